@@ -1,0 +1,36 @@
+"""Find which words changed meaning in dated texts, when, into what, and how sure that is."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from timevec import baselines, evaluate, plot
+    from timevec.corpus import Corpus
+    from timevec.model import TimeWord2Vec
+    from timevec.reporting import report
+    from timevec.sentences import examples
+    from timevec.vectors import TemporalVectors, load
+
+__all__ = ["Corpus", "TemporalVectors", "TimeWord2Vec", "baselines", "evaluate", "examples", "load", "plot", "report"]
+
+# Names load on first use, so that a query on a saved model pays for neither gensim nor matplotlib.
+_HOMES = {
+    "Corpus": "corpus",
+    "TemporalVectors": "vectors",
+    "TimeWord2Vec": "model",
+    "examples": "sentences",
+    "load": "vectors",
+    "report": "reporting",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _HOMES:
+        return getattr(import_module(f"timevec.{_HOMES[name]}"), name)
+    if name in __all__:
+        return import_module(f"timevec.{name}")
+    raise AttributeError(f"module 'timevec' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
