@@ -109,7 +109,7 @@ def kind_of(path: FilePath) -> str | None:
         description = _description(_read_header(path, "file")[0])
     except (OSError, ValueError):
         return None
-    return description and description["kind"]
+    return description["kind"] if description else None
 
 
 @contextmanager

@@ -1,0 +1,60 @@
+"""Temporal analogies: which word plays, at one time, the part that another word played at another."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from timevec import checks
+from timevec.vectors import cosine
+from timevec.vectors.lookup import MIN_COUNT, Lookup
+
+
+class AnalogyQueries(Lookup):
+    """The analogy query, one at a time and in batches."""
+
+    def temporal_analogy(
+        self, word: str, source: Any, target: Any, topn: int = 10, *, min_count: int = MIN_COUNT
+    ) -> pd.DataFrame:
+        """Return the words that are at the time ``target`` what ``word`` was at the time ``source``.
+
+        Every word attested at ``target`` is a candidate, ``word`` too: often nothing has taken its place.
+
+        Returns
+        -------
+        DataFrame by word, best first
+            ``similarity``.
+        """
+        topn = checks.whole_number("topn", topn, 1)
+        self._require_attested(self.row(word), self.timeline.index(source), min_count)
+        (scores,) = self.analogy_scores([word], [source], target, min_count=min_count)
+        best = cosine.largest(scores, topn)
+        best = best[np.isfinite(scores[best])]
+        return pd.DataFrame({"similarity": scores[best].astype(float)}, index=self._word_index(best))
+
+    def analogy_scores(
+        self, words: Sequence[str], sources: Sequence[Any], target: Any, *, min_count: int = MIN_COUNT
+    ) -> np.ndarray:
+        """Return what `temporal_analogy` ranks by, for many queries into one ``target`` period at once.
+
+        Parameters
+        ----------
+        words, sources : sequences of equal length
+            Each query's word and time.
+        target : time
+
+        Returns
+        -------
+        float32 array of shape (queries, vocabulary)
+            Larger is better; minus infinity for the words that are not attested at ``target``.
+        """
+        if len(words) != len(sources):
+            raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
+        source_periods = np.array([self.timeline.index(source) for source in sources], dtype=np.intp)
+        target_period = self.timeline.index(target)
+        rows, positions = np.unique([self.row(word) for word in words], return_inverse=True)
+        queries = self.word_vectors.of(rows)[source_periods, positions]
+        scores = cosine.unit(queries) @ cosine.unit(self.word_vectors.at(target_period)).T
+        scores[:, ~self._attested_in(target_period, min_count)] = -np.inf
+        return scores

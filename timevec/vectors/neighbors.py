@@ -1,0 +1,178 @@
+"""The company that a word keeps, and how that changed."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from timevec import checks
+from timevec.vectors import cosine
+from timevec.vectors.changes import best_split
+from timevec.vectors.lookup import MIN_COUNT, Lookup
+
+_NEIGHBORHOOD_FACTOR = 5
+_RELIABLE_USES = 50
+_FEWEST_CANDIDATES = 2000
+
+
+class NeighborQueries(Lookup):
+    """Queries about a word's nearest neighbours."""
+
+    def neighbors_over_time(
+        self, word: str, topn: int = 10, *, min_count: int = MIN_COUNT, min_total: int | None = None
+    ) -> pd.DataFrame:
+        """Return the nearest neighbours of ``word`` in each period that it is attested in.
+
+        Parameters
+        ----------
+        word : str
+        topn : int
+            Neighbours for each period.
+        min_count : int
+            The uses that a period needs for a word to be attested in it. Only attested words are neighbours.
+        min_total : int, optional
+            The uses that a neighbour needs in the whole corpus. Vectors learnt from a handful of uses huddle together
+            and would swamp the list, so the default is 50, lowered as far as needed to leave 2,000 candidates.
+            With ``min_count=0`` the default is 0.
+
+        Returns
+        -------
+        DataFrame by period and rank (from 1)
+            ``word`` and ``similarity``.
+        """
+        row, topn = self.row(word), checks.whole_number("topn", topn, 1)
+        attested, eligible = self.attested(row, min_count), self._eligible(row, min_count, min_total)
+        queries = cosine.unit(self.word_vectors.of([row])[:, 0])
+        # Most words never move, so one product with each distinct query serves them in every period.
+        is_new = np.append(True, (queries[1:] != queries[:-1]).any(axis=1))
+        distinct = queries[is_new] @ self.word_vectors.base.T
+        distinct /= self._base_lengths
+        moving = np.flatnonzero(self.word_vectors.moves)
+        lengths = self._base_lengths[moving]
+        found = []
+        for period, (matrix, moved) in enumerate(self.word_vectors.sweep()):
+            lengths[moved] = cosine.lengths(matrix[moved])
+            similarities = distinct[is_new[: period + 1].sum() - 1]
+            candidates = np.empty(0, dtype=np.intp)
+            if attested[period]:
+                similarities[moving] = matrix @ queries[period] / lengths
+                candidates = np.flatnonzero(eligible & self._attested_in(period, min_count))
+            nearest = candidates[cosine.largest(similarities[candidates], topn)]
+            found.append((np.full(len(nearest), period), np.arange(len(nearest)), nearest, similarities[nearest]))
+        periods, ranks, rows, values = map(np.concatenate, zip(*found, strict=True))
+        index = pd.MultiIndex.from_arrays([self._period_index[periods], ranks + 1], names=["period", "rank"])
+        return pd.DataFrame({"word": self._word_index(rows), "similarity": values.astype(float)}, index=index)
+
+    def neighbor_changes(
+        self,
+        word: str,
+        start: Any = None,
+        end: Any = None,
+        topn: int = 10,
+        *,
+        min_count: int = MIN_COUNT,
+        min_total: int | None = None,
+    ) -> pd.DataFrame:
+        """Return the ``topn`` neighbours that ``word`` most gained, then the ``topn`` that it most lost.
+
+        A gained neighbour is near at ``end`` and was much less so at ``start``; a lost one is the reverse.
+
+        Parameters
+        ----------
+        word : str
+        start, end : time, optional
+            As in `before_and_after`.
+        topn, min_count, min_total
+            As in `neighbors_over_time`.
+
+        Returns
+        -------
+        DataFrame by word
+            ``before`` and ``after``: the cosine with ``word`` at each time, NaN where the neighbour is not attested.
+            The two periods are in ``attrs["start"]`` and ``attrs["end"]``.
+        """
+        row, topn = self.row(word), checks.whole_number("topn", topn, 1)
+        periods = self._sides(row, start, end, min_count)
+        eligible = self._eligible(row, min_count, min_total)
+        before, after = (self._similarities(row, period) for period in periods)
+        was_used, is_used = (self._attested_in(period, min_count) for period in periods)
+        gained = _newly_near(after, before, eligible & is_used, was_used, topn)
+        lost = _newly_near(before, after, eligible & was_used, is_used, topn)
+        rows = np.concatenate([gained, lost])
+        columns = {
+            "before": np.where(was_used[rows], before[rows], np.nan),
+            "after": np.where(is_used[rows], after[rows], np.nan),
+        }
+        table = pd.DataFrame(columns, index=self._word_index(rows), dtype=float)
+        table.attrs = {"start": self.periods[periods[0]], "end": self.periods[periods[1]]}
+        return table
+
+    def before_and_after(
+        self, word: str, start: Any = None, end: Any = None, *, min_count: int = MIN_COUNT
+    ) -> tuple[Any, Any]:
+        """Return the two periods that show the change of ``word`` best.
+
+        On each side of its largest change, that is a period in which it is much used and far from its use on the
+        other side. For a word that held still they are its first and last attested periods, which are also the
+        defaults if only one of ``start`` and ``end`` is given.
+        """
+        first, last = self._sides(self.row(word), start, end, min_count)
+        return self.periods[first], self.periods[last]
+
+    def _sides(self, row: int, start: Any, end: Any, min_count: int) -> tuple[int, int]:
+        attested = self.attested(row, min_count)
+        if (start is None or end is None) and attested.sum() < 2:
+            raise ValueError(
+                f"{self.words[row]!r} is used {min_count} times or more in fewer than two periods, "
+                "so it has no before and after; lower min_count, or train with longer periods"
+            )
+        ends = self._span(start, end, attested)
+        for period in ends:
+            self._require_attested(row, period, min_count)
+        if start is not None or end is not None:
+            return ends
+        path = self.word_vectors.of([row])
+        split = best_split(path, attested[:, None])[1][0]
+        if split < 0:
+            return ends
+        when = self.changes.when[row] if ends[0] < self.changes.when[row] <= ends[1] else split
+        periods = np.flatnonzero(attested)
+        earlier, later = periods[periods < when], periods[periods >= when]
+        directions, weights = cosine.unit(path[:, 0]), np.sqrt(self.counts[:, row] + 1)
+
+        def clearest(side: np.ndarray, other: np.ndarray) -> int:
+            return int(side[np.argmax(weights[side] * cosine.distance(directions[side], directions[other].mean(0)))])
+
+        return clearest(earlier, later), clearest(later, earlier)
+
+    def _eligible(self, row: int, min_count: int, min_total: int | None) -> np.ndarray:
+        if min_total is None:
+            min_total = self._default_min_total if min_count else 0
+        eligible = self.word_counts >= checks.whole_number("min_total", min_total, 0)
+        eligible[row] = False
+        return eligible
+
+    def _similarities(self, row: int, period: int) -> np.ndarray:
+        matrix = self.word_vectors.at(period)
+        return matrix @ cosine.unit(matrix[row]) / cosine.lengths(matrix)
+
+    @cached_property
+    def _default_min_total(self) -> int:
+        return min(_RELIABLE_USES, int(np.sort(self.word_counts)[-_FEWEST_CANDIDATES:][0]))
+
+    @cached_property
+    def _base_lengths(self) -> np.ndarray:
+        return cosine.lengths(self.word_vectors.base)
+
+
+def _newly_near(
+    here: np.ndarray, there: np.ndarray, usable: np.ndarray, used_there: np.ndarray, topn: int
+) -> np.ndarray:
+    """Return the rows that are near ``here`` and were further off, or not in use, ``there``."""
+    rows = np.flatnonzero(usable)
+    rows = rows[cosine.largest(here[rows], _NEIGHBORHOOD_FACTOR * topn)]
+    gain = here[rows] - there[rows]
+    is_new = (gain > 0) | ~used_there[rows]
+    # The gain alone would favour words that came from very far and are still not close.
+    return rows[is_new][cosine.largest((here[rows] + np.maximum(gain, 0))[is_new], topn)]

@@ -1,0 +1,97 @@
+"""Series with a value for each period: similarity, frequency and change."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from timevec import checks
+from timevec.vectors import cosine
+from timevec.vectors.lookup import MIN_COUNT, Lookup, Words, listed
+
+
+class SeriesQueries(Lookup):
+    """Queries whose answers are indexed by period."""
+
+    def similarity_over_time(self, word: str, others: Words, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
+        """Return the cosine between ``word`` and each of ``others`` in every period.
+
+        Returns
+        -------
+        DataFrame by period, with a column for each of ``others``
+            NaN where either word is used fewer than ``min_count`` times.
+        """
+        others = listed(others)
+        rows = np.append(self.row(word), self.rows(others))
+        paths, attested = self.word_vectors.of(rows), self.attested(rows, min_count)
+        similarities = cosine.similarity(paths[:, :1], paths[:, 1:])
+        return self._by_period(similarities, attested[:, :1] & attested[:, 1:], others)
+
+    def self_similarity(self, words: Words, reference: Any = None, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
+        """Return the cosine between each word in every period and the same word at the time ``reference``.
+
+        Returns
+        -------
+        DataFrame by period, with a column for each of ``words``
+            NaN where the word is not attested, then or at ``reference``. By default each word's reference is the
+            first period that it is attested in.
+        """
+        words = listed(words)
+        rows = self.rows(words)
+        paths, attested = self.word_vectors.of(rows), self.attested(rows, min_count)
+        periods = attested.argmax(axis=0) if reference is None else self.timeline.index(reference)
+        origin = periods, np.arange(len(rows))
+        return self._by_period(1 - cosine.distance(paths, paths[origin]), attested & attested[origin], words)
+
+    def frequency_over_time(self, words: Words) -> pd.DataFrame:
+        """Return each word's uses per million tokens, by period; NaN for a period with no text."""
+        words = listed(words)
+        tokens = self.period_tokens[:, None]
+        return self._by_period(self.counts[:, self.rows(words)] * 1e6 / np.maximum(tokens, 1), tokens > 0, words)
+
+    def change_points(self, word: str, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
+        """Return the periods in which the vector of ``word`` moved; none if it held still.
+
+        Returns
+        -------
+        DataFrame by period
+            ``change``: the cosine distance from the last period before it in which the word is attested.
+            A gradual drift has a row for each of its periods.
+        """
+        row = self.row(word)
+        periods = np.flatnonzero(self.attested(row, min_count))
+        path = self.word_vectors.of([row])[periods, 0]
+        change = cosine.distance(path[:-1], path[1:]).astype(float)
+        return pd.DataFrame({"change": change[change > 0]}, index=self._period_index[periods[1:][change > 0]])
+
+    def change_timeline(self, topn: int = 5, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
+        """Return how much the whole vocabulary changed in each period after the first: all `change_points`, summed up.
+
+        Returns
+        -------
+        DataFrame by period
+            ``change``: the mean change of the words attested both then and earlier, NaN if there are none;
+            ``words_changed``: how many of them moved; ``top_words``: a list of the ``topn`` that moved most.
+        """
+        topn = checks.whole_number("topn", topn, 1)
+        moving = np.flatnonzero(self.word_vectors.moves)
+        last_seen_at = self.word_vectors.base[moving]
+        moved_since = np.zeros(len(moving), dtype=bool)
+        seen = np.zeros(len(self.words), dtype=bool)
+        records = []
+        for period, (matrix, moved) in enumerate(self.word_vectors.sweep()):
+            attested = self._attested_in(period, min_count)
+            moved_since[moved] = True
+            slots = np.flatnonzero(moved_since & attested[moving])
+            change = cosine.distance(last_seen_at[slots], matrix[slots]) * seen[moving[slots]]
+            n_compared = np.count_nonzero(attested & seen)
+            top_words = [self.words[moving[slots[i]]] for i in cosine.largest(change, topn) if change[i] > 0]
+            mean = change.sum(dtype=float) / n_compared if n_compared else np.nan
+            records.append((mean, np.count_nonzero(change), top_words))
+            last_seen_at[slots], moved_since[slots] = matrix[slots], False
+            seen |= attested
+        return pd.DataFrame(records[1:], index=self._period_index[1:], columns=["change", "words_changed", "top_words"])
+
+    def _by_period(self, values: np.ndarray, known: np.ndarray, words: list[str]) -> pd.DataFrame:
+        values = np.where(known, values.astype(float), np.nan)
+        return pd.DataFrame(values, index=self._period_index, columns=pd.Index(words, name="word"), copy=False)

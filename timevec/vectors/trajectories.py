@@ -1,0 +1,176 @@
+"""Every word's vector in every period, stored as a starting point and the changes to it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from timevec import checks
+
+_BLOCK_ROWS = 16_384
+
+
+class Trajectories:
+    """The paths of all words: ``base`` in period 0, and from then on the sum of their change vectors.
+
+    Change ``j`` adds ``vectors[j]`` to row ``word[j]``, spread evenly over the periods ``first[j]`` to ``last[j]``.
+    It is a step if they are equal and a gradual drift if not. Changes come in any order and may overlap.
+
+    Parameters
+    ----------
+    n_periods : int
+    base : float32 array of shape (words, vector_size)
+    word, first, last : int32 arrays of shape (changes,)
+        With ``1 <= first <= last < n_periods``.
+    vectors : float32 array of shape (changes, vector_size)
+    drop_zeros : bool
+        Whether to look for zero rows in ``vectors`` and drop them. False leaves a mapped array unread.
+    """
+
+    def __init__(
+        self,
+        n_periods: int,
+        base: ArrayLike,
+        word: ArrayLike,
+        first: ArrayLike,
+        last: ArrayLike,
+        vectors: ArrayLike,
+        *,
+        drop_zeros: bool = True,
+    ) -> None:
+        self.n_periods = checks.whole_number("n_periods", n_periods, 1)
+        self.base = np.ascontiguousarray(base, dtype=np.float32)
+        self.word = np.ascontiguousarray(word, dtype=np.int32)
+        self.first = np.ascontiguousarray(first, dtype=np.int32)
+        self.last = np.ascontiguousarray(last, dtype=np.int32)
+        self.vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        self._check()
+        if drop_zeros and not (kept := self.vectors.any(axis=1)).all():
+            self.word, self.first, self.last = self.word[kept], self.first[kept], self.last[kept]
+            self.vectors = self.vectors[kept]
+
+    def _check(self) -> None:
+        if self.base.ndim != 2 or self.vectors.shape[1:] != self.base.shape[1:]:
+            raise ValueError(f"base and vectors must be equally wide, got {self.base.shape} and {self.vectors.shape}")
+        if not self.word.shape == self.first.shape == self.last.shape == self.vectors.shape[:1]:
+            raise ValueError("word, first and last must have one entry for each change vector")
+        if not ((self.word >= 0) & (self.word < len(self.base))).all():
+            raise ValueError(f"each change must belong to one of the {len(self.base):,} words")
+        if not ((self.first >= 1) & (self.first <= self.last) & (self.last < self.n_periods)).all():
+            raise ValueError(f"each change must have 1 <= first <= last < {self.n_periods}")
+
+    @classmethod
+    def from_deltas(cls, base: np.ndarray, deltas: np.ndarray) -> Self:
+        """Build from dense change vectors of shape (periods - 1, words, vector_size).
+
+        ``deltas`` is taken over: its non-zero rows are moved to its front, so that no second copy is needed.
+        """
+        if deltas.shape[1:] != base.shape:
+            raise ValueError(f"deltas must have a matrix of shape {base.shape} for each period, got {deltas.shape}")
+        rows = np.require(deltas, np.float32, ["C", "W"]).reshape(-1, base.shape[1])
+        kept = np.flatnonzero(rows.any(axis=1))
+        if len(kept) < len(rows):
+            for start in range(0, len(kept), _BLOCK_ROWS):
+                block = kept[start : start + _BLOCK_ROWS]
+                rows[start : start + len(block)] = rows[block]
+        # A view would keep the whole dense array alive, which is only worth it while a copy would be large.
+        vectors = rows[: len(kept)].copy() if len(kept) < len(rows) // 8 else rows[: len(kept)]
+        period = (kept // len(base) + 1).astype(np.int32)
+        return cls(len(deltas) + 1, base, kept % len(base), period, period, vectors, drop_zeros=False)
+
+    @classmethod
+    def from_periods(cls, matrices: Iterable[np.ndarray], n_periods: int) -> Self:
+        """Build from one (words, vector_size) matrix for each period. The iterable may reuse one buffer."""
+        remaining = iter(matrices)
+        base = np.array(next(remaining), dtype=np.float32)
+        previous = base.copy()
+        deltas = np.empty((n_periods - 1, *base.shape), dtype=np.float32)
+        for delta, matrix in zip(deltas, remaining, strict=True):
+            np.subtract(matrix, previous, out=delta)
+            previous[:] = matrix
+        return cls.from_deltas(base, deltas)
+
+    @cached_property
+    def moves(self) -> np.ndarray:
+        """Whether each word has any change vector: bool, of shape (words,)."""
+        moves = np.zeros(len(self.base), dtype=bool)
+        moves[self.word] = True
+        return moves
+
+    def at(self, period: int) -> np.ndarray:
+        """Return a new (words, vector_size) matrix of the vectors in the period with this index."""
+        period = range(self.n_periods)[period]
+        begun = np.flatnonzero(self.first <= period)
+        progress = np.minimum((period - self.first[begun] + 1) / self._durations(begun), 1)
+        matrix = self._sum(begun, progress, self.word[begun], len(self.base))
+        matrix += self.base
+        return matrix
+
+    def of(self, rows: ArrayLike) -> np.ndarray:
+        """Return the paths of the words in ``rows``, of shape (periods, len(rows), vector_size)."""
+        rows = np.asarray(rows, dtype=np.intp)
+        distinct, positions = np.unique(rows, return_inverse=True)
+        paths = self._steps(distinct)
+        paths[0] = self.base[distinct]
+        for period in range(1, self.n_periods):
+            paths[period] += paths[period - 1]
+        return paths if np.array_equal(rows, distinct) else paths[:, positions]
+
+    def deltas(self) -> np.ndarray:
+        """Return the dense change vectors, of shape (periods - 1, words, vector_size)."""
+        size = 4 * self.n_periods * self.base.size
+        checks.fits_in_memory("The dense array of change vectors", size, "ask for one period or a few words instead")
+        return self._steps(np.arange(len(self.base)))[1:]
+
+    def sweep(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Go through the periods in order, following only the words that ever move (see `moves`).
+
+        Yields
+        ------
+        matrix : array of shape (moving words, vector_size)
+            Their vectors in this period. It is one buffer, updated in place.
+        moved : int array
+            The rows of ``matrix`` that differ from the period before.
+        """
+        slots = np.cumsum(self.moves) - 1
+        matrix = self.base[self.moves]
+        changes, periods = self._spread(np.arange(len(self.word)))
+        order = np.argsort(periods, kind="stable")
+        for current in np.split(changes[order], np.searchsorted(periods[order], np.arange(1, self.n_periods))):
+            moved, targets = np.unique(slots[self.word[current]], return_inverse=True)
+            step = self._sum(current, 1 / self._durations(current), targets, len(moved))
+            matrix[moved if len(moved) < len(matrix) else slice(None)] += step
+            yield matrix, moved
+
+    def _durations(self, changes: np.ndarray) -> np.ndarray:
+        return self.last[changes] - self.first[changes] + 1
+
+    def _spread(self, changes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """List each of ``changes`` once for every period that it runs in, and that period beside it."""
+        durations = self._durations(changes)
+        offsets = np.repeat(self.first[changes] - (np.cumsum(durations) - durations), durations)
+        return np.repeat(changes, durations), offsets + np.arange(len(offsets))
+
+    def _steps(self, rows: np.ndarray) -> np.ndarray:
+        """Return what the sorted, distinct ``rows`` gain in each period: (periods, len(rows), vector_size)."""
+        wanted = np.zeros(len(self.base), dtype=bool)
+        wanted[rows] = True
+        changes, periods = self._spread(np.flatnonzero(wanted[self.word]))
+        targets = periods * len(rows) + np.searchsorted(rows, self.word[changes])
+        steps = self._sum(changes, 1 / self._durations(changes), targets, self.n_periods * len(rows))
+        return steps.reshape(self.n_periods, len(rows), self.base.shape[1])
+
+    def _sum(self, changes: np.ndarray, weights: np.ndarray, targets: np.ndarray, n_targets: int) -> np.ndarray:
+        """Return ``n_targets`` rows, to which each of the sorted ``changes`` adds its vector times its weight."""
+        if not len(changes):
+            return np.zeros((n_targets, self.base.shape[1]), dtype=np.float32)
+        # Imported here because ranking words needs no vectors, and the command line should not wait for SciPy.
+        from scipy.sparse import csc_array
+
+        # A sparse product reads each change vector where it lies; gathering them first could copy gigabytes.
+        low, high = changes[0], changes[-1] + 1
+        column_starts = np.concatenate([[0], np.cumsum(np.bincount(changes - low))])
+        mixture = csc_array((weights.astype(np.float32), targets, column_starts), shape=(n_targets, high - low))
+        return mixture @ self.vectors[low:high]
