@@ -1,5 +1,6 @@
 """The company that a word keeps, and how that changed."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -43,26 +44,20 @@ class NeighborQueries(Lookup):
         """
         row, topn = self.row(word), checks.whole_number("topn", topn, 1)
         attested, eligible = self.attested(row, min_count), self._eligible(row, min_count, min_total)
-        queries = cosine.unit(self.word_vectors.of([row])[:, 0])
-        # Most words never move, so one product with each distinct query serves them in every period.
-        is_new = np.append(True, (queries[1:] != queries[:-1]).any(axis=1))
-        distinct = queries[is_new] @ self.word_vectors.base.T
-        distinct /= self._base_lengths
-        moving = np.flatnonzero(self.word_vectors.moves)
-        lengths = self._base_lengths[moving]
-        found = []
-        for period, (matrix, moved) in enumerate(self.word_vectors.sweep()):
-            lengths[moved] = cosine.lengths(matrix[moved])
-            similarities = distinct[is_new[: period + 1].sum() - 1]
-            candidates = np.empty(0, dtype=np.intp)
-            if attested[period]:
-                similarities[moving] = matrix @ queries[period] / lengths
-                candidates = np.flatnonzero(eligible & self._attested_in(period, min_count))
-            nearest = candidates[cosine.largest(similarities[candidates], topn)]
-            found.append((np.full(len(nearest), period), np.arange(len(nearest)), nearest, similarities[nearest]))
-        periods, ranks, rows, values = map(np.concatenate, zip(*found, strict=True))
-        index = pd.MultiIndex.from_arrays([self._period_index[periods], ranks + 1], names=["period", "rank"])
-        return pd.DataFrame({"word": self._word_index(rows), "similarity": values.astype(float)}, index=index)
+        periods, rows, values = [], [], []
+        shortlist = np.empty(0, dtype=np.intp)
+        for period, similarities in self._similarities_by_period(row, attested):
+            # Whatever makes the list must beat the last period's neighbours, and that rules out nearly every word.
+            rivals = similarities[shortlist[self.counts[period, shortlist] >= min_count]]
+            near = np.flatnonzero(similarities >= (rivals.min() if len(rivals) >= topn else -np.inf))
+            near = near[eligible[near] & (self.counts[period, near] >= min_count)]
+            shortlist = near[cosine.largest(similarities[near], _NEIGHBORHOOD_FACTOR * topn)]
+            periods += [(period, rank) for rank in range(1, len(shortlist[:topn]) + 1)]
+            rows += shortlist[:topn].tolist()
+            values += similarities[shortlist[:topn]].tolist()
+        positions, ranks = np.array(periods, dtype=np.intp).reshape(-1, 2).T
+        index = pd.MultiIndex.from_arrays([self._period_index[positions], ranks], names=["period", "rank"])
+        return pd.DataFrame({"word": self._word_index(np.array(rows)), "similarity": np.array(values)}, index=index)
 
     def neighbor_changes(
         self,
@@ -95,7 +90,8 @@ class NeighborQueries(Lookup):
         row, topn = self.row(word), checks.whole_number("topn", topn, 1)
         periods = self._sides(row, start, end, min_count)
         eligible = self._eligible(row, min_count, min_total)
-        before, after = (self._similarities(row, period) for period in periods)
+        path = cosine.unit(self.word_vectors.of([row])[:, 0])
+        before, after = (self._similarities(path[period], period) for period in periods)
         was_used, is_used = (self._attested_in(period, min_count) for period in periods)
         gained = _newly_near(after, before, eligible & is_used, was_used, topn)
         lost = _newly_near(before, after, eligible & was_used, is_used, topn)
@@ -153,9 +149,27 @@ class NeighborQueries(Lookup):
         eligible[row] = False
         return eligible
 
-    def _similarities(self, row: int, period: int) -> np.ndarray:
-        matrix = self.word_vectors.at(period)
-        return matrix @ cosine.unit(matrix[row]) / cosine.lengths(matrix)
+    def _similarities(self, direction: np.ndarray, period: int) -> np.ndarray:
+        similarities = self.word_vectors.base @ direction / self._base_lengths
+        moving = self.word_vectors.moving_at(period)
+        similarities[self.word_vectors.moves] = moving @ direction / cosine.lengths(moving)
+        return similarities
+
+    def _similarities_by_period(self, row: int, wanted: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield each ``wanted`` period and, in a buffer that is reused, every word's cosine with one word then."""
+        directions = cosine.unit(self.word_vectors.of([row])[:, 0])
+        # Most words never move, so one product with each distinct direction serves them in every period.
+        is_new = np.append(True, (directions[1:] != directions[:-1]).any(axis=1))
+        by_direction, positions = directions[is_new] @ self.word_vectors.base.T, np.cumsum(is_new) - 1
+        by_direction /= self._base_lengths
+        moving = np.flatnonzero(self.word_vectors.moves)
+        lengths = self._base_lengths[moving]
+        for period, (matrix, moved) in enumerate(self.word_vectors.sweep()):
+            lengths[moved] = cosine.lengths(matrix[moved] if len(moved) < len(matrix) else matrix)
+            if wanted[period]:
+                similarities = by_direction[positions[period]]
+                similarities[moving] = matrix @ directions[period] / lengths
+                yield period, similarities
 
     @cached_property
     def _default_min_total(self) -> int:

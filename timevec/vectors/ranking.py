@@ -117,9 +117,9 @@ class RankingQueries(Lookup):
             return self._lasting_changes(min_count)
         first, last = span
         attested = self._attested_in(first, min_count) & self._attested_in(last, min_count)
-        score = np.where(attested, 0, np.nan).astype(np.float32)
-        rows = np.flatnonzero(attested & self.word_vectors.moves)
-        score[rows] = cosine.distance(self.word_vectors.at(first)[rows], self.word_vectors.at(last)[rows])
+        score = np.zeros(len(self.words), dtype=np.float32)
+        score[self.word_vectors.moves] = cosine.distance(*map(self.word_vectors.moving_at, span))
+        score[~attested] = np.nan
         # A q-value speaks of the word's largest change, so it says nothing of a span that leaves that change out.
         inside = (self.changes.when > first) & (self.changes.when <= last) & self.scored_in_training
         return Changes(score, np.where(inside, self.changes.when, -1), np.where(inside, self.changes.q_value, np.nan))

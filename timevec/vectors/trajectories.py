@@ -101,11 +101,19 @@ class Trajectories:
 
     def at(self, period: int) -> np.ndarray:
         """Return a new (words, vector_size) matrix of the vectors in the period with this index."""
+        if self.moves.all():
+            return self.moving_at(period)
+        matrix = self.base.copy()
+        matrix[self.moves] = self.moving_at(period)
+        return matrix
+
+    def moving_at(self, period: int) -> np.ndarray:
+        """Return the rows of `at` for the words that ever move. All others are always those of ``base``."""
         period = range(self.n_periods)[period]
         begun = np.flatnonzero(self.first <= period)
         progress = np.minimum((period - self.first[begun] + 1) / self._durations(begun), 1)
-        matrix = self._sum(begun, progress, self.word[begun], len(self.base))
-        matrix += self.base
+        matrix = self._sum(begun, progress, self._slots[self.word[begun]], len(self._moving_base))
+        matrix += self._moving_base
         return matrix
 
     def of(self, rows: ArrayLike) -> np.ndarray:
@@ -134,15 +142,23 @@ class Trajectories:
         moved : int array
             The rows of ``matrix`` that differ from the period before.
         """
-        slots = np.cumsum(self.moves) - 1
-        matrix = self.base[self.moves]
+        matrix = self._moving_base.copy()
         changes, periods = self._spread(np.arange(len(self.word)))
         order = np.argsort(periods, kind="stable")
         for current in np.split(changes[order], np.searchsorted(periods[order], np.arange(1, self.n_periods))):
-            moved, targets = np.unique(slots[self.word[current]], return_inverse=True)
+            moved, targets = np.unique(self._slots[self.word[current]], return_inverse=True)
             step = self._sum(current, 1 / self._durations(current), targets, len(moved))
             matrix[moved if len(moved) < len(matrix) else slice(None)] += step
             yield matrix, moved
+
+    @cached_property
+    def _slots(self) -> np.ndarray:
+        """Each moving word's position among the moving words."""
+        return np.cumsum(self.moves) - 1
+
+    @cached_property
+    def _moving_base(self) -> np.ndarray:
+        return self.base if self.moves.all() else self.base[self.moves]
 
     def _durations(self, changes: np.ndarray) -> np.ndarray:
         return self.last[changes] - self.first[changes] + 1
