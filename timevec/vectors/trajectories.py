@@ -69,16 +69,19 @@ class Trajectories:
         """
         if deltas.shape[1:] != base.shape:
             raise ValueError(f"deltas must have a matrix of shape {base.shape} for each period, got {deltas.shape}")
-        rows = np.require(deltas, np.float32, ["C", "W"]).reshape(-1, base.shape[1])
-        kept = np.flatnonzero(rows.any(axis=1))
-        if len(kept) < len(rows):
-            for start in range(0, len(kept), _BLOCK_ROWS):
-                block = kept[start : start + _BLOCK_ROWS]
-                rows[start : start + len(block)] = rows[block]
-        # A view would keep the whole dense array alive, which is only worth it while a copy would be large.
-        vectors = rows[: len(kept)].copy() if len(kept) < len(rows) // 8 else rows[: len(kept)]
+        kept, vectors = _compact(deltas)
         period = (kept // len(base) + 1).astype(np.int32)
         return cls(len(deltas) + 1, base, kept % len(base), period, period, vectors, drop_zeros=False)
+
+    @classmethod
+    def from_steps(cls, base: np.ndarray, steps: np.ndarray) -> Self:
+        """Like `from_deltas`, for an array of shape (words, periods, vector_size) that is zero in period 0."""
+        if steps.shape[::2] != base.shape:
+            raise ValueError(f"steps must have a path for each row of a {base.shape} base, got {steps.shape}")
+        n_periods = steps.shape[1]
+        kept, vectors = _compact(steps)
+        period = (kept % n_periods).astype(np.int32)
+        return cls(n_periods, base, kept // n_periods, period, period, vectors, drop_zeros=False)
 
     @classmethod
     def from_periods(cls, matrices: Iterable[np.ndarray], n_periods: int) -> Self:
@@ -185,8 +188,23 @@ class Trajectories:
         # Imported here because ranking words needs no vectors, and the command line should not wait for SciPy.
         from scipy.sparse import csc_array
 
-        # A sparse product reads each change vector where it lies; gathering them first could copy gigabytes.
-        low, high = changes[0], changes[-1] + 1
-        column_starts = np.concatenate([[0], np.cumsum(np.bincount(changes - low))])
-        mixture = csc_array((weights.astype(np.float32), targets, column_starts), shape=(n_targets, high - low))
-        return mixture @ self.vectors[low:high]
+        if len(changes) <= len(self.base):
+            vectors, column_starts = self.vectors[changes], np.arange(len(changes) + 1)
+        else:
+            # Gathering these could copy gigabytes, so the product skips the others and reads them where they lie.
+            vectors = self.vectors[changes[0] : changes[-1] + 1]
+            column_starts = np.append(0, np.cumsum(np.bincount(changes - changes[0])))
+        mixture = csc_array((weights.astype(np.float32), targets, column_starts), shape=(n_targets, len(vectors)))
+        return mixture @ vectors
+
+
+def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Move the non-zero vectors of ``dense`` to its front, and return their flat positions and them."""
+    rows = np.require(dense, np.float32, ["C", "W"]).reshape(-1, dense.shape[-1])
+    kept = np.flatnonzero(rows.any(axis=1))
+    if len(kept) < len(rows):
+        for start in range(0, len(kept), _BLOCK_ROWS):
+            block = kept[start : start + _BLOCK_ROWS]
+            rows[start : start + len(block)] = rows[block]
+    # A view keeps the whole dense array alive, which is only worth it while a copy would be large.
+    return kept, rows[: len(kept)].copy() if len(kept) < len(rows) // 8 else rows[: len(kept)]
