@@ -11,8 +11,8 @@ def extension(source: Path) -> Extension:
     return Extension(
         ".".join(source.with_suffix("").parts),
         [source.as_posix()],
-        depends=[header.as_posix() for header in source.parent.glob("*.h")],
-        include_dirs=[source.parent.as_posix()],
+        depends=[header.as_posix() for header in Path("timevec").rglob("*.h")],
+        include_dirs=["timevec", source.parent.as_posix()],
         define_macros=[("Py_LIMITED_API", "0x030B0000")],
         py_limited_api=True,
         extra_compile_args=["/O2"] if sys.platform == "win32" else ["-O3", "-fno-math-errno"],

@@ -1,0 +1,258 @@
+"""The training kernel: skip-gram with negative sampling (SGNS), and the thesis's temporal update and shrink.
+
+Python validates and allocates; these functions take typed arrays and scalars, and release the GIL.
+"""
+
+import os
+
+import numpy as np
+
+from libc.stdint cimport int32_t, intptr_t
+from libc.string cimport memcpy, memset
+
+cdef extern from "simd.h" nogil:
+    enum: TILE
+    enum: LINE_FLOATS
+
+    ctypedef struct Tile:
+        const float *words[TILE]
+        float *sinks[TILE]
+        float **contexts
+        int n_text
+        int n_contexts
+        float place[TILE]
+        float first[TILE]
+        float last[TILE]
+        float noise_weight[TILE]
+        float rate[TILE]
+        float *steps
+        int width
+        const float **upcoming
+
+    ctypedef struct Variant:
+        const char *name
+        float (*train_tile)(const Tile *tile, int move_contexts) noexcept nogil
+        void (*add_scaled)(float *row, const float *other, float factor, int size) noexcept nogil
+        void (*step_and_shrink)(
+            float *delta, const float *step, float share, float threshold, float *moved, int size
+        ) noexcept nogil
+
+    const Variant **VARIANTS
+    int usable_variants()
+    void prefetch_floats(const float *start, Py_ssize_t size)
+
+TILE_SIZE = TILE
+ROW_ALIGNMENT = LINE_FLOATS
+
+cdef enum:
+    ROWS_AHEAD = 4  # how far ahead of their use the rows of a large matrix are fetched
+
+cdef const Variant *variant
+
+
+def variants():
+    return [VARIANTS[index].name.decode().removeprefix("variant_") for index in range(usable_variants())]
+
+
+def current_variant():
+    return variant.name.decode().removeprefix("variant_")
+
+
+def use_variant(name):
+    global variant
+    if name not in variants():
+        raise ValueError(f"TIMEVEC_KERNEL must be one of {', '.join(variants())} on this processor, got {name!r}")
+    variant = VARIANTS[<int>variants().index(name)]
+
+
+use_variant(os.environ.get("TIMEVEC_KERNEL") or max(enumerate(variants()))[1])
+
+
+def train_tokens(
+    const int32_t[:, ::1] text,
+    Py_ssize_t start,
+    Py_ssize_t stop,
+    const int32_t[::1] radii,
+    const int32_t[::1] noise,
+    const float[:, ::1] words,
+    float[:, ::1] sinks,
+    const float[::1] rates,
+    float[:, ::1] contexts,
+    const int32_t[::1] context_rows,
+    bint move_contexts,
+    int width,
+    int negative,
+    float noise_share,
+):
+    cdef:
+        const int32_t *tokens = &text[0, 0]
+        const int32_t *begins = &text[1, 0]
+        const int32_t *ends = &text[2, 0]
+        Py_ssize_t n_noise = noise.shape[0], next_noise = 0, at, here, ahead
+        Py_ssize_t number, text_first, first, last, n_tile, pairs, all_pairs = 0
+        int word, index, n_drawn, row, radius
+        int widest = np.max(radii)
+        int capacity = 2 * widest + 4 * TILE + <int>(2 * widest * negative / noise_share)
+        float per_pair
+        double loss = 0
+        intptr_t[:, ::1] pointers = np.empty((2, capacity), np.intp)
+        float[::1] steps = np.empty(capacity * TILE, np.float32)
+        Tile tile
+
+    tile.contexts = <float **>&pointers[0, 0]
+    tile.upcoming = <const float **>&pointers[1, 0]
+    tile.steps = &steps[0]
+    tile.width = width
+    with nogil:
+        for number in range((stop - start + TILE - 1) // TILE):
+            at = start + number * TILE
+            radius = radii[number]
+            n_tile = min(TILE, stop - at)
+            text_first = max(at - radius, begins[at])
+            pairs = 0
+            for word in range(TILE):
+                # The last tile may be short: its last token then fills the spare places, with no window.
+                here = at + min(word, n_tile - 1)
+                first = max(here - radius, begins[here]) if word < n_tile else here
+                last = min(here + radius, ends[here] - 1) if word < n_tile else here
+                row = tokens[here]
+                tile.words[word] = &words[row, 0]
+                tile.sinks[word] = &sinks[row, 0]
+                tile.rate[word] = rates[row]
+                tile.place[word] = here - text_first
+                tile.first[word] = first - text_first
+                tile.last[word] = last - text_first
+                tile.noise_weight[word] = last - first
+                pairs += last - first
+            if tile.rate[0] + tile.rate[1] + tile.rate[2] + tile.rate[3] == 0:
+                continue
+            all_pairs += pairs
+
+            tile.n_text = min(here + radius + 1, ends[here]) - text_first
+            for index in range(tile.n_text):
+                tile.contexts[index] = &contexts[context_rows[tokens[text_first + index]], 0]
+            # The noise rows also round the list up to whole groups, so that no lane is wasted.
+            n_drawn = max(1, <int>(pairs * negative / (TILE * noise_share)))
+            tile.n_contexts = (tile.n_text + n_drawn + TILE - 1) // TILE * TILE
+            n_drawn = tile.n_contexts - tile.n_text
+            per_pair = negative / <float>n_drawn
+            for word in range(TILE):
+                tile.noise_weight[word] *= per_pair
+            for index in range(tile.n_text, tile.n_contexts):
+                tile.contexts[index] = &contexts[noise[next_noise], 0]
+                tile.upcoming[index] = &contexts[noise[min(next_noise + capacity // 2, n_noise - 1)], 0]
+                next_noise = next_noise + 1 if next_noise + 1 < n_noise else 0
+
+            for index in range(tile.n_text):
+                tile.upcoming[index] = tile.contexts[index]
+            for word in range(TILE):
+                ahead = min(at + 2 * TILE + widest + word, stop - 1)
+                tile.upcoming[min(word, tile.n_text - 1)] = &contexts[context_rows[tokens[ahead]], 0]
+                tile.upcoming[min(TILE + word, tile.n_text - 1)] = &words[tokens[ahead], 0]
+            loss += variant.train_tile(&tile, move_contexts)
+    return loss, all_pairs
+
+
+def copy_rows(const float[:, ::1] matrix, const int32_t[::1] rows, float[:, ::1] out, float[:, ::1] copy):
+    cdef Py_ssize_t size = matrix.shape[1], index
+    with nogil:
+        for index in range(rows.shape[0]):
+            prefetch_floats(&matrix[rows[min(index + ROWS_AHEAD, rows.shape[0] - 1)], 0], size)
+            memcpy(&out[index, 0], &matrix[rows[index], 0], size * sizeof(float))
+            memcpy(&copy[index, 0], &matrix[rows[index], 0], size * sizeof(float))
+
+
+def sum_deltas(
+    const float[:, :, ::1] sums,
+    const float[:, :, ::1] deltas,
+    int spacing,
+    int period,
+    const int32_t[::1] rows,
+    float[:, ::1] out,
+    float[:, ::1] copy,
+):
+    cdef:
+        int size = sums.shape[2], slot
+        int nearest = min((period + 1 + spacing // 2) // spacing, sums.shape[1] - 1)
+        int low = min(nearest * spacing, period + 1), high = max(nearest * spacing, period + 1)
+        float sign = 1 if low == nearest * spacing else -1
+        Py_ssize_t index, ahead
+    with nogil:
+        for index in range(rows.shape[0]):
+            ahead = rows[min(index + ROWS_AHEAD, rows.shape[0] - 1)]
+            prefetch_floats(&sums[ahead, nearest, 0], size)
+            if high > low:
+                prefetch_floats(&deltas[ahead, low, 0], (high - low) * size)
+            memcpy(&out[index, 0], &sums[rows[index], nearest, 0], size * sizeof(float))
+            for slot in range(low, high):
+                variant.add_scaled(&out[index, 0], &deltas[rows[index], slot, 0], sign, size)
+            memcpy(&copy[index, 0], &out[index, 0], size * sizeof(float))
+
+
+def add_displacement(
+    float[:, ::1] matrix,
+    const int32_t[::1] rows,
+    const float[:, ::1] before,
+    const float[:, ::1] after,
+    const float[::1] factors,
+):
+    cdef:
+        int size = matrix.shape[1]
+        float[::1] step = np.empty(size, np.float32)
+        Py_ssize_t index
+    with nogil:
+        for index in range(rows.shape[0]):
+            prefetch_floats(&matrix[rows[min(index + ROWS_AHEAD, rows.shape[0] - 1)], 0], size)
+            if factors[index]:
+                subtract(&step[0], &after[index, 0], &before[index, 0], size)
+                variant.add_scaled(&matrix[rows[index], 0], &step[0], factors[index], size)
+
+
+def spread_and_shrink(
+    float[:, :, ::1] sums,
+    float[:, :, ::1] deltas,
+    int spacing,
+    int first_slot,
+    const float[:, ::1] slot_weights,
+    const int32_t[::1] rows,
+    const float[:, ::1] before,
+    const float[:, ::1] after,
+    const float[::1] factors,
+    const float[::1] exposures,
+):
+    cdef:
+        int size = sums.shape[2], n_slots = slot_weights.shape[1], n_sums = sums.shape[1]
+        int first_sum = first_slot // spacing + 1, slot, next_sum
+        float[::1] step = np.empty(size, np.float32), moved = np.empty(size, np.float32)
+        Py_ssize_t index, row, ahead
+    with nogil:
+        for index in range(rows.shape[0]):
+            row = rows[index]
+            ahead = rows[min(index + ROWS_AHEAD, rows.shape[0] - 1)]
+            prefetch_floats(&deltas[ahead, first_slot, 0], n_slots * size)
+            if first_sum < n_sums:
+                prefetch_floats(&sums[ahead, first_sum, 0], (n_sums - first_sum) * size)
+            subtract(&step[0], &after[index, 0], &before[index, 0], size)
+            memset(&moved[0], 0, size * sizeof(float))
+            next_sum = first_sum
+            for slot in range(n_slots):
+                if slot_weights[0, slot]:
+                    variant.step_and_shrink(
+                        &deltas[row, first_slot + slot, 0],
+                        &step[0],
+                        slot_weights[0, slot] * factors[index],
+                        slot_weights[1, slot] * factors[index] * exposures[index],
+                        &moved[0],
+                        size,
+                    )
+                if next_sum < n_sums and first_slot + slot + 1 == next_sum * spacing:
+                    variant.add_scaled(&sums[row, next_sum, 0], &moved[0], 1, size)
+                    next_sum += 1
+            for slot in range(next_sum, n_sums):
+                variant.add_scaled(&sums[row, slot, 0], &moved[0], 1, size)
+
+
+cdef inline void subtract(float *difference, const float *after, const float *before, int size) noexcept nogil:
+    cdef int column
+    for column in range(size):
+        difference[column] = after[column] - before[column]

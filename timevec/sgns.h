@@ -1,0 +1,198 @@
+/* The vector code of training, written once in the operations of simd.h, which includes it for each instruction set. */
+
+#define ADD OP(add)
+#define SUB OP(sub)
+#define MUL OP(mul)
+#define MIN OP(min)
+#define MAX OP(max)
+#define GROUP (LANES / TILE) /* context rows whose scores against a tile fill one vector */
+
+TARGET INLINE float NAME(sum_of_lanes)(vec v) {
+    vec all[LANES];
+    float lanes[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) all[lane] = v;
+    STORE(lanes, NAME(totals)(all));
+    return lanes[0];
+}
+
+/* One value for each word of the tile, repeated for each context of a group. */
+TARGET INLINE vec NAME(for_each_word)(const float *values) {
+    float lanes[LANES];
+    UNROLLED for (int lane = 0; lane < LANES; lane++) lanes[lane] = values[lane % TILE];
+    return LOAD(lanes);
+}
+
+TARGET INLINE vec NAME(clip_to_unit)(vec x) { return MAX(MIN(x, SPLAT(1)), SPLAT(0)); }
+
+/* e^x for |x| <= 80, to a relative error of 4e-6. */
+TARGET INLINE vec NAME(exp)(vec x) {
+    /* Adding 1.5 * 2^23 rounds to a whole number, which lands in the lowest bits; 127 is the exponent's bias. */
+    const vec rounder = SPLAT(12582912.0f + 127);
+    vec rounded = FMA(x, SPLAT(1.44269504f), rounder);
+    vec rest = FMA(SUB(rounded, rounder), SPLAT(-0.693147181f), x);
+    vec series = FMA(rest, SPLAT(1 / 120.0f), SPLAT(1 / 24.0f));
+    series = FMA(rest, series, SPLAT(1 / 6.0f));
+    series = FMA(rest, series, SPLAT(0.5f));
+    series = FMA(rest, series, SPLAT(1));
+    return MUL(FMA(rest, series, SPLAT(1)), AS_EXPONENT(rounded));
+}
+
+/* log(1 + x) for 0 <= x <= 1, to an absolute error of 2e-4: a least-squares polynomial. It serves the loss only. */
+TARGET INLINE vec NAME(log1p)(vec x) {
+    vec series = FMA(x, SPLAT(-0.0584137f), SPLAT(0.2243097f));
+    series = FMA(x, series, SPLAT(-0.4700034f));
+    return MUL(x, FMA(x, series, SPLAT(0.9971237f)));
+}
+
+/* The dot product of every word with every context, into tile->steps. */
+TARGET INLINE void NAME(score)(const Tile *tile) {
+    const float *words[TILE];
+    UNROLLED for (int word = 0; word < TILE; word++) words[word] = tile->words[word];
+    for (int group = 0; group < tile->n_contexts; group += GROUP) {
+        vec products[LANES];
+        UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
+        for (int at = 0; at < tile->width; at += LANES) {
+            UNROLLED for (int member = 0; member < GROUP; member++) {
+                vec context = LOAD(tile->contexts[group + member] + at);
+                PREFETCH(tile->upcoming[group + member] + at);
+                UNROLLED for (int word = 0; word < TILE; word++) {
+                    products[member * TILE + word] = FMA(LOAD(words[word] + at), context, products[member * TILE + word]);
+                }
+            }
+        }
+        STORE(tile->steps + group * TILE, NAME(totals)(products));
+    }
+}
+
+/* Turn each score into its pair's step, rate * weight * (label - sigmoid(score)), and return the loss.
+ * These are the factors of the gradients in the thesis's equations 3.10 and 3.11, and the terms of 3.9. */
+TARGET INLINE float NAME(weigh)(const Tile *tile) {
+    static const float member_of_lane[16] = {0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3};
+    const vec zero = SPLAT(0), one = SPLAT(1), n_text = SPLAT((float)tile->n_text);
+    const vec own_place = NAME(for_each_word)(tile->place), rate = NAME(for_each_word)(tile->rate);
+    const vec before = SUB(NAME(for_each_word)(tile->first), one), after = ADD(NAME(for_each_word)(tile->last), one);
+    const vec noise_weight = NAME(for_each_word)(tile->noise_weight);
+    vec place = LOAD(member_of_lane), loss = zero;
+    for (int at = 0; at < tile->n_contexts * TILE; at += LANES) {
+        /* Places are whole numbers, so clipping a difference to 0..1 compares them. */
+        vec apart = MAX(SUB(place, own_place), SUB(own_place, place));
+        vec positive = NAME(clip_to_unit)(MIN(apart, MIN(SUB(place, before), SUB(after, place))));
+        vec weight = FMA(SUB(one, NAME(clip_to_unit)(SUB(n_text, place))), noise_weight, positive);
+        vec score = LOAD(tile->steps + at);
+        vec odds_against = NAME(exp)(MIN(MAX(SUB(zero, score), SPLAT(-30)), SPLAT(30)));
+        vec sigmoid = OP(div)(one, ADD(one, odds_against));
+        STORE(tile->steps + at, MUL(rate, SUB(positive, MUL(weight, sigmoid))));
+        vec softplus = ADD(MAX(zero, score), NAME(log1p)(MIN(odds_against, OP(div)(one, odds_against))));
+        loss = ADD(loss, SUB(MUL(weight, softplus), MUL(positive, score)));
+        place = ADD(place, SPLAT(GROUP));
+    }
+    return NAME(sum_of_lanes)(loss);
+}
+
+/* Apply the steps to `count` vectors' worth of columns from `at`, holding the words' part in registers. */
+TARGET INLINE void NAME(move_columns)(const Tile *tile, int at, const int count, const int move_contexts) {
+    vec words[CHUNKS][TILE], moves[CHUNKS][TILE];
+    float *const *contexts = tile->contexts;
+    const float *steps = tile->steps;
+    const int n_contexts = tile->n_contexts;
+    UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+        UNROLLED for (int word = 0; word < TILE; word++) {
+            words[chunk][word] = LOAD(tile->words[word] + at + chunk * LANES);
+            moves[chunk][word] = SPLAT(0);
+        }
+    }
+    for (int context = 0; context < n_contexts; context++) {
+        float *row = contexts[context] + at;
+        vec step[TILE];
+        UNROLLED for (int word = 0; word < TILE; word++) step[word] = SPLAT(steps[context * TILE + word]);
+        UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+            vec part = LOAD(row + chunk * LANES);
+            UNROLLED for (int word = 0; word < TILE; word++) moves[chunk][word] = FMA(step[word], part, moves[chunk][word]);
+            if (move_contexts) {
+                UNROLLED for (int word = 0; word < TILE; word++) part = FMA(step[word], words[chunk][word], part);
+                STORE(row + chunk * LANES, part);
+            }
+        }
+    }
+    UNROLLED for (int word = 0; word < TILE; word++) {
+        UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+            float *sink = tile->sinks[word] + at + chunk * LANES;
+            STORE(sink, ADD(LOAD(sink), moves[chunk][word]));
+        }
+    }
+}
+
+TARGET INLINE void NAME(move)(const Tile *tile, const int move_contexts) {
+    int at = 0, left = (tile->width + LANES - 1) / LANES;
+    /* A lone vector has too few independent sums to keep the multipliers busy, so four are taken as two and two. */
+    for (; CHUNKS > 2 && left >= CHUNKS && left != 4; left -= CHUNKS, at += CHUNKS * LANES) {
+        NAME(move_columns)(tile, at, CHUNKS, move_contexts);
+    }
+    for (; CHUNKS > 1 && left >= 2; left -= 2, at += 2 * LANES) {
+        NAME(move_columns)(tile, at, CHUNKS > 1 ? 2 : 1, move_contexts);
+    }
+    for (; left; left--, at += LANES) NAME(move_columns)(tile, at, 1, move_contexts);
+}
+
+TARGET static float NAME(train_tile)(const Tile *tile, int move_contexts) {
+    NAME(score)(tile);
+    float loss = NAME(weigh)(tile);
+    if (move_contexts) {
+        NAME(move)(tile, 1);
+    } else {
+        NAME(move)(tile, 0);
+    }
+    return loss;
+}
+
+TARGET static void NAME(add_scaled)(float *row, const float *other, float factor, int size) {
+    int at = 0;
+    for (; at + LANES <= size; at += LANES) STORE(row + at, FMA(SPLAT(factor), LOAD(other + at), LOAD(row + at)));
+    for (; at < size; at++) row[at] += factor * other[at];
+}
+
+/* Add a share of a step to a change vector and shrink it by the group lasso's proximal operator, the thesis's
+ * equation 3.7. What the change vector gained in all is added to `moved`. */
+TARGET static void NAME(step_and_shrink)(
+    float *delta, const float *step, float share, float threshold, float *moved, int size
+) {
+    float kept = 1;
+    int at;
+    if (threshold > 0) {
+        vec squares = SPLAT(0);
+        for (at = 0; at + LANES <= size; at += LANES) {
+            vec stepped = FMA(SPLAT(share), LOAD(step + at), LOAD(delta + at));
+            squares = FMA(stepped, stepped, squares);
+        }
+        float length = NAME(sum_of_lanes)(squares);
+        for (; at < size; at++) length += (delta[at] + share * step[at]) * (delta[at] + share * step[at]);
+        length = sqrtf(length);
+        kept = length <= threshold ? 0 : 1 - threshold / length;
+    }
+    for (at = 0; at + LANES <= size; at += LANES) {
+        vec before = LOAD(delta + at), after = MUL(SPLAT(kept), FMA(SPLAT(share), LOAD(step + at), before));
+        STORE(moved + at, ADD(LOAD(moved + at), SUB(after, before)));
+        STORE(delta + at, after);
+    }
+    for (; at < size; at++) {
+        float after = kept * (delta[at] + share * step[at]);
+        moved[at] += after - delta[at];
+        delta[at] = after;
+    }
+}
+
+#define QUOTED(text) #text
+#define QUOTE(text) QUOTED(text)
+static const Variant NAME(variant) = {QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(step_and_shrink)};
+
+#undef NAME
+#undef TARGET
+#undef LANES
+#undef CHUNKS
+#undef vec
+#undef OP
+#undef LOAD
+#undef STORE
+#undef SPLAT
+#undef FMA
+#undef AS_EXPONENT

@@ -1,0 +1,41 @@
+"""What watches a training run: the progress bar, the losses, the callbacks and the checkpoint."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from tqdm.auto import tqdm
+
+from timevec.training.checkpoint import Checkpoint
+
+
+@dataclass
+class Monitor:
+    """Watches the stages of one training run.
+
+    Attributes
+    ----------
+    progress
+        Whether to show progress bars, on standard error.
+    checkpoint
+        Where the stages keep their state, so that a killed run can go on.
+    on_epoch_begin, on_epoch_end
+        Called around each epoch with the name of its stage.
+    losses
+        For each stage, each epoch's mean loss for a word and its context, negative samples included.
+    tokens_read, tokens_trained
+        Tokens so far, before and after subsampling.
+    """
+
+    progress: bool = False
+    checkpoint: Checkpoint | None = None
+    on_epoch_begin: Callable[[str], None] = lambda stage: None
+    on_epoch_end: Callable[[str], None] = lambda stage: None
+    losses: dict[str, list[float]] = field(default_factory=dict)
+    tokens_read: int = 0
+    tokens_trained: int = 0
+
+    def bar(self, stage: str, total: float, unit: str = "tokens") -> tqdm:
+        """A progress bar that appears only if its stage takes a noticeable time."""
+        return tqdm(
+            desc=stage, total=total, unit=f" {unit}", unit_scale=True, delay=0.5, leave=False, disable=not self.progress
+        )

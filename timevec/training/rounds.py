@@ -1,0 +1,181 @@
+"""The training loop. In a round, each lane trains one block on private copies of the rows that it uses; then all
+displacements are merged. No row is ever shared between threads, so they neither slow each other nor race, and the
+result depends on the plan alone."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from timevec.training._sampling import alias_table
+from timevec.training.blocks import Contexts, Floats, Sampler, padded_matrix, run_kernel
+from timevec.training.monitor import Monitor
+from timevec.training.settings import Settings
+from timevec.training.stores import Displacement, FrozenContexts, Store
+from timevec.training.text import Passage, Text, cut
+from timevec.training.threads import Threads
+
+BLOCK_TOKENS = 200_000  # enough for copying the rows to cost little beside the kernel
+SMALLEST_BLOCK = 20_000  # below this, noise drawn from a block resembles its own text too much
+_FEWEST_ROUNDS = 150  # lanes learn of each other only between rounds, so a small job gets fewer of them
+# How far one occurrence moves a row towards its best place in the block, for a learning rate of one.
+_CURVATURE = 1.0
+_LARGEST_VALUE = 1e3  # trained vectors hold numbers near one
+_MOST_MERGE_PARTS = 8
+
+
+class Round(NamedTuple):
+    """Passages that are trained side by side, and their learning rate."""
+
+    passages: Sequence[Passage]
+    alpha: float
+
+
+def lanes_and_block_size(n_tokens: float, workers: int) -> tuple[int, float]:
+    """How many blocks a round should have, and of how many tokens, in a job that reads ``n_tokens`` in all."""
+    round_tokens = n_tokens / _FEWEST_ROUNDS
+    lanes = max(1, min(workers, int(round_tokens / SMALLEST_BLOCK)))
+    return lanes, min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)
+
+
+def in_rounds(passages: Sequence[Passage], lanes: int, settings: Settings) -> list[Round]:
+    """Group passages into rounds, over which the learning rate falls in a line from alpha to min_alpha."""
+    groups = [passages[start : start + lanes] for start in range(0, len(passages), lanes)]
+    fall = settings.alpha - settings.min_alpha
+    return [Round(group, settings.alpha - fall * (number + 0.5) / len(groups)) for number, group in enumerate(groups)]
+
+
+def plan_passes(text: Text, settings: Settings, period: int = 0) -> list[Round]:
+    """Plan ``settings.epochs`` passes through one text."""
+    lanes, block_size = lanes_and_block_size(text.n_tokens * settings.epochs, settings.workers)
+    n_blocks = settings.epochs * math.ceil(text.n_tokens / (block_size * lanes)) * lanes
+    return in_rounds(cut(text, settings.epochs, n_blocks, period), lanes, settings)
+
+
+class _Trained(NamedTuple):
+    period: int
+    displacements: list[Displacement]  # the words', then the contexts' if they move
+    totals: tuple[float, int, int, int]  # loss, pairs, tokens read, tokens trained
+
+
+@dataclass
+class Stage:
+    """One run of stochastic gradient descent over a plan of rounds.
+
+    Attributes
+    ----------
+    name
+        Names the stage in progress bars, losses and checkpoints.
+    sampler, words, contexts, settings
+    row_rates : (rows,), optional
+        Multiplies the learning rate of each word vector. With moving contexts, only 0 and 1: a row of 0 is held.
+    crowding
+        Frequent words' displacements are damped as if there were this many times more lanes.
+    """
+
+    name: str
+    sampler: Sampler
+    words: Store
+    contexts: Store | FrozenContexts
+    settings: Settings
+    row_rates: Floats | None = None
+    crowding: float = 1
+
+    def __post_init__(self) -> None:
+        self._stores = [self.words] if isinstance(self.contexts, FrozenContexts) else [self.words, self.contexts]
+        self._buffers: dict[int, list[Floats]] = {}
+
+    def run(self, plan: Sequence[Round], monitor: Monitor) -> None:
+        """Train through the plan, which is reported as ``settings.epochs`` equal parts."""
+        arrays = [array for store in self._stores for array in store.arrays]
+        checkpoint = monitor.checkpoint
+        position = checkpoint.restore(self.name, arrays) if checkpoint else {}
+        n_done, totals = position.get("rounds", 0), np.array(position.get("totals", [[0.0] * 4] * self.settings.epochs))
+        sizes = [sum(passage.n_tokens for passage in round_.passages) for round_ in plan]
+        workers = min(self.settings.workers, max((len(round_.passages) for round_ in plan), default=1))
+        losses = monitor.losses[self.name] = []
+        with Threads(workers) as threads, monitor.bar(self.name, sum(sizes)) as bar:
+            bar.update(sum(sizes[:n_done]))
+            for epoch, numbers in enumerate(np.array_split(np.arange(len(plan)), self.settings.epochs)):
+                monitor.on_epoch_begin(self.name)
+                for number in numbers[numbers >= n_done].tolist():
+                    totals[epoch] += self._train_round(plan[number], number, threads, workers)
+                    bar.update(sizes[number])
+                    if checkpoint and (checkpoint.is_due() or number + 1 == len(plan)):
+                        checkpoint.save(self.name, arrays, {"rounds": number + 1, "totals": totals.tolist()})
+                loss, n_pairs, n_read, n_trained = totals[epoch].tolist()
+                losses.append(loss / n_pairs if n_pairs else math.nan)
+                monitor.tokens_read += int(n_read)
+                monitor.tokens_trained += int(n_trained)
+                bar.set_postfix(loss=f"{losses[-1]:.3f}", refresh=False)
+                monitor.on_epoch_end(self.name)
+
+    def _train_round(self, round_: Round, number: int, threads: Threads, workers: int) -> NDArray[np.float64]:
+        blocks = threads.map(lambda lane: self._train_block(round_, number, lane), range(len(round_.passages)))
+        blocks = [block for block in blocks if block.displacements]
+        if not blocks:
+            return np.zeros(4)
+        # Each task merges a range of one store's rows, from every lane in order.
+        n_parts = min(-(-workers // len(self._stores)), _MOST_MERGE_PARTS)
+        rows = blocks[0].displacements[0].rows
+        edges = [0, *(rows[len(rows) * part // n_parts] for part in range(1, n_parts)), self.sampler.n_rows]
+
+        def merge(task: int) -> None:
+            side, part = divmod(task, n_parts)
+            for block in blocks:
+                whole = block.displacements[side]
+                start, stop = whole.rows.searchsorted(edges[part : part + 2])
+                self._stores[side].move(block.period, Displacement._make(field[start:stop] for field in whole))
+
+        threads.map(merge, range(len(self._stores) * n_parts))
+        return np.sum([block.totals for block in blocks], axis=0)
+
+    def _train_block(self, round_: Round, number: int, lane: int) -> _Trained:
+        passage, settings = round_.passages[lane], self.settings
+        random = np.random.default_rng([settings.seed, number, lane, *self.name.encode()])
+        block = self.sampler.block(passage.text.sentences(passage.start, passage.stop, random), random)
+        if not block.n_tokens:
+            return _Trained(passage.period, [], (0, 0, 0, 0))
+        rows = block.rows
+        copies = self._lane_buffers(lane, len(rows))
+        for side, store in enumerate(self._stores):
+            store.read(passage.period, rows, *copies[2 * side : 2 * side + 2])
+        row_rates = np.ones(len(rows), np.float32) if self.row_rates is None else self.row_rates[rows]
+        rates = row_rates * np.float32(round_.alpha)
+
+        if isinstance(self.contexts, FrozenContexts):
+            contexts = self.contexts.for_block(block, passage.period)
+            loss, n_pairs = run_kernel(block, copies[1], copies[1], rates, contexts, settings, random)
+        else:
+            own_rows = np.arange(len(rows), dtype=np.int32)
+            noise_shares = self.sampler.noise_shares(rows, block.counts)
+            contexts = Contexts(copies[3], own_rows, alias_table(noise_shares, own_rows), move=True)
+            # Held words still train the contexts around them; their own displacement is dropped in the merge.
+            uniform_rates = np.full(len(rows), round_.alpha, np.float32)
+            loss, n_pairs = run_kernel(block, copies[1], copies[1], uniform_rates, contexts, settings, random)
+        if not (math.isfinite(loss) and np.abs(copies[1][:64]).max() < _LARGEST_VALUE):
+            raise FloatingPointError(f"training diverged with alpha={settings.alpha:g}; lower it (the default is 0.025)")
+
+        # A rare word's displacements from several lanes add up. A frequent word reaches its best place in every lane,
+        # where a sum would overshoot, so it gets their mean.
+        saturation = -np.expm1(rates * block.counts.astype(np.float32) * -_CURVATURE)
+        factors = (row_rates > 0) / (1 + (len(round_.passages) * self.crowding - 1) * saturation)
+        # As in Algorithm 1, a word is updated once for each sample in its window, a context once for each pair.
+        updates = [block.counts * (1.0 + settings.negative)]
+        if contexts.move:
+            updates.append(n_pairs * (block.counts / block.n_tokens + settings.negative * noise_shares))
+        displacements = [
+            Displacement(rows, copies[2 * side], copies[2 * side + 1], factors, rates * n_updates.astype(np.float32))
+            for side, n_updates in enumerate(updates)
+        ]
+        return _Trained(passage.period, displacements, (loss, n_pairs, block.n_read, block.n_tokens))
+
+    def _lane_buffers(self, lane: int, n_rows: int) -> list[Floats]:
+        """Each store's rows before and after training. They are kept, as fresh memory costs a page fault a page."""
+        if lane not in self._buffers or len(self._buffers[lane][0]) < n_rows:
+            capacity = min(n_rows * 5 // 4, self.sampler.n_rows)
+            self._buffers[lane] = [padded_matrix(capacity, self.settings.vector_size) for _ in 2 * self._stores]
+        return [buffer[:n_rows] for buffer in self._buffers[lane]]

@@ -1,0 +1,74 @@
+"""Plain skip-gram with negative sampling: one vector for each word, whatever the period."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from timevec import checks
+from timevec.corpus import Corpus
+from timevec.training.blocks import Floats, Sampler
+from timevec.training.monitor import Monitor
+from timevec.training.rounds import Stage, plan_passes
+from timevec.training.settings import Settings
+from timevec.training.stores import FrozenContexts, Matrix
+from timevec.training.text import Text
+
+
+class Embedding(NamedTuple):
+    """Word and context vectors, each (words, vector_size)."""
+
+    words: Floats
+    contexts: Floats
+
+
+def untrained(n_words: int, settings: Settings) -> Embedding:
+    """Word vectors uniform in +-1 / vector_size and context vectors of zero, as in gensim."""
+    size = settings.vector_size
+    checks.fits_in_memory(
+        f"a model of {n_words:,} words by {size} numbers", 12 * n_words * size, "lower vector_size or raise min_count"
+    )
+    words = (np.random.default_rng(settings.seed).random((n_words, size), np.float32) * 2 - 1) / size
+    return Embedding(words, np.zeros_like(words))
+
+
+def train_static(
+    corpus: Corpus,
+    words: Sequence[str],
+    settings: Settings,
+    *,
+    periods: Sequence[int] | None = None,
+    start: Embedding | None = None,
+    freeze_contexts: bool = False,
+    row_rates: Floats | None = None,
+    monitor: Monitor | None = None,
+    name: str = "base",
+) -> Embedding:
+    """Train on the text of some periods, with subsampling and noise from their counts.
+
+    Parameters
+    ----------
+    corpus, words, settings
+    periods
+        Indices of the periods to read; all by default.
+    start
+        The vectors to start from, which are not changed. Words that the text lacks keep theirs.
+    freeze_contexts
+        Train the word vectors only.
+    row_rates, name
+        See `timevec.training.rounds.Stage`.
+    monitor
+    """
+    periods = range(len(corpus.periods)) if periods is None else periods
+    start = untrained(len(words), settings) if start is None else start
+    embedding = Embedding(*(np.array(matrix, np.float32, order="C") for matrix in start))
+    corpus_rows = corpus.rows_in(words)
+    counts = np.zeros(len(words), np.int64)
+    counts[corpus_rows[corpus_rows >= 0]] = corpus.counts[list(periods)].sum(axis=0)[corpus_rows >= 0]
+    if not counts.any():
+        return embedding
+    sampler = Sampler(corpus, corpus_rows, counts, settings)
+    plan = plan_passes(Text(corpus, periods, settings.seed), settings)
+    contexts = FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
+    Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates).run(plan, monitor or Monitor())
+    return embedding

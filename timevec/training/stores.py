@@ -1,0 +1,71 @@
+"""Where a block's vectors come from, and where their displacement goes."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from timevec import _sgd_inner
+from timevec.training._sampling import alias_table
+from timevec.training.blocks import Block, Contexts, Floats, Rows, Sampler, padded_matrix
+
+
+class Displacement(NamedTuple):
+    """How training on one block moved some rows."""
+
+    rows: Rows
+    before: Floats
+    after: Floats
+    factors: Floats  # the part of each row's displacement to apply
+    exposures: Floats  # each row's learning rate, summed over its updates
+
+
+class Store(Protocol):
+    """The word vectors, or the context vectors, of a model in training."""
+
+    @property
+    def arrays(self) -> list[np.ndarray]:
+        """Everything that training changes, for a checkpoint."""
+
+    def read(self, period: int, rows: Rows, out: Floats, copy: Floats) -> None:
+        """Write the period's vectors of ``rows`` into both padded matrices."""
+
+    def move(self, period: int, displacement: Displacement) -> None:
+        """Take in a displacement. Calls on different rows may run at the same time."""
+
+
+class Matrix:
+    """Vectors that are the same in every period. Training changes ``vectors`` in place."""
+
+    def __init__(self, vectors: Floats) -> None:
+        self._vectors = vectors
+        self.arrays: list[np.ndarray] = [vectors]
+
+    def read(self, period: int, rows: Rows, out: Floats, copy: Floats) -> None:
+        _sgd_inner.copy_rows(self._vectors, rows, out, copy)
+
+    def move(self, period: int, displacement: Displacement) -> None:
+        _sgd_inner.add_displacement(self._vectors, *displacement[:4])
+
+
+class FrozenContexts:
+    """Context vectors that training leaves alone, with noise from each period's own counts.
+
+    Parameters
+    ----------
+    vectors : (rows, vector_size)
+    sampler
+    counts : (periods, rows)
+    """
+
+    def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.int64]) -> None:
+        self._matrix = padded_matrix(*vectors.shape)
+        self._matrix[:, : vectors.shape[1]] = vectors
+        self._noise = {}
+        for period in np.flatnonzero(counts.any(axis=1)):
+            rows = np.flatnonzero(counts[period]).astype(np.int32)
+            self._noise[period] = alias_table(sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows)
+
+    def for_block(self, block: Block, period: int) -> Contexts:
+        """The context side of a kernel pass over a block of that period."""
+        return Contexts(self._matrix, block.rows, self._noise[period], move=False)

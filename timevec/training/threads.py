@@ -1,0 +1,54 @@
+"""Worker threads whose errors, and Ctrl-C, reach the caller at once."""
+
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from typing import Self, TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
+
+
+def stop_if_cancelled() -> None:
+    """End a worker's task if its caller has failed or was interrupted. Long tasks call this between steps."""
+    if any(cancelled.is_set() for cancelled in getattr(_this_thread, "cancellations", ())):
+        raise CancelledError
+
+
+class Threads:
+    """A pool of threads, kept for many calls of `map`. With one worker, the work is done by the calling thread."""
+
+    def __init__(self, workers: int) -> None:
+        self._cancelled = threading.Event()
+        cancellations = (*getattr(_this_thread, "cancellations", ()), self._cancelled)
+        self._workers = workers
+        self._pool = ThreadPoolExecutor(workers, "timevec", setattr, (_this_thread, "cancellations", cancellations))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cancelled.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        """Return ``function`` of each item, in order."""
+        if self._workers == 1:
+            return [function(item) for item in items]
+        futures = [self._pool.submit(function, item) for item in items]
+        unfinished = set(futures)
+        while unfinished:
+            # On Windows a wait without a timeout cannot be interrupted.
+            finished, unfinished = wait(unfinished, 0.2, FIRST_EXCEPTION)
+            for future in finished:
+                future.result()
+            stop_if_cancelled()
+        return [future.result() for future in futures]
+
+
+def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:
+    """Return ``function`` of each item, in order, worked out on up to ``workers`` threads."""
+    with Threads(workers) as threads:
+        return threads.map(function, items)
