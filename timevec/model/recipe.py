@@ -1,0 +1,80 @@
+"""The checked parameters of a model, and their form in a file."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from timevec import checks
+from timevec.corpus import Corpus
+from timevec.model.smoothing_table import SmoothingTable
+from timevec.solvers.options import Penalty, Smoothing, kernel_weights, penalty_by_period
+from timevec.training import Settings
+
+Base = str | Corpus | Word2Vec
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything but the corpus and the vocabulary that decides what training gives. See `TimeWord2Vec`."""
+
+    settings: Settings
+    solver: str
+    penalty: Penalty
+    smoothing: Smoothing
+    order: str
+    base: Base
+
+    @classmethod
+    def of(cls, attributes: Mapping[str, Any]) -> Self:
+        """Read the parameters from a model's attributes, which users may have changed, as they do in gensim."""
+        settings = Settings(**{field.name: attributes[field.name] for field in fields(Settings)})
+        return cls(settings, *(attributes[field.name] for field in fields(cls)[1:]))
+
+    def __post_init__(self) -> None:
+        checks.one_of("solver", self.solver, ["fused", "online"])
+        checks.one_of("order", self.order, ["random", "chronological"])
+        if self.solver == "fused" and self.order != "random":
+            raise ValueError("order belongs to solver='online'; the fused solver fits all periods together")
+        if not isinstance(self.base, Corpus | Word2Vec) and self.base_kind not in ("all", "first"):
+            raise ValueError(
+                f"base must be 'all', 'first', a Corpus or a trained gensim Word2Vec, got {self.base!r:.80}"
+            )
+        # What depends on the number of periods is left to the solver.
+        penalty_by_period(self.penalty, np.size(self.penalty))
+        if not callable(self.smoothing):
+            kernel_weights(self.smoothing, 1)
+
+    @property
+    def base_kind(self) -> str:
+        """The base in a word: "all", "first", "Corpus" or "Word2Vec"."""
+        if isinstance(self.base, str):
+            return self.base
+        return "Word2Vec" if isinstance(self.base, Word2Vec) else type(self.base).__name__
+
+    @property
+    def is_sequential(self) -> bool:
+        """Whether this is Kim et al.'s model, which the thesis's section 5.2 shows to be a case of its own."""
+        is_unpenalised = not isinstance(self.penalty, str) and not np.any(self.penalty)
+        return self.order == "chronological" and self.smoothing is None and is_unpenalised
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the parameters as plain values. A callable ``smoothing`` must already be a `SmoothingTable`."""
+        smoothing = self.smoothing
+        return {
+            "solver": self.solver,
+            "penalty": self.penalty if isinstance(self.penalty, str) else np.asarray(self.penalty, float).tolist(),
+            "smoothing": smoothing.rows if isinstance(smoothing, SmoothingTable) else np.asarray(smoothing).tolist(),
+            "order": self.order,
+            "base": self.base_kind,
+            **asdict(self.settings),
+        }
+
+    @classmethod
+    def arguments_from_json(cls, saved: dict[str, Any]) -> dict[str, Any]:
+        """Return the arguments of `TimeWord2Vec` that `to_json` described, but for the base, which is not saved."""
+        names = [field.name for field in fields(Settings)] + ["solver", "penalty", "order"]
+        smoothing = SmoothingTable(saved["smoothing"]) if isinstance(saved["smoothing"], list) else saved["smoothing"]
+        return {name: saved[name] for name in names} | {"smoothing": smoothing}

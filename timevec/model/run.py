@@ -1,0 +1,116 @@
+"""One run of training: every check first, then the base, then the solver."""
+
+import hashlib
+import json
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from timevec.corpus import Corpus
+from timevec.model.recipe import Recipe
+from timevec.model.smoothing_table import SmoothingTable
+from timevec.solvers.base import starting_vectors
+from timevec.solvers.online import OnlineSolver
+from timevec.solvers.sequential import train_sequential
+from timevec.training import Monitor
+from timevec.vectors import Changes, Trajectories
+
+_FINGERPRINT_VALUES = 2**16
+
+
+class Fit(NamedTuple):
+    """What any solver found."""
+
+    word_vectors: Trajectories
+    context_vectors: Trajectories
+    changes: Changes | None = None
+    penalty: list[float] | None = None  # the online solver's lambda for each period
+
+
+def require_corpus(corpus: object) -> Corpus:
+    """Return ``corpus``, or refuse it if change cannot be looked for in it."""
+    if not isinstance(corpus, Corpus):
+        raise TypeError(
+            f"corpus must be a timevec.Corpus, which gives each text a time, got {type(corpus).__name__}; "
+            "make one with Corpus(pairs of time and text), Corpus.from_folder or Corpus.from_table"
+        )
+    _require_two_periods(corpus, corpus.period_tokens > 0, "text", "use a shorter period, or add texts of other times")
+    if len(corpus.tokens) < len(corpus.sentence_starts):
+        raise ValueError(
+            "every sentence of the corpus is a single token, so no word has a context; "
+            "give running text, and a tokenizer= if its script has no spaces"
+        )
+    return corpus
+
+
+def _require_two_periods(corpus: Corpus, is_usable: np.ndarray, what: str, remedy: str) -> None:
+    usable = np.flatnonzero(is_usable)
+    if len(usable) < 2:
+        found = f"only one period ({corpus.periods[usable[0]]}) has" if len(usable) else "no period has"
+        raise ValueError(f"finding change takes two periods at least, but {found} {what}; {remedy}")
+
+
+class Run:
+    """Training that is ready to start: whatever can be refused has been, by the time this is made."""
+
+    def __init__(self, corpus: Corpus, words: list[str], recipe: Recipe) -> None:
+        if callable(recipe.smoothing):
+            recipe = replace(recipe, smoothing=SmoothingTable.of(recipe.smoothing, len(corpus.periods)))
+        self.corpus, self.words, self.recipe = corpus, words, recipe
+        uses = corpus.counts @ (corpus.rows_in(words) >= 0)
+        _require_two_periods(corpus, uses > 0, "words of the vocabulary", "lower min_count or min_period_count")
+        shared = corpus, words, recipe.settings, recipe.penalty, recipe.smoothing
+        self._fit_first = recipe.base_kind in ("all", "Corpus")
+        self._solver: Any
+        if recipe.solver == "fused":
+            from timevec.solvers.fused import FusedSolver
+
+            self._solver = FusedSolver(*shared, settle=recipe.base_kind != "all")
+        else:
+            self._solver = OnlineSolver(*shared, recipe.order, self._fit_first)
+
+    def fit(self, monitor: Monitor) -> Fit:
+        """Train the base, and the changes on top of it."""
+        recipe = self.recipe
+        base = starting_vectors(recipe.base, self.corpus, self.words, recipe.settings, monitor)
+        if recipe.is_sequential:
+            vectors = train_sequential(
+                self.corpus, self.words, base, recipe.settings, monitor, fit_first=self._fit_first
+            )
+            return Fit(*vectors, penalty=[0.0] * len(self.corpus.periods))
+        fit = self._solver.fit(base, monitor)
+        if recipe.solver == "fused":
+            return Fit(fit.word_vectors, fit.context_vectors, changes=fit.changes)
+        return Fit(fit.word_vectors, fit.context_vectors, penalty=fit.penalty.tolist())
+
+    def identity(self) -> dict[str, Any]:
+        """What a checkpoint must agree with for this run to go on from it."""
+        base = self.recipe.base
+        identity = self.recipe.to_json() | {
+            "corpus": _corpus_fingerprint(self.corpus),
+            "vocabulary": _digest(self.words),
+        }
+        if isinstance(base, Corpus):
+            identity["base"] = _corpus_fingerprint(base)
+        elif isinstance(base, Word2Vec):
+            identity["base"] = _digest(base.wv.index_to_key, base.wv.vectors, getattr(base, "syn1neg", None))
+        return identity
+
+
+def _corpus_fingerprint(corpus: Corpus) -> str:
+    """Every count, and a sample of the text: any edit shows but a reordering of words between the samples."""
+    counts = hashlib.sha256(corpus.counts.data.tobytes() + corpus.counts.indices.astype(np.int32).tobytes())
+    text = corpus.tokens, corpus.sentence_starts, corpus.document_starts, corpus.period_starts, corpus.sentence_counts
+    return _digest(counts.hexdigest(), corpus.words, corpus.timeline.to_json(), *text)
+
+
+def _digest(*parts: Any) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            digest.update(str(part.shape).encode() + part.ravel()[:: part.size // _FINGERPRINT_VALUES + 1].tobytes())
+        else:
+            digest.update(json.dumps(part).encode())
+    return digest.hexdigest()

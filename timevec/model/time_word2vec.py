@@ -1,0 +1,230 @@
+"""The model that users train."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from html import escape
+from typing import Any, Self
+
+import numpy as np
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from timevec import array_file, checks
+from timevec.array_file import FilePath
+from timevec.corpus import Corpus
+from timevec.model.gensim_surface import refuse_others
+from timevec.model.recipe import Base, Recipe
+from timevec.model.run import require_corpus
+from timevec.model.thesis import thesis_parameters
+from timevec.model.trainer import METHOD, VOCABULARY_LIMITS, Trainer, checked_callbacks
+from timevec.model.vocabulary import TrimRule
+from timevec.solvers.base import starting_vectors
+from timevec.solvers.change_vectors import bytes_needed
+from timevec.solvers.options import Penalty, Smoothing
+from timevec.training import Monitor, Settings
+from timevec.training.settings import usable_cores
+from timevec.vectors import TemporalVectors, Trajectories, model_file
+from timevec.vectors.keyed import keyed_vectors
+
+
+class TimeWord2Vec(Trainer):
+    """Word vectors that change over time: a gensim ``Word2Vec`` with all the queries of `TemporalVectors`.
+
+    Parameters
+    ----------
+    corpus : Corpus, optional
+        Trained on at once. Without it, call `train`. gensim's name for it, ``sentences``, works too.
+    solver : {"fused", "online"}
+        "fused" finds few, dated changes and gives each a q-value. "online" is the algorithm of Alburg's thesis.
+    penalty : "auto", float, or one float for each period
+        Lambda, which holds words still; 0 is none. The fused solver takes it in units of each word's noise.
+    smoothing : None, "full", int, or callable k(t, t')
+        How a period's text bears on earlier change vectors. A number is the width of a triangle, in periods.
+    order : {"random", "chronological"}
+        The order in which the online solver reads the periods.
+    base : "all", "first", Corpus, or trained gensim Word2Vec
+        What the starting vectors are trained on. A word that it lacks is learnt where it is first used.
+    vector_size, window, negative, sample, ns_exponent, alpha, min_alpha, epochs, shrink_windows, seed
+        As in gensim.
+    workers : int, optional
+        Threads; by default one for each core.
+    min_count, max_final_vocab, trim_rule
+        As in gensim, on the counts of all periods together.
+    min_period_count : int
+        Keep only words that some one period uses this many times.
+    callbacks, comment, compute_loss
+        As in gensim, except that the loss is always kept.
+    checkpoint : path, optional
+        A folder to save training's state in. The same call goes on from it after a kill.
+    checkpoint_seconds : float
+        The time between such saves.
+    progress : bool
+        Whether to show progress bars on standard error.
+
+    Attributes
+    ----------
+    words, periods : list
+    losses : dict
+        For each stage of training, each epoch's mean loss for a word and its context.
+    stage : str or None
+        The stage that is being trained, for callbacks to read.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus | None = None,
+        *,
+        solver: str = "fused",
+        penalty: Penalty = "auto",
+        smoothing: Smoothing = None,
+        order: str = "random",
+        base: Base = "all",
+        vector_size: int = Settings.vector_size,
+        window: int = Settings.window,
+        negative: int = Settings.negative,
+        sample: float = Settings.sample,
+        ns_exponent: float = Settings.ns_exponent,
+        alpha: float = Settings.alpha,
+        min_alpha: float = Settings.min_alpha,
+        epochs: int = Settings.epochs,
+        shrink_windows: bool = Settings.shrink_windows,
+        seed: int = Settings.seed,
+        workers: int | None = None,
+        min_count: int = 5,
+        min_period_count: int = 0,
+        max_final_vocab: int | None = None,
+        trim_rule: TrimRule | None = None,
+        callbacks: Iterable[CallbackAny2Vec] = (),
+        comment: str | None = None,
+        compute_loss: bool = True,
+        checkpoint: FilePath | None = None,
+        checkpoint_seconds: float = 300,
+        progress: bool = True,
+        **others: Any,
+    ) -> None:
+        corpus = others.pop("sentences", None) if corpus is None else corpus
+        refuse_others(others)
+        workers = usable_cores() if workers is None else workers
+        settings = Settings(
+            vector_size=vector_size, window=window, negative=negative, sample=sample, ns_exponent=ns_exponent,
+            alpha=alpha, min_alpha=min_alpha, epochs=epochs, shrink_windows=shrink_windows, workers=workers, seed=seed,
+        )  # fmt: skip
+        Recipe(settings, solver, penalty, smoothing, order, base)  # refuses a bad one even if no corpus is given
+        if not isinstance(comment, str | None):
+            raise ValueError(f"comment must be a string, which the model's file can hold, got {comment!r}")
+        self._set_words({})
+        Word2Vec.__init__(self, sg=1, compute_loss=True, comment=comment)
+        self._forget_cached()  # gensim has looked at `wv`, with its own default size
+        vars(self).update(vars(settings), layer1_size=settings.vector_size)
+        self.solver, self.penalty, self.smoothing, self.order, self.base = solver, penalty, smoothing, order, base
+        self.min_count = checks.whole_number("min_count", min_count, 0)
+        self.min_period_count = checks.whole_number("min_period_count", min_period_count, 0)
+        if max_final_vocab is not None:
+            self.max_final_vocab = checks.whole_number("max_final_vocab", max_final_vocab, 1)
+        if not (trim_rule is None or callable(trim_rule)):
+            raise ValueError(f"trim_rule must be a function of a word, its count and min_count, got {trim_rule!r}")
+        self.trim_rule, self.callbacks = trim_rule, checked_callbacks(callbacks)
+        self.checkpoint, self.checkpoint_seconds, self.progress = checkpoint, checkpoint_seconds, bool(progress)
+        self.stage = None
+        if corpus is not None:
+            self.train(corpus)
+
+    @classmethod
+    def thesis(cls, name: str, corpus: Corpus, **parameters: Any) -> Self:
+        """Train one of the thesis's six models: "STM", "BASE", "FS", "10YS", "REG" or "SREG".
+
+        ``parameters`` are those of the class, but for the ones that define the model. As in the thesis, ``base`` is
+        "first" by default; `pretrain` makes one base for several models.
+        """
+        return cls(corpus, **thesis_parameters(name, require_corpus(corpus).timeline, parameters))
+
+    @classmethod
+    def pretrain(cls, corpus: Corpus, base: Base = "first", **parameters: Any) -> Word2Vec:
+        """Train only the starting vectors, as a plain gensim ``Word2Vec`` to give several models as their ``base``.
+
+        ``base`` and ``parameters`` are those of the class.
+        """
+        model = cls(base=base, **parameters)
+        if model.checkpoint is not None or model.callbacks:
+            raise ValueError("pretrain takes neither checkpoint nor callbacks")
+        model.build_vocab(corpus)
+        settings = Recipe.of(vars(model)).settings
+        vectors = starting_vectors(base, corpus, model.words, settings, Monitor(model.progress))
+        static = Word2Vec(sg=1, min_count=model.min_count, **vars(settings))
+        static.wv, static.syn1neg = keyed_vectors(model.words, vectors.words, model._word_uses), vectors.contexts
+        return static
+
+    @property
+    def word_base(self) -> np.ndarray:
+        """The word vectors of the first period: (words, vector_size)."""
+        return self.word_vectors.base
+
+    @property
+    def context_base(self) -> np.ndarray:
+        """The context vectors of the first period: (words, vector_size)."""
+        return self._contexts.base
+
+    @cached_property
+    def word_deltas(self) -> np.ndarray:
+        """The change into each later period, read-only: (periods - 1, words, vector_size). Built when first used."""
+        return _dense_deltas(self.word_vectors)
+
+    @cached_property
+    def context_deltas(self) -> np.ndarray:
+        """Like `word_deltas`, for the context vectors. All zero with the fused solver."""
+        return _dense_deltas(self._contexts)
+
+    @property
+    def fitted_penalty(self) -> np.ndarray | None:
+        """The lambda that the online solver used for each period, which "auto" chose; None with the fused solver."""
+        penalty = self.parameters["training"]["penalty"]
+        return None if penalty is None else np.array(penalty)
+
+    def estimate_memory(
+        self, vocab_size: int | None = None, report: dict[str, int] | None = None, n_periods: int | None = None
+    ) -> dict[str, int]:
+        """Return the bytes that the model's parts take in training. Before training, give ``n_periods``."""
+        if n_periods is None and not self.is_trained:
+            raise ValueError("the memory depends on the number of periods; give n_periods=len(corpus.periods)")
+        n_periods, n_words = n_periods or len(self.periods), vocab_size or len(self.words)
+        parts = {"counts": 8 * n_periods * n_words}
+        if self.solver == "online":
+            parts["deltas"] = 2 * bytes_needed(n_periods, n_words, self.vector_size)
+        return Word2Vec.estimate_memory(self, n_words, (report or {}) | parts)
+
+    @classmethod
+    def load(cls, path: FilePath, mmap: str | None = "r") -> Self:
+        """Read a model that `save` wrote. Its arrays are always mapped, read-only, and nothing in it is executed."""
+        checks.one_of("mmap", mmap, ["r", None])
+        parts = model_file.read(path)
+        saved = parts["parameters"]
+        if saved.get("method") != METHOD:
+            raise ValueError(f"{path} holds vectors made by {saved.get('method')}; open it with timevec.load")
+        with array_file.refusing_damage(path, model_file.KIND):
+            model = cls(**Recipe.arguments_from_json(saved), **{name: saved[name] for name in VOCABULARY_LIMITS})
+            TemporalVectors.__init__(model, **parts)
+            training = saved["training"]
+            model.base, model.comment, model.train_count = saved["base"], saved["comment"], 1
+            model.corpus_count, model.corpus_total_words = training["sentences"], int(model.period_tokens.sum())
+            for stage, losses in training["losses"].items():
+                model.losses[stage] = [math.nan if loss is None else float(loss) for loss in losses]
+            if model.context_vectors is None:
+                raise ValueError("it has no context vectors")
+        return model
+
+    def __repr__(self) -> str:
+        if self.is_trained:
+            return super().__repr__()
+        return f"<{type(self).__name__}: not trained, {len(self.words):,} words, vector_size={self.vector_size}>"
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() if self.is_trained else escape(repr(self))
+
+
+def _dense_deltas(trajectories: Trajectories) -> np.ndarray:
+    deltas = trajectories.deltas()
+    deltas.flags.writeable = False
+    return deltas

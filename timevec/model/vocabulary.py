@@ -1,0 +1,138 @@
+"""gensim's ways to choose a vocabulary, and its two matrices ``wv`` and ``syn1neg``."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any, cast
+
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import keep_vocab_item
+
+from timevec import checks
+from timevec.corpus import Corpus
+from timevec.model.gensim_surface import NotTrainedError, RefusedMethods, refuse_others, refuse_update
+from timevec.model.run import require_corpus
+from timevec.vectors import TemporalVectors, Trajectories
+from timevec.vectors.keyed import keyed_vectors
+
+TrimRule = Callable[[str, int, int], int]
+
+# What `TemporalVectors` and training add to a model.
+_TRAINED_PARTS = (
+    "timeline", "counts", "period_tokens", "word_vectors", "context_vectors", "changes", "parameters",
+    "scored_in_training",
+)  # fmt: skip
+
+
+class Vocabulary(TemporalVectors, RefusedMethods):
+    """A model's life before training, and the view of it that code written for gensim expects."""
+
+    min_count: int
+    min_period_count: int
+    max_final_vocab: int | None
+    trim_rule: TrimRule | None
+    losses: dict[str, list[float]]
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether the model has vectors to answer queries with."""
+        return "word_vectors" in vars(self)
+
+    def __getattr__(self, name: str) -> Any:
+        # Python also comes here when a property fails for want of a part.
+        if not self.is_trained and (name in _TRAINED_PARTS or hasattr(type(self), name)):
+            raise NotTrainedError("the model is not trained yet; give TimeWord2Vec a corpus, or call train(corpus)")
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}", name=name, obj=self)
+
+    @cached_property
+    def wv(self) -> KeyedVectors:
+        """Every word's vector in the last period, in the order of `words`, with its count in all periods.
+
+        It is a copy, so changing it changes no query. Use `at` for any period, and to leave unattested words out.
+        """
+        if self.is_trained:
+            return keyed_vectors(self.words, self.word_vectors.at(-1), self.word_counts)
+        return keyed_vectors(self.words, np.zeros((len(self.words), self.vector_size), np.float32), self._word_uses)
+
+    @cached_property
+    def syn1neg(self) -> np.ndarray:
+        """A copy of the context vectors of the last period: (words, vector_size)."""
+        return self._contexts.at(-1)
+
+    @property
+    def _contexts(self) -> Trajectories:
+        return cast(Trajectories, self.context_vectors)
+
+    def build_vocab(
+        self,
+        corpus_iterable: Corpus | None = None,
+        corpus_file: None = None,
+        update: bool = False,
+        progress_per: int = 10_000,
+        keep_raw_vocab: bool = False,
+        trim_rule: TrimRule | None = None,
+    ) -> None:
+        """Choose `words` from a `Corpus`, by the model's limits on counts. Any trained vectors are discarded."""
+        refuse_others({"corpus_file": corpus_file})
+        refuse_update(update)
+        corpus = require_corpus(corpus_iterable)
+        counts = dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True))
+        candidates = corpus.vocabulary(1, self.min_period_count)
+        self._choose_words({word: counts[word] for word in candidates}, trim_rule)
+        self.raw_vocab = counts if keep_raw_vocab else None
+        self._measure(corpus)
+
+    def build_vocab_from_freq(
+        self,
+        word_freq: Mapping[str, int],
+        keep_raw_vocab: bool = False,
+        corpus_count: int | None = None,
+        trim_rule: TrimRule | None = None,
+        update: bool = False,
+    ) -> None:
+        """Choose `words` from a mapping of words to counts. Training still takes its counts from the corpus."""
+        refuse_update(update)
+        if self.min_period_count:
+            raise ValueError("min_period_count needs each period's counts; call build_vocab with a Corpus")
+        for word, count in word_freq.items():
+            if not isinstance(word, str):
+                raise TypeError(f"a word must be a string, got {word!r}")
+            checks.whole_number(f"the count of {word!r}", count, 0)
+        self._choose_words(dict(sorted(word_freq.items(), key=lambda item: (-item[1], item[0]))), trim_rule)
+        self.raw_vocab = dict(word_freq) if keep_raw_vocab else None
+        self.corpus_count = corpus_count or 0
+
+    def reset_from(self, other_model: Word2Vec) -> None:
+        """Take the vocabulary of another ``Word2Vec`` or `TimeWord2Vec`. Any trained vectors are discarded."""
+        theirs = other_model.wv
+        self._set_words({word: theirs.get_vecattr(word, "count") for word in theirs.index_to_key})
+        self.corpus_count, self.corpus_total_words = other_model.corpus_count, other_model.corpus_total_words
+
+    def init_weights(self) -> None:
+        """Discard the trained vectors and keep the vocabulary, so that `train` can start afresh."""
+        if self.is_trained:
+            self._word_uses = self.word_counts
+        for name in _TRAINED_PARTS:
+            vars(self).pop(name, None)
+        self._forget_cached()
+        self.losses = {}
+
+    def _choose_words(self, counts: dict[str, int], trim_rule: TrimRule | None) -> None:
+        """Apply the model's limits to ``counts``, which holds the most frequent words first."""
+        rule = trim_rule or self.trim_rule
+        kept = [word for word, count in counts.items() if keep_vocab_item(word, count, self.min_count, rule)]
+        if not kept:
+            raise ValueError(
+                f"no word passes min_count={self.min_count} and min_period_count={self.min_period_count}"
+                f"{' and the trim_rule' if rule else ''}; lower them, or give more text"
+            )
+        self._set_words({word: counts[word] for word in kept[: self.max_final_vocab]})
+
+    def _set_words(self, counts: dict[str, int]) -> None:
+        self.init_weights()
+        self.words, self._word_uses = list(counts), np.fromiter(counts.values(), np.int64)
+
+    def _measure(self, corpus: Corpus) -> None:
+        weights = corpus.sentence_counts
+        self.corpus_count = len(corpus.sentence_starts) - 1 if weights is None else int(weights.sum())
+        self.corpus_total_words = int(corpus.period_tokens.sum())
