@@ -1,0 +1,212 @@
+"""The tasks of the quality benchmark. data/README.md describes the data folder, docs/evaluation.md the scoring.
+
+task = TASKS["sudden"](Data("my-data", cache="my-cache"), seed=1)
+print(task.score(tv.TimeWord2Vec(task.corpus)))
+"""
+
+import csv
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from timevec import Corpus, evaluate
+from timevec.evaluate.planted_scores import spearman
+from timevec.evaluate.shuffling import regroup
+from timevec.periods import Timeline
+from timevec.vectors import TemporalVectors, cosine
+
+ANALOGIES = Path(__file__).parent.parent / "data" / "un-analogies.csv"
+RATED_USES = 10
+
+
+class Task(NamedTuple):
+    """Text to train on, and how to score the result.
+
+    Attributes
+    ----------
+    corpus
+    score
+        Takes a model and returns figures by name. Except for analogies it also takes a Series of changes by word, or
+        a DataFrame with ``change``, ``when`` and ``q_value``. For vector quality it takes a DataFrame of vectors.
+    base
+        Background text for ``base=``, if the task has any.
+    truth
+        What the result is scored against.
+    """
+
+    corpus: Corpus
+    score: Callable[[Any], dict[str, float]]
+    base: Corpus | None = None
+    truth: Any = None
+
+
+class Data:
+    """The data folder's corpora. With a ``cache`` folder, each is tokenised once and mapped from there afterwards."""
+
+    def __init__(self, folder: str | Path, cache: str | Path | None = None) -> None:
+        self.folder = Path(folder)
+        self._cache = None if cache is None else Path(cache)
+        self._corpora: dict[str, Corpus] = {}
+
+    def un(self) -> Corpus:
+        """The UN General Debate, by year."""
+        return self._once("un", lambda: Corpus.from_folder(self.folder / "un-general-debate", **_YEARLY))
+
+    def presidents(self) -> Corpus:
+        """The presidential speeches, by year."""
+        return self._once("presidents", lambda: Corpus.from_folder(self.folder / "presidential-speeches", **_YEARLY))
+
+    def five_grams(self) -> Corpus:
+        """The fiction 5-grams, by year."""
+        files = str(self.folder / "google-fiction-5grams" / "*.ngrams")
+        return self._once("5grams", lambda: Corpus.from_ngrams(files, period=None))
+
+    def dwug(self) -> Corpus:
+        """DWUG's uses in their two groupings, each target token replaced by its lemma, such as ``gas_nn``."""
+        return self._once("dwug", lambda: Corpus(self._dwug_uses(), **_YEARLY))
+
+    def _dwug_uses(self) -> Iterator[tuple[int, str]]:
+        for path in sorted((self.folder / "dwug-en").glob("uses_*.tsv")):
+            for use in pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE).itertuples():
+                start, stop = map(int, use.indexes_target_token.split(":"))
+                yield use.grouping, f"{use.context[:start]} {use.lemma} {use.context[stop:]}"
+
+    def _once(self, name: str, read: Callable[[], Corpus]) -> Corpus:
+        if name not in self._corpora and self._cache is None:
+            self._corpora[name] = read()
+        elif name not in self._corpora:
+            path = self._cache / f"{name}.corpus"
+            if not path.exists():
+                self._cache.mkdir(parents=True, exist_ok=True)
+                read().save(path)
+            self._corpora[name] = Corpus.load(path)
+        return self._corpora[name]
+
+
+_YEARLY = {"period": None, "keep_text": False}
+
+
+def planted(data: Data, seed: int, *, gradual: bool = False, periods: int = 10) -> Task:
+    """A third of the UN speeches dealt at random, with 150 changes of meaning and 150 of frequency planted."""
+    dealt = evaluate.shuffle_periods(data.un(), periods, share=1 / 3, seed=seed)
+    corpus, truth = evaluate.plant_changes(dealt, gradual=gradual, seed=seed)
+    return Task(corpus, lambda result: evaluate.score_planted(result, truth)._asdict(), truth=truth)
+
+
+def null(data: Data, seed: int, *, text: Callable[[Data], Corpus] = Data.un, share: float = 1 / 3) -> Task:
+    """The same dealing with nothing planted."""
+    corpus = evaluate.shuffle_periods(text(data), 10, share=share, seed=seed)
+    return Task(corpus, lambda result: {"discoveries": evaluate.discovery_share(result)})
+
+
+def ratings_un(data: Data, seed: int) -> Task:
+    """Gulordava and Baroni's ratings, on the UN speeches of 1956-72 against 1988-2004."""
+    corpus, _ = _cut(data.un(), [(1956, 1972), (1988, 2004)])
+    return _ratings_task(corpus, None, data.folder / "gold" / "gulordava-baroni.tsv", seed)
+
+
+def ratings_five_grams(data: Data, seed: int) -> Task:
+    """The same ratings, on the 5-grams of 1945-65 against 1980-95, with the other years as base text."""
+    corpus, other_years = _cut(data.five_grams(), [(1945, 1965), (1980, 1995)])
+    base = _pooled(data.five_grams(), other_years)
+    return _ratings_task(corpus, base, data.folder / "gold" / "gulordava-baroni.tsv", seed)
+
+
+def ratings_dwug(data: Data, seed: int) -> Task:
+    """DWUG's graded change, with the presidential speeches and the 5-grams as base text."""
+    base = _joined(data.presidents(), data.five_grams())
+    return _ratings_task(data.dwug(), base, data.folder / "dwug-en" / "stats_groupings.tsv", seed)
+
+
+def analogies(data: Data, seed: int) -> Task:
+    """Who held each role in each year of the UN speeches."""
+    questions = evaluate.read_analogies(ANALOGIES)
+
+    def score(model: TemporalVectors) -> dict[str, float]:
+        table = evaluate.score_analogies(model, questions)[["accuracy", "mrr", "asked"]].stack()
+        return {f"{answers}_{figure}": float(value) for (answers, figure), value in table.items()}
+
+    return Task(data.un(), score, truth=questions)
+
+
+def vector_quality(data: Data, seed: int) -> Task:
+    """Four word-similarity sets, after training on every fourth UN speech as one period."""
+    corpus = _pooled(data.un(), np.arange(0, len(data.un().document_starts) - 1, 4))
+    sets = {
+        path.stem: pd.read_csv(path, sep=r"\s+", names=["first", "second", "similarity"], keep_default_na=False)
+        for path in sorted((data.folder / "gold" / "similarity").glob("*.txt"))
+    }
+
+    def score(vectors: pd.DataFrame) -> dict[str, float]:
+        figures = {}
+        for name, pairs in sets.items():
+            rows = np.array([vectors.index.get_indexer(pairs[side].str.lower()) for side in ("first", "second")])
+            known = (rows >= 0).all(axis=0)
+            ours = cosine.similarity(*vectors.to_numpy()[rows[:, known]])
+            figures[name] = float(spearman(ours, pairs["similarity"].to_numpy()[known]))
+        return {"spearman": float(np.mean(list(figures.values()))), **figures}
+
+    return Task(corpus, score, truth=sets)
+
+
+TASKS: dict[str, Callable[[Data, int], Task]] = {
+    "sudden": planted,
+    "gradual": partial(planted, gradual=True),
+    "two-periods": partial(planted, periods=2),
+    "null-un": null,
+    "null-presidents": partial(null, text=Data.presidents, share=1),
+    "null-5grams": partial(null, text=Data.five_grams, share=1),
+    "ratings-un": ratings_un,
+    "ratings-5grams": ratings_five_grams,
+    "ratings-dwug": ratings_dwug,
+    "analogies": analogies,
+    "vectors": vector_quality,
+}
+
+
+def _ratings_task(corpus: Corpus, base: Corpus | None, gold: Path, seed: int) -> Task:
+    ratings = evaluate.read_ratings(gold)
+    ratings = ratings[(corpus.counts_of(list(ratings.index)) >= RATED_USES).all(axis=0)]
+
+    def score(result: Any) -> dict[str, float]:
+        changes = result["change"] if isinstance(result, pd.DataFrame) else result
+        agreement = evaluate.score_ratings(changes, ratings, seed=seed)
+        return {"spearman": agreement.spearman, "pearson": agreement.pearson, "words": agreement.n_words}
+
+    return Task(corpus, score, base, ratings)
+
+
+def _cut(yearly: Corpus, spans: list[tuple[int, int]]) -> tuple[Corpus, np.ndarray]:
+    """Return the corpus of some spans of years, and the documents that are left over."""
+    years = np.repeat(yearly.periods, np.diff(yearly.period_starts))
+    inside = np.array([(years >= first) & (years <= last) for first, last in spans])
+    periods, documents = np.nonzero(inside)
+    return regroup(yearly, documents, periods, Timeline.from_keys(spans)), np.flatnonzero(~inside.any(axis=0))
+
+
+def _pooled(corpus: Corpus, documents: np.ndarray) -> Corpus:
+    return regroup(corpus, documents, np.zeros_like(documents), Timeline.from_keys(["all"]))
+
+
+def _joined(first: Corpus, second: Corpus) -> Corpus:
+    """Return the sentences of two corpora as one period."""
+    words = list(dict.fromkeys([*first.words, *second.words]))
+    starts = np.concatenate([first.sentence_starts, len(first.tokens) + second.sentence_starts[1:]])
+    counts = [
+        np.ones(len(part.sentence_starts) - 1, np.int64) if part.sentence_counts is None else part.sentence_counts
+        for part in (first, second)
+    ]
+    return Corpus.from_arrays(
+        words,
+        np.concatenate([part.rows_in(words)[part.tokens] for part in (first, second)]),
+        starts,
+        np.array([0, len(starts) - 1]),
+        np.array([0]),
+        Timeline.from_keys(["all"]),
+        sentence_counts=np.concatenate(counts),
+        has_documents=False,
+    )

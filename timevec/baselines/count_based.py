@@ -1,0 +1,163 @@
+"""Measures of change that need counts alone, and give scores but no vectors."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from timevec.baselines.cooccurrence import count_cooccurrences, local_mutual_information, ppmi
+from timevec.baselines.job import Job
+from timevec.corpus import Corpus
+
+_BLOCK_VALUES = 2**20
+
+
+def ppmi_change(
+    corpus: Corpus, start: Any = None, end: Any = None, *, window: int = 4, min_count: int = 5, **options: Any
+) -> pd.Series:
+    """Return the cosine distance between each word's rows of positive PMI (Hamilton et al. 2016).
+
+    Parameters
+    ----------
+    corpus : Corpus
+    start, end : time, optional
+        With either, those two periods are compared; the other defaults to the first or last with text. With neither,
+        a word's mean rows before and after its best split are, as in a model's `change_scores`.
+    window : int
+        The places on each side of a word that count as its context.
+    min_count : int
+        The uses that a period needs for a word to be attested in it.
+    **options
+        ``max_words``, ``progress`` and ``workers``, as in `sequential`.
+
+    Returns
+    -------
+    Series by word, most frequent first
+        NaN for a word that is not attested on both sides.
+    """
+    return _row_change(corpus, ppmi, start, end, window, min_count, **options)
+
+
+def cooccurrence_change(
+    corpus: Corpus, start: Any = None, end: Any = None, *, window: int = 1, min_count: int = 5, **options: Any
+) -> pd.Series:
+    """Return the cosine distance between each word's rows of local mutual information (Gulordava and Baroni 2011).
+
+    They worked on 2-grams, hence the default ``window``. The parameters and the result are those of `ppmi_change`.
+    """
+    return _row_change(corpus, local_mutual_information, start, end, window, min_count, **options)
+
+
+def frequency_change(
+    corpus: Corpus, start: Any = None, end: Any = None, *, min_count: int = 5, signed: bool = False
+) -> pd.Series:
+    """Return the log ratio of each word's relative frequencies, later over earlier (Gulordava and Baroni 2011).
+
+    Parameters
+    ----------
+    corpus, start, end
+        As in `ppmi_change`. The best split is the likeliest for counts that follow a Poisson distribution.
+    min_count : int
+        The uses that a word needs in the whole corpus. Half a use is added on each side, so an arrival has a score.
+    signed : bool
+        Keep the sign, so that a decline is negative. By default a decline is as much a change as a rise.
+    """
+    job = Job(corpus, {}, min_count)
+    periods = _compared_periods(corpus, start, end)
+    uses, tokens = np.cumsum(job.counts[periods], axis=0), np.cumsum(corpus.period_tokens[periods])[:, None]
+    sides = [(uses[:-1] + 0.5, tokens[:-1]), (uses[-1] - uses[:-1] + 0.5, tokens[-1] - tokens[:-1])]
+    before, after = (np.log(count / length) for count, length in sides)
+    split = (sides[0][0] * before + sides[1][0] * after).argmax(axis=0)
+    ratio = np.where(uses[-1] > 0, (after - before)[split, np.arange(len(split))], np.nan)
+    return _by_word(ratio if signed else np.abs(ratio), job.words)
+
+
+def _compared_periods(corpus: Corpus, start: Any, end: Any) -> list[int]:
+    with_text = np.flatnonzero(corpus.period_tokens).tolist()
+    if start is None and end is None:
+        return with_text
+    first = with_text[0] if start is None else corpus.timeline.index(start)
+    last = with_text[-1] if end is None else corpus.timeline.index(end)
+    if first >= last or not {first, last} <= {*with_text}:
+        raise ValueError(
+            "start and end must lie in two periods with text, start in the earlier, "
+            f"got {corpus.periods[first]} and {corpus.periods[last]}"
+        )
+    return [first, last]
+
+
+def _row_change(
+    corpus: Corpus,
+    weigh: Callable[[csr_array], csr_array],
+    start: Any,
+    end: Any,
+    window: int,
+    min_count: int,
+    *,
+    max_words: int | None = None,
+    progress: bool = True,
+    workers: int | None = None,
+) -> pd.Series:
+    settings = {"window": window} | ({} if workers is None else {"workers": workers})
+    job = Job(corpus, settings, min_count, max_words, progress)
+    periods = _compared_periods(corpus, start, end)
+
+    def unit_rows(period: int) -> csr_array | None:
+        if period not in periods:
+            return None
+        rows = weigh(count_cooccurrences(corpus, job.words, job.settings.window, period))
+        # Built anew because SciPy's own elementwise power would first sort every row.
+        lengths = np.sqrt(csr_array((rows.data**2, rows.indices, rows.indptr), shape=rows.shape).sum(axis=1))
+        rows.data *= np.repeat((job.counts[period] >= min_count) / np.maximum(lengths, 1e-30), np.diff(rows.indptr))
+        rows.eliminate_zeros()
+        return rows
+
+    matrices = [rows for rows in job.map_periods(unit_rows, "counting") if rows is not None]
+    attested = np.array([np.diff(rows.indptr) > 0 for rows in matrices])
+    return _by_word(_distance_at_best_split(attested, *_running_products(matrices)), job.words)
+
+
+def _running_products(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's dot product with the sum of its earlier rows, and of all its rows: each (periods, words)."""
+    n_words = matrices[0].shape[0]
+    with_earlier, with_all = np.zeros((2, len(matrices), n_words))
+    block_size = max(1, _BLOCK_VALUES // n_words)
+    sums = np.zeros(block_size * n_words, np.float32)
+    for start in range(0, n_words, block_size):
+        block, entries = slice(start, min(start + block_size, n_words)), []
+        size = block.stop - start
+        for period, matrix in enumerate(matrices):
+            bounds = matrix.indptr[start : block.stop + 1]
+            if bounds[0] < bounds[-1]:
+                rows, values = np.repeat(np.arange(size), np.diff(bounds)), matrix.data[bounds[0] : bounds[-1]]
+                cells = rows * n_words + matrix.indices[bounds[0] : bounds[-1]]
+                so_far = sums[cells]
+                with_earlier[period, block] = np.bincount(rows, so_far * values, size)
+                sums[cells] = so_far + values
+                entries.append((period, rows, cells, values))
+        for period, rows, cells, values in entries:
+            with_all[period, block] = np.bincount(rows, sums[cells] * values, size)
+        for _, _, cells, _ in entries:
+            sums[cells] = 0
+    return with_earlier, with_all
+
+
+def _distance_at_best_split(attested: np.ndarray, with_earlier: np.ndarray, with_all: np.ndarray) -> np.ndarray:
+    """Do what `timevec.vectors.changes.best_split` does, from dot products, as these rows are too wide to hold."""
+    seen, squares = np.cumsum(attested, axis=0), np.cumsum(attested + 2 * with_earlier, axis=0)
+    n_before, n_after = np.maximum(seen[:-1], 1), np.maximum(seen[-1] - seen[:-1], 1)
+    # The squared length of the sum before each split, its product with the sum after, and that one's squared length.
+    before = squares[:-1]
+    cross = np.cumsum(with_all, axis=0)[:-1] - before
+    after = squares[-1] - before - 2 * cross
+    possible = attested[1:] & (seen[:-1] > 0)
+    fit = np.where(possible, before / n_before + after / n_after, -np.inf)
+    split = fit.argmax(axis=0), np.arange(attested.shape[1])
+    lengths = np.sqrt(np.where(possible[split], before[split] * after[split], np.nan))
+    return np.clip(1 - cross[split] / lengths, 0, 1)
+
+
+def _by_word(scores: np.ndarray, words: list[str]) -> pd.Series:
+    return pd.Series(scores, index=pd.Index(words, name="word"), name="change", dtype=float)

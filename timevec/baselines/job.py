@@ -1,0 +1,104 @@
+"""What every baseline starts from: a corpus with its vocabulary and settings, and work spread over its periods."""
+
+from collections.abc import Callable
+from dataclasses import asdict, fields, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from timevec import checks
+from timevec.baselines.snapshots import Snapshot
+from timevec.corpus import Corpus
+from timevec.training import Embedding, Monitor, Settings, map_in_threads, train_static
+
+Result = TypeVar("Result")
+
+
+class Job:
+    """A corpus that can show change, its vocabulary, and checked settings.
+
+    Attributes
+    ----------
+    corpus, settings, monitor
+    words : list of str
+    counts : int64 array of shape (periods, words)
+    parameters : dict
+        For the model's record of how it was made.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        settings: dict[str, Any],
+        min_count: int,
+        max_words: int | None = None,
+        progress: bool = False,
+        min_period_count: int = 0,
+    ) -> None:
+        if not isinstance(corpus, Corpus):
+            raise TypeError(f"corpus must be a timevec.Corpus, got {type(corpus).__name__}")
+        if (n_periods := np.count_nonzero(corpus.period_tokens)) < 2:
+            raise ValueError(f"change needs two periods with text, and the corpus has {n_periods}; shorten period=")
+        for name in settings:
+            checks.one_of("a training setting", name, [field.name for field in fields(Settings)])
+        self.corpus = corpus
+        self.settings = Settings(**settings)
+        self.monitor = Monitor(progress)
+        self.words = corpus.vocabulary(min_count, min_period_count, max_words)
+        if not self.words:
+            raise ValueError(f"no word is used min_count={min_count} times; lower it, or bring more text")
+        self.counts = corpus.counts_of(self.words)
+        self.parameters = asdict(self.settings) | {"min_count": int(min_count)}
+
+    def map_periods(self, function: Callable[[int], Result], stage: str) -> list[Result]:
+        """Return ``function`` of each period's index, with the periods worked on side by side."""
+        longest_first = np.argsort(-self.corpus.period_tokens, kind="stable").tolist()
+        with self.monitor.bar(stage, len(longest_first), "periods") as bar, threadpool_limits(self._inner_workers):
+
+            def work(period: int) -> Result:
+                result = function(period)
+                bar.update()
+                return result
+
+            results = map_in_threads(work, longest_first, self.settings.workers)
+        return [results[position] for position in np.argsort(longest_first)]
+
+    def train_periods(self, least_uses: int, start: Embedding | None, freeze_contexts: bool = False) -> list[Snapshot]:
+        """Train each period by itself, on the words that it uses ``least_uses`` times."""
+        self.require_memory(least_uses)
+
+        def train(period: int) -> Snapshot:
+            rows = np.flatnonzero(self.counts[period] >= least_uses)
+            if not len(rows):
+                return Snapshot.empty(self.settings.vector_size)
+            embedding = train_static(
+                self.corpus,
+                [self.words[row] for row in rows.tolist()],
+                replace(self.settings, workers=self._inner_workers, seed=self.settings.seed + period),
+                periods=[period],
+                start=None if start is None else Embedding(start.words[rows], start.contexts[rows]),
+                freeze_contexts=freeze_contexts,
+                name="period",
+            )
+            return Snapshot(rows, embedding.words)
+
+        return self.map_periods(train, "periods")
+
+    def require_memory(self, least_uses: int) -> None:
+        """Refuse a model with no room for a vector, twice over, wherever a word has ``least_uses`` in a period."""
+        checks.fits_in_memory(
+            f"a model of {len(self.words):,} words in {len(self.counts):,} periods",
+            8 * np.count_nonzero(self.counts >= least_uses) * self.settings.vector_size,
+            "raise min_count, or lower vector_size or the number of periods",
+        )
+
+    @property
+    def _inner_workers(self) -> int:
+        """Threads for each period, when there are more workers than periods."""
+        return max(1, self.settings.workers // int(np.count_nonzero(self.corpus.period_tokens)))
+
+
+def describe_base(base: Any) -> str | None:
+    """Name a ``base=`` argument in a form that a model file can hold."""
+    return base if base is None or isinstance(base, str) else type(base).__name__

@@ -1,0 +1,69 @@
+"""Methods that train all periods in one space, and so need no alignment."""
+
+from typing import Any
+
+from timevec.baselines.job import Job, describe_base
+from timevec.baselines.snapshots import Snapshot, join
+from timevec.corpus import Corpus
+from timevec.solvers.base import starting_vectors
+from timevec.solvers.sequential import train_sequential
+from timevec.vectors import TemporalVectors, Trajectories
+
+
+def sequential(
+    corpus: Corpus,
+    *,
+    base: Any = "all",
+    min_count: int = 5,
+    max_words: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> TemporalVectors:
+    """Train the periods in order, each starting from the one before (Kim et al. 2014; the thesis's STM).
+
+    Parameters
+    ----------
+    corpus : Corpus
+    base : "all", "first", Corpus or gensim Word2Vec
+        What the vectors are trained on before the first period.
+    min_count, max_words : int
+        The vocabulary: words with this many uses in the whole corpus, and at most this many of them.
+    progress : bool
+        Whether to show progress bars.
+    **settings
+        ``vector_size``, ``window``, ``negative``, ``sample``, ``ns_exponent``, ``alpha``, ``min_alpha``, ``epochs``,
+        ``shrink_windows``, ``workers`` and ``seed``, as in gensim.
+    """
+    job = Job(corpus, settings, min_count, max_words, progress)
+    start = starting_vectors(base, corpus, job.words, job.settings, job.monitor)
+    return _model(job, "sequential", base, *train_sequential(corpus, job.words, start, job.settings, job.monitor))
+
+
+def compass(
+    corpus: Corpus,
+    *,
+    base: Any = "all",
+    min_count: int = 5,
+    max_words: int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> TemporalVectors:
+    """Train each period's word vectors against one frozen matrix of context vectors (Di Carlo et al. 2019).
+
+    That matrix, the compass, is trained on ``base``. The parameters are those of `sequential`.
+    """
+    job = Job(corpus, settings, min_count, max_words, progress)
+    job.require_memory(least_uses=1)
+    start = starting_vectors(base, corpus, job.words, job.settings, job.monitor)
+    word_vectors = join(job.train_periods(1, start, freeze_contexts=True), len(job.words))
+    no_rows, no_vectors = Snapshot.empty(job.settings.vector_size)
+    context_vectors = Trajectories(len(job.counts), start.contexts, no_rows, no_rows, no_rows, no_vectors)
+    return _model(job, "compass", base, word_vectors, context_vectors)
+
+
+def _model(job: Job, method: str, base: Any, words: Trajectories, contexts: Trajectories) -> TemporalVectors:
+    parameters = {"method": method, "base": describe_base(base), **job.parameters}
+    corpus = job.corpus
+    return TemporalVectors(
+        job.words, corpus.timeline, job.counts, corpus.period_tokens, words, contexts, parameters=parameters
+    )

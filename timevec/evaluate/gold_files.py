@@ -1,0 +1,176 @@
+"""Readers of gold standards: ratings of change, and temporal analogies."""
+
+import csv
+import math
+import re
+from itertools import permutations
+from pathlib import Path
+from typing import NamedTuple
+
+import pandas as pd
+
+from timevec.array_file import FilePath
+from timevec.times import parse_time
+
+MAX_ANALOGIES = 2_000_000
+
+_WORD_COLUMNS = ("word", "lemma", "target")
+_RATING_COLUMNS = ("average", "change_graded", "rating", "score", "mean", "change")
+_TIME_COLUMNS = ("year", "date", "time", "period")
+_DATED_WORD = re.compile(r"(.+)-(\d{1,4})")
+
+
+class _Row(NamedTuple):
+    place: str
+    cells: list[str]
+
+    def refused(self, problem: str) -> ValueError:
+        return ValueError(f"{self.place}: {problem}")
+
+
+def read_ratings(path: FilePath, column: str | None = None) -> pd.Series:
+    """Read human ratings of change.
+
+    Parameters
+    ----------
+    path : path
+        Lines of a word and a number, as in SemEval-2020's ``graded.txt`` and ``binary.txt``; or a table with a header,
+        as Gulordava and Baroni's (``word``, ``average``) or DWUG's (``lemma``, ``change_graded``).
+    column : str, optional
+        The column with the ratings, if it has another name.
+
+    Returns
+    -------
+    Series by word
+    """
+    rows = _read_rows(path)
+    wanted = _RATING_COLUMNS if column is None else (column.lower(),)
+    header, rows = _split_at_header(rows, (*_WORD_COLUMNS, *wanted))
+    if header is None and column is not None:
+        raise ValueError(f"{path} has no header with a column called {column!r}")
+    names = ["word", "rating"] if header is None else [cell.lower() for cell in header.cells]
+    word_at = next((names.index(name) for name in _WORD_COLUMNS if name in names), 0)
+    rating_at = next((names.index(name) for name in wanted if name in names), None)
+    if header is not None and rating_at is None and (column is not None or len(names) != 2):
+        raise header.refused(f"no column is called {' or '.join(wanted)}; choose one of {header.cells} with column=")
+    rating_at = 1 - word_at if rating_at is None else rating_at
+
+    ratings: dict[str, float] = {}
+    for row in rows:
+        cells = _fit(row, len(names))
+        word, rating = cells[word_at], _number(cells[rating_at])
+        if not word or not math.isfinite(rating):
+            raise row.refused(f"expected a word and a number, got {word!r:.60} and {cells[rating_at]!r:.60}")
+        if word in ratings:
+            raise row.refused(f"{word!r} is rated a second time")
+        ratings[word] = rating
+    if not ratings:
+        raise ValueError(f"{path} has no ratings")
+    return pd.Series(ratings, name="rating").rename_axis("word")
+
+
+def read_analogies(path: FilePath) -> pd.DataFrame:
+    """Read temporal analogies.
+
+    Parameters
+    ----------
+    path : path
+        Either a table with a ``year`` column and one column for each role, whose cells name who held the role (every
+        ordered pair of filled cells in a column is a question); or lines such as ``reagan-1987,clinton-1997``.
+
+    Returns
+    -------
+    DataFrame
+        ``role``, ``word``, ``source``, ``answer``, ``target``: ``word`` is at ``source`` what ``answer`` is at
+        ``target``. Lines of pairs all have the role "all".
+    """
+    header, rows = _split_at_header(_read_rows(path), _TIME_COLUMNS)
+    questions = [_pair(row) for row in rows] if header is None else _questions_of_table(header, rows)
+    if not questions:
+        raise ValueError(f"{path} has no analogies")
+    return pd.DataFrame(questions, columns=["role", "word", "source", "answer", "target"])
+
+
+def _pair(row: _Row) -> tuple:
+    first, second = (_DATED_WORD.fullmatch(cell) for cell in [*row.cells, ""][:2])
+    if not first or not second or len(row.cells) > 2:
+        raise row.refused(f"expected word-year,word-year or a header with a year column, got {row.cells!r:.80}")
+    return "all", first[1], int(first[2]), second[1], int(second[2])
+
+
+def _questions_of_table(header: _Row, rows: list[_Row]) -> list[tuple]:
+    time_at = next(at for at, name in enumerate(header.cells) if name.lower() in _TIME_COLUMNS)
+    table: dict[int | str, list[str]] = {}
+    for row in rows:
+        cells = _fit(row, len(header.cells))
+        try:
+            parse_time(cells[time_at])
+        except ValueError:
+            raise row.refused(f"expected a year or a date, got {cells[time_at]!r:.60}") from None
+        time = int(number) if (number := _number(cells[time_at])).is_integer() else cells[time_at]
+        if time in table:
+            raise row.refused(f"{time} has a second row")
+        table[time] = cells
+    # A column without a name is a row number, as pandas writes it.
+    holders = [
+        (role, [(cells[at], time) for time, cells in table.items() if cells[at]])
+        for at, role in enumerate(header.cells)
+        if role and at != time_at
+    ]
+    if sum(len(held) * (len(held) - 1) for _, held in holders) > MAX_ANALOGIES:
+        raise header.refused(f"the table makes more than {MAX_ANALOGIES:,} questions, the limit; keep fewer rows")
+    return [(role, *first, *second) for role, held in holders for first, second in permutations(held, 2)]
+
+
+def _read_rows(path: FilePath) -> list[_Row]:
+    """Return the rows that are not empty, split at the separator that most lines have."""
+    try:
+        lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
+    uses = {separator: sum(separator in line for line in lines) for separator in "\t;,|"}
+    separator = max(uses, key=uses.__getitem__) if 2 * max(uses.values()) >= sum(map(bool, lines)) else " "
+    reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), []
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells and not (cells[0].startswith("# ") or cells[0] == "#"):
+                rows.append(_Row(f"{path}, line {reader.line_num}", cells))
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {reader.line_num}: {error}") from None
+    return rows
+
+
+def _split_at_header(rows: list[_Row], names: tuple[str, ...]) -> tuple[_Row | None, list[_Row]]:
+    """Return the header, known by one of ``names``, and the rows below it. Without one, only titles are passed over."""
+    for position, row in enumerate(rows):
+        # SemEval's words include "word", so a row with a number is never a header.
+        if (
+            len(row.cells) > 1
+            and any(cell.lower() in names for cell in row.cells)
+            and math.isnan(_number(row.cells[-1]))
+        ):
+            return row, rows[position + 1 :]
+        if position == 20 or (
+            len(row.cells) == 2 and row.cells[0] and " " not in row.cells[0] and ":" not in row.cells[0]
+        ):
+            break
+    while rows and len(rows[0].cells) == 1 and " " in rows[0].cells[0]:
+        rows = rows[1:]
+    return None, rows
+
+
+def _fit(row: _Row, width: int) -> list[str]:
+    if len(row.cells) > width:
+        raise row.refused(f"expected {width} fields, got {len(row.cells)}: {row.cells!r:.80}")
+    return row.cells + [""] * (width - len(row.cells))
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError:
+        return math.nan

@@ -1,0 +1,177 @@
+"""Changes planted in a corpus, so that the right answer is known."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from timevec import checks
+from timevec.corpus import Corpus
+
+DELETED_SHARE = 0.8
+
+
+class Planted(NamedTuple):
+    """A corpus and the truth about it.
+
+    Attributes
+    ----------
+    corpus : Corpus
+    truth : DataFrame
+        One row for each word to be scored. ``kind`` is "sudden", "gradual", "frequency" (its meaning is unchanged)
+        or "unchanged". ``start`` is the first period that differs, and ``when`` the first with half of the change
+        or more. ``strength`` is the share of its uses that change in the end, ``partner`` the word (or topic) whose
+        meaning it takes, and ``count`` its uses before anything was planted.
+    """
+
+    corpus: Corpus
+    truth: pd.DataFrame
+
+
+def plant_changes(
+    corpus: Corpus,
+    *,
+    n_changes: int = 150,
+    n_frequency_only: int = 150,
+    gradual: bool = False,
+    strengths: Sequence[float] = (0.25, 0.5, 1.0),
+    min_count: int = 100,
+    max_count: int = 10_000,
+    seed: int = 1,
+) -> Planted:
+    """Plant changes of meaning by swapping pairs of words, and changes of frequency by deleting uses.
+
+    Pass a corpus from `shuffle_periods`; otherwise its real changes count as false finds.
+
+    Parameters
+    ----------
+    corpus : Corpus
+    n_changes : int
+        The number of targets. From a random period on, each use of a target or of its partner, a word of like
+        frequency, becomes the other with some probability. Neither word's frequency changes.
+    n_frequency_only : int
+        The number of other words that lose 80% of their uses before a random period.
+    gradual : bool
+        Raise the probability evenly from the random period to the last, instead of at once.
+    strengths : sequence of float
+        The probabilities, shared equally among the targets.
+    min_count, max_count : int
+        Words with this many uses can be chosen. The truth lists every word with ``min_count`` uses but the partners.
+    seed : int
+
+    Returns
+    -------
+    Planted
+    """
+    n_changes = checks.whole_number("n_changes", n_changes, 1)
+    n_frequency_only = checks.whole_number("n_frequency_only", n_frequency_only, 0)
+    min_count = checks.whole_number("min_count", min_count, 1)
+    max_count = checks.whole_number("max_count", max_count, min_count)
+    if not len(strengths):
+        raise ValueError("strengths must hold at least one probability, got none")
+    strength = np.resize([checks.number("strengths", value, 0, 1) for value in strengths], n_changes)
+    rng = np.random.default_rng(checks.whole_number("seed", seed, 0))
+
+    targets, partners, thinned = _choose_words(corpus, n_changes, n_frequency_only, min_count, max_count, rng)
+    first = _choose_periods(corpus, n_changes + n_frequency_only, rng)
+    last = first.copy()
+    if gradual:
+        last[:n_changes] = np.flatnonzero(corpus.period_tokens)[-1]
+    done = progress(first, last, len(corpus.periods))
+    swapped = strength[:, None] * done[:n_changes]
+    planted = _rewrite(
+        corpus,
+        np.concatenate([targets, partners, thinned]),
+        np.concatenate([partners, targets, np.full(n_frequency_only, -1)]),
+        np.concatenate([swapped, swapped, DELETED_SHARE * (1 - done[n_changes:])]),
+        rng,
+    )
+
+    n_scored = np.count_nonzero(corpus.word_counts >= min_count)
+    truth = truth_table(
+        pd.Series(corpus.word_counts[:n_scored], index=corpus.words[:n_scored]),
+        [corpus.words[word] for word in (*targets, *thinned)],
+        ["gradual" if gradual else "sudden"] * n_changes + ["frequency"] * n_frequency_only,
+        done,
+        corpus.periods,
+        strength,
+        [corpus.words[word] for word in partners],
+    )
+    return Planted(planted, truth.drop(index=[corpus.words[word] for word in partners]))
+
+
+def progress(first: np.ndarray, last: np.ndarray, n_periods: int) -> np.ndarray:
+    """Return how much of each change, spread over periods ``first`` to ``last``, is done: (changes, periods)."""
+    return np.clip((np.arange(n_periods) - first[:, None] + 1) / (last - first + 1)[:, None], 0, 1)
+
+
+def truth_table(
+    counts: pd.Series,
+    words: list[str],
+    kinds: list[str],
+    done: np.ndarray,
+    periods: list,
+    strengths: np.ndarray,
+    partners: list[str],
+) -> pd.DataFrame:
+    """Build `Planted.truth`. The changes of meaning lead ``words``, and only they have a strength and a partner."""
+    changed = words[: len(partners)]
+    columns = {
+        "kind": pd.Series(kinds, index=words),
+        "start": pd.Series([periods[t] for t in (done > 0).argmax(axis=1)], index=words, dtype=object),
+        "when": pd.Series([periods[t] for t in (done >= 0.5).argmax(axis=1)], index=words, dtype=object),
+        "strength": pd.Series(strengths, index=changed),
+        "partner": pd.Series(partners, index=changed),
+        "count": counts,
+    }
+    return pd.DataFrame(columns, index=counts.index.rename("word")).fillna({"kind": "unchanged", "strength": 0.0})
+
+
+def _choose_words(
+    corpus: Corpus, n_changes: int, n_thinned: int, min_count: int, max_count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    eligible = np.flatnonzero((corpus.word_counts >= min_count) & (corpus.word_counts <= max_count))
+    if len(eligible) < 2 * n_changes + n_thinned:
+        raise ValueError(
+            f"planting needs {2 * n_changes + n_thinned:,} words used {min_count:,} to {max_count:,} times, and the "
+            f"corpus has {len(eligible):,}; lower n_changes, n_frequency_only or min_count"
+        )
+    # Words are numbered by frequency, so neighbours in this list are used about equally often.
+    pairs = 2 * rng.choice(len(eligible) // 2, n_changes, replace=False)
+    side = rng.integers(2, size=n_changes)
+    targets, partners = eligible[pairs + side], eligible[pairs + 1 - side]
+    return targets, partners, rng.choice(np.setdiff1d(eligible, [targets, partners]), n_thinned, replace=False)
+
+
+def _choose_periods(corpus: Corpus, size: int, rng: np.random.Generator) -> np.ndarray:
+    with_text = np.flatnonzero(corpus.period_tokens)
+    if len(with_text) < 2:
+        raise ValueError(f"planting needs two periods with text or more, got {len(with_text)}")
+    # Where there is room, two periods on each side tell a lasting change from a blip.
+    return rng.choice(with_text[2:-1] if len(with_text) >= 5 else with_text[1:], size)
+
+
+def _rewrite(
+    corpus: Corpus, words: np.ndarray, replacements: np.ndarray, chances: np.ndarray, rng: np.random.Generator
+) -> Corpus:
+    """Turn each use of ``words[i]`` in period t into ``replacements[i]`` (-1 deletes) with chance ``chances[i, t]``."""
+    slot = np.full(len(corpus.words), -1, np.int32)
+    slot[words] = np.arange(len(words))
+    uses = np.flatnonzero((slot >= 0)[corpus.tokens])
+    period_ends = corpus.sentence_starts[corpus.document_starts[corpus.period_starts[1:]]]
+    periods = np.searchsorted(period_ends, uses, side="right")
+    uses = uses[rng.random(len(uses)) < chances[slot[corpus.tokens[uses]], periods]]
+    tokens = np.array(corpus.tokens)
+    tokens[uses] = replacements[slot[tokens[uses]]]
+    deleted = uses[tokens[uses] < 0]
+    return Corpus.from_arrays(
+        corpus.words,
+        np.delete(tokens, deleted),
+        corpus.sentence_starts - np.searchsorted(deleted, corpus.sentence_starts),
+        corpus.document_starts,
+        np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts)),
+        corpus.timeline,
+        sentence_counts=corpus.sentence_counts,
+        has_documents=corpus.has_documents,
+    )

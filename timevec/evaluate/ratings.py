@@ -1,0 +1,119 @@
+"""Agreement with human ratings of change, and answers in the form that SemEval-2020 Task 1 asks for."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from timevec import array_file, checks
+from timevec.array_file import FilePath
+from timevec.evaluate.planted_scores import pearson, spearman
+from timevec.vectors import TemporalVectors
+
+Scores = TemporalVectors | pd.Series | Mapping[str, float]
+
+
+class Agreement(NamedTuple):
+    """How well change scores agree with ratings.
+
+    Attributes
+    ----------
+    spearman, pearson : float
+    spearman_interval, pearson_interval : (float, float)
+        95% intervals, from resampling the words.
+    n_words : int
+        The rated words that have a score.
+    missing : list of str
+        Those that have none, and were left out.
+    """
+
+    spearman: float
+    pearson: float
+    spearman_interval: tuple[float, float]
+    pearson_interval: tuple[float, float]
+    n_words: int
+    missing: list[str]
+
+
+def score_ratings(
+    scores: Scores, ratings: pd.Series | Mapping[str, float], *, n_resamples: int = 2000, seed: int = 1
+) -> Agreement:
+    """Correlate change scores with human ratings.
+
+    Parameters
+    ----------
+    scores : model, Series or mapping
+        Change by word, or a model whose `change_scores` to use.
+    ratings : Series or mapping
+        Rating by word, as from `read_ratings`. A word without a score is also looked for in lower case.
+    n_resamples, seed : int
+        For the bootstrap.
+    """
+    n_resamples = checks.whole_number("n_resamples", n_resamples, 1, 100_000)
+    rng = np.random.default_rng(checks.whole_number("seed", seed, 0))
+    ratings = pd.Series(ratings, dtype=float).dropna()
+    ours = _scores_of(scores, ratings.index)
+    known = ours.notna().to_numpy()
+    missing = list(ratings.index[~known])
+    if known.sum() < 3:
+        raise ValueError(
+            f"only {known.sum()} of the {len(ratings)} rated words have a score, and a correlation needs 3; "
+            f"check that the corpus spells them alike: {', '.join(map(repr, missing[:5]))}"
+        )
+    pairs = np.stack([ours.to_numpy()[known], ratings.to_numpy()[known]])
+    resampled = pairs[:, rng.integers(known.sum(), size=(n_resamples, known.sum()))]
+    return Agreement(
+        float(spearman(*pairs)),
+        float(pearson(*pairs)),
+        _interval(spearman(*resampled)),
+        _interval(pearson(*resampled)),
+        int(known.sum()),
+        missing,
+    )
+
+
+def write_semeval_answers(
+    scores: Scores, targets: Iterable[str], folder: FilePath, language: str, *, threshold: float | None = None
+) -> None:
+    """Write ``task1/LANGUAGE.txt`` (changed or not) and ``task2/LANGUAGE.txt`` (how much) under ``folder``.
+
+    Parameters
+    ----------
+    scores : model, Series or mapping
+        As in `score_ratings`. Every target needs a score.
+    targets : list of str
+    folder : path
+        The task's scorer expects it to be called ``answer``.
+    language : str
+        Such as "english".
+    threshold : float, optional
+        A target changed if its score is above this; by default, above the targets' mean.
+    """
+    if isinstance(targets, str | Path):
+        raise TypeError(f"targets must be a list of words, got {targets!r}")
+    if not language.isidentifier():
+        raise ValueError(f"language must be one word, such as 'english', got {language!r}")
+    graded = _scores_of(scores, targets)
+    if graded.isna().any():
+        raise ValueError(
+            f"every target needs a score, but {', '.join(map(repr, graded.index[graded.isna()]))} have none; "
+            "lower min_count, or fill them in"
+        )
+    threshold = graded.mean() if threshold is None else checks.number("threshold", threshold, -np.inf)
+    for task, answers in {"task1": (graded > threshold).astype(int), "task2": graded}.items():
+        Path(folder, task).mkdir(parents=True, exist_ok=True)
+        with array_file.replacing(Path(folder, task, f"{language}.txt")) as temporary:
+            temporary.write_bytes("".join(f"{word}\t{answer}\n" for word, answer in answers.items()).encode())
+
+
+def _scores_of(scores: Scores, words: Iterable[str]) -> pd.Series:
+    known = scores.change_scores() if isinstance(scores, TemporalVectors) else pd.Series(scores, dtype=float)
+    words = list(words)
+    return known.reindex([word if word in known.index else word.lower() for word in words]).set_axis(words)
+
+
+def _interval(correlations: np.ndarray) -> tuple[float, float]:
+    low, high = pd.Series(correlations).quantile([0.025, 0.975])
+    return low, high
