@@ -1,5 +1,6 @@
 """Periods: how time is cut up, and which period a time falls in."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ MAX_PERIODS = 20_000
 Period = int | str | Sequence[tuple[Any, Any]] | None
 
 _FREQUENCIES = {"quarter": "Q", "month": "M", "week": "W", "day": "D"}
+_ISO = re.compile(r"-?\d{1,4}|-?\d{4}-?(Q\d|W\d\d)|-?\d{4}-\d\d(-\d\d.*)?")
 
 
 def check_period_count(count: int) -> None:
@@ -193,7 +195,8 @@ def are_times(keys: Iterable[Any]) -> bool:
     """Tell whether a mapping's keys are all years, dates or ISO strings, and so not plain labels."""
     try:
         return all(
-            parse_time(key) and (not isinstance(key, str) or _is_iso(key)) and not _is_fraction(key) for key in keys
+            parse_time(key) and (not isinstance(key, str) or _ISO.fullmatch(key)) and not _is_fraction(key)
+            for key in keys
         )
     except ValueError:
         return False
@@ -207,11 +210,6 @@ def describe(span: Days) -> str:
     fields = 2 if first[2] == 1 and calendar_date(span.last + 1)[2] == 1 else 3
     ends = dict.fromkeys("-".join(f"{field:02}" for field in date[:fields]) for date in (first, last))
     return " to ".join(ends)
-
-
-def _is_iso(text: str) -> bool:
-    year, _, rest = text.strip().removeprefix("-").partition("-")
-    return year.isdigit() and len(year) <= 4 and (not rest or (len(year) == 4 and not rest[:3].isdigit()))
 
 
 def _is_fraction(key: Any) -> bool:

@@ -12,6 +12,7 @@ MAX_YEAR = 9999
 
 _DAYS_IN_400_YEARS = 146_097
 _EPOCH = dt.date(1970, 1, 1).toordinal()
+_TICKS_A_DAY = {"unix": 86_400, "unix_ms": 86_400_000}
 _HOUR = r"(?:(?:T|,? +)\d{1,2}(?:[:.]?\d\d)?.{0,40})?"
 _YEAR = re.compile(r"(?:c\.|ca\.?|circa)? ?\[?([-+]?\d{1,4}(?:[.,]0+)?|\d{4}\.\d+)\??\]?", re.I)
 _GROUPED_YEAR = re.compile(r"([12])[,. '’](\d{3})(?:[.,]0+)?")
@@ -85,7 +86,7 @@ def parse_time(value: Any, time_format: str | None = None) -> Time:
     ----------
     value : int, float, str, date, numpy.datetime64 or pandas.Period
     time_format : str, optional
-        A ``strptime`` format for text, or ``"unix"`` for seconds since 1970.
+        A ``strptime`` format for text, or ``"unix"`` or ``"unix_ms"`` for seconds or milliseconds since 1970.
     """
     if is_missing(value):
         raise ValueError("the time is missing; give a year or a date")
@@ -96,7 +97,8 @@ def parse_time(value: Any, time_format: str | None = None) -> Time:
             raise ValueError(f"the time {value!r:.80} does not fit time_format={time_format!r}") from error
         raise ValueError(
             f"cannot read {value!r:.80} as a time: give a year from -{MAX_YEAR} to {MAX_YEAR} or a date with its full"
-            " year, or say how it is written with time_format= (such as '%d/%m/%y', or 'unix' for seconds since 1970)"
+            " year, or say how it is written with time_format= (such as '%d/%m/%y', or 'unix' or 'unix_ms'"
+            " for seconds or milliseconds since 1970)"
         ) from error
     return days if isinstance(days, Time) else Time(days, days)
 
@@ -115,8 +117,8 @@ def _read(value: Any, time_format: str | None) -> Days | Time:
     if not isinstance(value, str) or len(value) > 100:
         raise ValueError("not a time")
     text = " ".join(value.split()).replace("\N{MINUS SIGN}", "-")
-    if time_format == "unix":
-        return _read(np.datetime64(math.floor(float(text)), "s"), None)
+    if time_format in _TICKS_A_DAY:
+        return _date(*calendar_date(math.floor(float(text) / _TICKS_A_DAY[time_format])))
     if time_format is not None:
         return _read_formatted(text, time_format)
     return _read_numerals(text) or _read_written_out(text)

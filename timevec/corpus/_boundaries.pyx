@@ -1,0 +1,234 @@
+"""Where a word ends and where a sentence ends. Positions are byte offsets into UTF-8 text."""
+
+cimport cython
+from libc.string cimport memchr, memcmp
+
+from timevec.corpus._characters cimport (
+    APOSTROPHE, CONNECTOR, DIGIT, HYPHEN, IDEOGRAPH, LETTER, LOWER, MARK, NEWLINE, SPACE, STOP, UNSPACED, UPPER,
+    Character, byte_at, character, text_of,
+)
+
+cdef enum:
+    LONGEST_LISTED = 32  # bytes in a word of the lists
+    # No word has five ideographs or fifteen Thai letters, bar a few names; such a run is a clause.
+    IDEOGRAPH_WEIGHT = 3
+    CLAUSE_WEIGHT = 15
+
+
+@cython.final
+cdef class Boundaries:
+    """The rules, with the lists of words that they consult (see ``tokenizer.py``)."""
+
+    def __init__(self, abbreviations, before_numbers, openers, elisions):
+        self.abbreviations, self.before_numbers, self.openers, self.elisions = [
+            KeyTable([word.encode().lower() for word in words])
+            for words in (abbreviations, before_numbers, openers, elisions)
+        ]
+
+    cdef Py_ssize_t word_end(
+        self, const Text* text, Py_ssize_t start, bint wrapped, Py_ssize_t* unspaced
+    ) noexcept nogil:
+        """Return the end of the word at ``start``. If it is really a clause, add its size to ``unspaced``."""
+        cdef Py_ssize_t at = start, after, weight = 0
+        cdef Character here
+        cdef unsigned char byte
+        cdef int following
+        while True:
+            while at < text.size and <unsigned char>((text.data[at] | 32) - c"a") < 26:
+                at += 1
+            byte = byte_at(text, at)
+            if byte == c" ":
+                break
+            here = character(text, at)
+            after = at + here.size
+            if wrapped and (here.kind & HYPHEN or (byte == 0xC2 and byte_at(text, at + 1) == 0xAD)):
+                after = next_line(text, after)
+            if here.kind & (LETTER | DIGIT | MARK):
+                weight += IDEOGRAPH_WEIGHT if here.kind & IDEOGRAPH else 1 if here.kind & UNSPACED else 0
+                at = after
+                continue
+            following = character(text, after).kind
+            if byte == c":" or byte == c".":
+                at = max(at, address_end(text, start, at), initials_end(text, start, at))
+                if at >= after:
+                    break
+            if not following & (LETTER | DIGIT):
+                break
+            if here.kind & APOSTROPHE:
+                if following & DIGIT and not character(text, previous(text, at)).kind & DIGIT or is_lone_s(text, after):
+                    break
+                if self.is_elision(text, start, at, after):
+                    at = after
+                    break
+            elif byte == c"." or byte == c"," or byte == c":":
+                if not (following & DIGIT and character(text, previous(text, at)).kind & DIGIT):
+                    break
+            elif byte == c"&":
+                if not following & character(text, previous(text, at)).kind & UPPER:
+                    break
+            elif not here.kind & (HYPHEN | CONNECTOR):
+                break
+            at = after
+        if weight >= CLAUSE_WEIGHT:
+            unspaced[0] += at - start
+        return at
+
+    cdef bint is_elision(self, const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil:
+        """Tell the l' of l'homme from the o' of o'clock."""
+        cdef unsigned char byte = text.data[next]
+        return (byte >= 0xC3 and byte <= 0xC5 or memchr(b"aeiouyh", byte | 32, 7) != NULL) and is_listed(
+            self.elisions, text, Word(start, end, 0)
+        )
+
+    cdef Py_ssize_t sentence_end(self, const Text* text, Word first, Word last, Word next, bint by_line) noexcept nogil:
+        """Return where the sentence from ``first`` to ``last`` ends, or -1 if it runs on into ``next``."""
+        cdef Py_ssize_t at = last.end, stop = -1, space = -1, line_end = -1, lines = 0
+        cdef Character here
+        while at < next.start:
+            here = character(text, at)
+            if here.kind & STOP and stop < 0:
+                stop, line_end = at, -1
+            elif here.kind & SPACE:
+                if stop >= 0:
+                    space = at
+                if here.kind & NEWLINE and not (text.data[at] == c"\r" and byte_at(text, at + 1) == c"\n"):
+                    lines += 1
+                    if line_end < 0:
+                        line_end = at
+            at += here.size
+        at = line_end if line_end >= 0 else space if space >= 0 else next.start
+        if by_line:
+            return at if lines else -1
+        # In text that uses capitals, a small letter shows that a dot or a page break did not end the sentence.
+        if first.kind & UPPER and next.kind & LOWER and not (stop >= 0 and lines > 1):
+            return -1
+        if lines > 1 and last.start != first.start:
+            return at
+        if stop < 0:
+            return at if lines > 1 else -1
+        if space < 0 and text.data[stop] < 0x80:
+            return -1
+        if stop == last.end and text.data[stop] == c"." and not self.dot_ends_sentence(text, first, last, next):
+            return at if lines > 1 else -1
+        return at
+
+    cdef bint dot_ends_sentence(self, const Text* text, Word first, Word last, Word next) noexcept nogil:
+        if last.kind & DIGIT:
+            return last.start != first.start  # or else it numbers a paragraph
+        if next.kind & DIGIT and is_listed(self.before_numbers, text, last):
+            return False
+        if (
+            last.kind & UPPER and letter_end(text, last.start) == last.end
+            or initials_end(text, last.start, letter_end(text, last.start)) == last.end
+            or is_listed(self.abbreviations, text, last)
+        ):
+            return next.kind & UPPER and byte_at(text, next.end) != c"." and is_listed(self.openers, text, next)
+        return True
+
+
+cdef bint is_listed(KeyTable words, const Text* text, Word word) noexcept nogil:
+    cdef unsigned char lowered[LONGEST_LISTED]
+    cdef unsigned char byte
+    cdef Py_ssize_t i, size = word.end - word.start
+    if size > LONGEST_LISTED:
+        return False
+    for i in range(size):
+        byte = text.data[word.start + i]
+        lowered[i] = byte | 32 if c"A" <= byte <= c"Z" else byte
+    return words.find(lowered, size) >= 0
+
+
+cdef inline Py_ssize_t previous(const Text* text, Py_ssize_t at) noexcept nogil:
+    """Return the start of the character before ``at``."""
+    at -= 1
+    while at > 0 and text.data[at] & 0xC0 == 0x80:
+        at -= 1
+    return at
+
+
+cdef Py_ssize_t letter_end(const Text* text, Py_ssize_t at) noexcept nogil:
+    """Return the end of the capital or small letter at ``at``, with its accents; ``at`` itself if there is none."""
+    cdef Character here = character(text, at)
+    cdef int wanted = UPPER | LOWER
+    while here.kind & wanted:
+        at += here.size
+        here, wanted = character(text, at), MARK
+    return at
+
+
+cdef Py_ssize_t initials_end(const Text* text, Py_ssize_t start, Py_ssize_t dot) noexcept nogil:
+    """Return the end of the last letter of U.S.A. or e.g., given its first dot; -1 for any other word."""
+    cdef Py_ssize_t end = -1, after
+    if dot == start or letter_end(text, start) != dot:
+        return -1
+    while byte_at(text, dot) == c".":
+        after = letter_end(text, dot + 1)
+        if after == dot + 1 or character(text, after).kind & (LETTER | DIGIT):
+            break
+        end = dot = after
+    return end
+
+
+cdef Py_ssize_t address_end(const Text* text, Py_ssize_t start, Py_ssize_t at) noexcept nogil:
+    """Return the end of the web address whose first dot or colon is at ``at``; -1 for any other word."""
+    cdef Py_ssize_t end = -1
+    cdef Character here
+    cdef bint has_scheme = text.size - at > 3 and memcmp(text.data + at, b"://", 3) == 0
+    if not (has_scheme or at - start == 3 and memcmp(text.data + start, b"www.", 4) == 0):
+        return -1
+    while at < text.size:
+        here = character(text, at)
+        if here.kind & SPACE or text.data[at] == c'"' or text.data[at] == c"<":
+            break
+        at += here.size
+        if here.kind & (LETTER | DIGIT | MARK):
+            end = at
+    return end
+
+
+cdef Py_ssize_t next_line(const Text* text, Py_ssize_t start) noexcept nogil:
+    """Return where the next line's first letter is, if only a line break comes before it; otherwise ``start``."""
+    cdef Py_ssize_t at = start
+    while byte_at(text, at) == c" " or byte_at(text, at) == c"\r":
+        at += 1
+    if byte_at(text, at) != c"\n":
+        return start
+    at += 1
+    while byte_at(text, at) == c" " or byte_at(text, at) == c"\t":
+        at += 1
+    return at if character(text, at).kind & LETTER else start
+
+
+cdef inline bint is_lone_s(const Text* text, Py_ssize_t at) noexcept nogil:
+    return text.data[at] | 32 == c"s" and not character(text, at + 1).kind & (LETTER | DIGIT | MARK)
+
+
+cdef Py_ssize_t clitic_start(const Text* text, Py_ssize_t earliest, Word word) noexcept nogil:
+    """Return where ``word`` starts once the apostrophe of 's is counted in."""
+    cdef Py_ssize_t before
+    if word.start == earliest or not is_lone_s(text, word.start):
+        return word.start
+    before = previous(text, word.start)
+    if before < earliest or before + character(text, before).size != word.start:
+        return word.start
+    return before if character(text, before).kind & APOSTROPHE else word.start
+
+
+def has_a_sentence_a_line(bytes data):
+    """Tell whether text has several lines and next to no sentence punctuation, so that lines are all there is."""
+    cdef Text text = text_of(data, len(data))
+    cdef Py_ssize_t at = 0, lines = 1, stops = 0
+    cdef bint line_ended = False, stopped = False
+    cdef Character here
+    while at < text.size and stops < 8 and lines < 1000:
+        here = character(&text, at)
+        at += here.size
+        if here.kind & (LETTER | DIGIT):
+            lines += line_ended
+            line_ended = stopped = False
+        elif here.kind & NEWLINE:
+            line_ended = True
+        elif here.kind & STOP and not character(&text, at).kind & (LETTER | DIGIT):
+            stops += 1
+            stopped = True
+    return lines >= 3 and lines > 30 * stops and not (stopped and at >= text.size)

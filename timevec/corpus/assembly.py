@@ -1,0 +1,128 @@
+"""Puts encoded documents in their final order: words by frequency, documents by period."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from timevec.corpus import _streams, spool
+from timevec.corpus.contents import Contents, Draft
+from timevec.corpus.spool import Spool
+
+MAX_WORDS = 50_000_000
+MAX_TOKENS = 10**18  # with counts honoured; int64 holds nine times as many
+
+_TOKENS_AT_ONCE = 1 << 19
+
+
+def check_word_count(count: int) -> None:
+    """Refuse a vocabulary that no real language has."""
+    if count > MAX_WORDS:
+        raise ValueError(
+            f"the text has more than {MAX_WORDS:,} distinct words, which is the limit;"
+            " remove identifiers and encoded data from it, or read a sample"
+        )
+
+
+def assemble(draft: Draft) -> Contents:
+    """Sort the documents, drop empty sentences and unused words, and count. The draft is not modified."""
+    words, new_ids = _rank_words(draft)
+    documents, period_starts = group(draft.document_periods, len(draft.timeline))
+    sentences = spool.zeros(len(draft.sentence_starts) - 1, np.int64)
+    document_starts = spool.zeros(len(documents) + 1, np.int64)
+    _streams.list_sentences(documents, draft.document_starts, draft.sentence_starts, sentences, document_starts)
+    sentences = sentences[: document_starts[-1]]
+    weights = None if draft.sentence_counts is None else spool.take(draft.sentence_counts, sentences)
+
+    tokens, sentence_starts = Spool(np.int32), Spool(np.int64, [0])
+    counter, rows = _streams.WordCounter(len(words)), []
+    for first, after in pairwise(document_starts[period_starts]):
+        for piece, starts in gathered(draft.tokens, draft.sentence_starts, sentences[first:after], new_ids):
+            counter.add(piece, starts, None if weights is None else weights[sentence_starts.size - 1 :])
+            sentence_starts.append(starts[1:] + tokens.size)
+            tokens.append(piece)
+        rows.append(counter.take())
+    columns, counts = zip(*rows, strict=True)
+    row_starts = np.cumsum([0, *map(len, columns)])
+    return Contents(
+        words=words,
+        timeline=draft.timeline,
+        counts=csr_array((np.concatenate(counts), np.concatenate(columns), row_starts), (len(rows), len(words))),
+        tokens=tokens.finish(),
+        sentence_starts=sentence_starts.finish(),
+        document_starts=document_starts,
+        period_starts=period_starts,
+        sentence_counts=None if weights is None or weights.max() == 1 else weights,
+        has_documents=draft.has_documents,
+        skipped=draft.skipped,
+        document_sources=documents,
+        sentence_spans=None if draft.sentence_spans is None else spool.take(draft.sentence_spans, sentences),
+        originals=draft.originals,
+    )
+
+
+def group(groups: np.ndarray, n_groups: int, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Sort int64 ``values`` (by default their positions) by group, keeping their order; also return each group's start."""
+    sizes = np.zeros(n_groups + 1, np.int64)
+    for chunk in spool.chunks(len(groups)):
+        sizes += np.bincount(groups[chunk] + 1, minlength=n_groups + 1)
+    starts = np.cumsum(sizes) - sizes[0]
+    grouped, positions = spool.zeros(starts[-1], np.int64), starts.copy()
+    for chunk in spool.chunks(len(groups)):
+        part = np.arange(chunk.start, chunk.stop) if values is None else values[chunk]
+        _streams.scatter(groups[chunk], part, positions, grouped)
+    return grouped, starts
+
+
+def gathered(
+    tokens: np.ndarray, starts: np.ndarray, sentences: np.ndarray, new_ids: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield the renumbered tokens of ``sentences`` a piece at a time, with where each sentence starts in the piece."""
+    while len(sentences):
+        piece, piece_starts = _streams.gather(tokens, starts, sentences, new_ids, _TOKENS_AT_ONCE)
+        yield piece, piece_starts
+        sentences = sentences[len(piece_starts) - 1 :]
+
+
+def count_ids(tokens: np.ndarray, starts: np.ndarray, weights: np.ndarray | None, n_ids: int) -> np.ndarray:
+    """Return how often each id is used, as int64 of shape (n_ids,)."""
+    counter, total = _streams.WordCounter(n_ids), 0.0
+    for chunk in spool.chunks(len(starts) - 1):
+        chunk_starts = starts[chunk.start : chunk.stop + 1]
+        if weights is not None:
+            total += (np.diff(chunk_starts) * weights[chunk].astype(np.float64)).sum()
+            check_token_count(total)
+        counter.add(tokens, chunk_starts, None if weights is None else weights[chunk])
+    ids, counts = counter.take()
+    dense = np.zeros(n_ids, np.int64)
+    dense[ids] = counts
+    return dense
+
+
+def check_token_count(count: float) -> None:
+    """Refuse counts whose sum could overflow."""
+    if count > MAX_TOKENS:
+        raise ValueError(f"the counts add up to more than {MAX_TOKENS:.0e} tokens, which is the limit")
+
+
+def merge_repeats(words: list[str]) -> tuple[dict[str, int], np.ndarray]:
+    """Number the distinct ``words``, and return the int32 number of each item."""
+    numbers: dict[str, int] = {}
+    return numbers, np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.int32, len(words))
+
+
+def _rank_words(draft: Draft) -> tuple[list[str], np.ndarray]:
+    """Return the words in use, most frequent first, and each draft id's position among them."""
+    numbers, merged = merge_repeats(draft.words)
+    check_word_count(len(numbers))
+    distinct, counts = list(numbers), np.zeros(len(numbers), np.int64)
+    np.add.at(counts, merged, count_ids(draft.tokens, draft.sentence_starts, draft.sentence_counts, len(merged)))
+    if not counts.any():
+        reasons = "; ".join(f"skipped {count:,} {what}" for what, count in draft.skipped.items())
+        raise ValueError(f"the corpus is empty: {reasons or 'there are no documents with words in them'}")
+    by_spelling = np.array(sorted(np.flatnonzero(counts).tolist(), key=distinct.__getitem__))
+    order = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
+    ranks = np.full(len(distinct), -1, np.int32)
+    ranks[order] = np.arange(len(order))
+    return [distinct[i] for i in order.tolist()], ranks[merged]

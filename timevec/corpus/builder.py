@@ -1,0 +1,177 @@
+"""Encodes a stream of dated documents in one pass, holding only a little of it in memory."""
+
+import warnings
+from collections.abc import Iterable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from timevec import checks
+from timevec.corpus import spool
+from timevec.corpus.assembly import assemble, check_word_count, count_ids
+from timevec.corpus.contents import Contents, Draft, Originals, Strings
+from timevec.corpus.dating import OUTSIDE, Dating
+from timevec.corpus.phrases import PhraseJoiner
+from timevec.corpus.splitting import Splitter
+from timevec.corpus.spool import Spool
+from timevec.readers.documents import Document, Skipped, describe_place
+
+MAX_COUNT = 10**15
+
+_DOCUMENTS_HELD = 10_000
+_TOKEN_BYTES_HELD = 1 << 20
+_OUTSIDE_SPANS = "documents outside the spans of period="
+_NO_SPACES = (
+    "is in a script written without spaces, such as Chinese, Japanese or Thai, which the default tokeniser cannot split"
+    " into words; pass tokenizer= a function that can (jieba.lcut for Chinese, say), or str.split if it is split already"
+)
+
+
+def build(
+    documents: Iterable[Document], dating: Dating, splitter: Splitter, phrases: Any, skipped: Skipped
+) -> Contents:
+    """Encode ``documents``, and warn of whatever was left out."""
+    joiner = None if phrases is None else PhraseJoiner(phrases, splitter.split)
+    builder = _Builder(dating, splitter, skipped)
+    for document in documents:
+        builder.add(document)
+    draft = builder.finish()
+    if joiner is not None:
+        joiner.join(draft)
+    contents = assemble(draft)
+    for what, examples in skipped.examples.items():
+        more = "; ..." if skipped[what] > len(examples) else ""
+        warnings.warn(f"skipped {what}: {skipped[what]:,} ({'; '.join(examples)}{more})", stacklevel=3)
+    if builder.unspaced_places:
+        count, first = builder.n_unspaced, builder.unspaced_places[0]
+        warnings.warn(f"in {count:,} of the documents (first: {first}) much of the text {_NO_SPACES}", stacklevel=3)
+    return contents
+
+
+def label_of(stored: str) -> int | str:
+    """Return the id or time that the builder stored."""
+    return int(stored[1:]) if stored[:1] == "#" else stored[1:]
+
+
+def _stored(label: Any) -> bytes:
+    if type(label) is int:
+        return b"#%d" % label
+    if not isinstance(label, str) and (
+        isinstance(label, Integral) or (isinstance(label, float) and label.is_integer())
+    ):
+        return b"#%d" % int(label)
+    return f"'{label}".encode("utf-8", "replace")
+
+
+class _StringSpool:
+    def __init__(self) -> None:
+        self._data, self._starts = Spool(np.uint8), Spool(np.int64, [0])
+
+    def extend(self, strings: tuple[bytes, ...]) -> None:
+        self._starts.append(self._data.size + np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings))))
+        self._data.append(np.frombuffer(b"".join(strings), np.uint8))
+
+    def finish(self) -> Strings:
+        return Strings(self._data.finish(), self._starts.finish())
+
+
+class _Builder:
+    def __init__(self, dating: Dating, splitter: Splitter, skipped: Skipped) -> None:
+        self._dating, self._splitter, self._encoder, self._skipped = dating, splitter, splitter.encoder, skipped
+        self._held: list[tuple[int, int, int, int, bytes, bytes]] = []
+        self._tokens, self._sentence_starts = Spool(np.int32), Spool(np.int64, [0])
+        self._sentence_spans, self._sentence_counts = Spool(np.int64), Spool(np.int64)
+        self._slots, self._document_starts, self._text_starts = (
+            Spool(np.int32),
+            Spool(np.int64, [0]),
+            Spool(np.int64, [0]),
+        )
+        self._ids, self._times = _StringSpool(), _StringSpool()
+        self._n_sentences = self._unspaced_size = self.n_unspaced = 0
+        self.unspaced_places: list[str] = []
+
+    def add(self, document: Document) -> None:
+        time, content, identifier, count, place = document
+        encoder, splitter = self._encoder, self._splitter
+        sentences_before, text_before, unspaced_before = encoder.n_sentences, splitter.text_size, encoder.unspaced_bytes
+        try:
+            slot = self._dating.slot_of(time)
+            if type(count) is not int or count != 1:
+                count = checks.whole_number("a document's count", count, 0, MAX_COUNT)
+            if slot == OUTSIDE or count == 0:
+                self._skipped[_OUTSIDE_SPANS if count else "documents with a count of 0"] += 1
+                return
+            splitter.add(content, self._write_tokens_if_many)
+        except (ValueError, TypeError) as error:
+            if type(error) not in (ValueError, TypeError):
+                raise
+            source = describe_place(*place)
+            raise type(error)(str(error) if source in str(error) else f"{source}: {error}") from error
+        if encoder.n_sentences > sentences_before:
+            self._dating.use(slot)
+        else:
+            slot = OUTSIDE
+            self._skipped.add("documents with no words", place)
+        # A quoted name does not make a document Chinese; a third of its bytes does.
+        if 3 * (encoder.unspaced_bytes - unspaced_before) > splitter.text_size - text_before:
+            self.n_unspaced += 1
+            self._unspaced_size += splitter.text_size - text_before
+            self.unspaced_places = self.unspaced_places or [describe_place(*place)]
+        self._held.append((slot, encoder.n_sentences, splitter.text_size, count, _stored(identifier), _stored(time)))
+        if len(self._held) >= _DOCUMENTS_HELD or encoder.waiting_bytes > _TOKEN_BYTES_HELD:
+            self._write_documents()
+
+    def finish(self) -> Draft:
+        self._write_documents()
+        timeline, slot_periods = self._dating.finish()
+        periods = spool.take(np.append(slot_periods, np.int32(OUTSIDE)), self._slots.finish())
+        tokens, starts = self._tokens.finish(), self._sentence_starts.finish()
+        document_starts = self._document_starts.finish()
+        counts = self._sentence_counts.finish() if self._sentence_counts.size else None
+        spellings = self._encoder.spellings.keys()
+        keep_text = self._splitter.keep_text
+        text_starts = self._text_starts.finish() if keep_text else spool.zeros(len(document_starts), np.int64)
+        return Draft(
+            self._splitter.tokenizer.words(spellings, count_ids(tokens, starts, counts, len(spellings))),
+            tokens,
+            starts,
+            document_starts,
+            periods,
+            timeline,
+            sentence_counts=counts,
+            sentence_spans=self._sentence_spans.finish().reshape(-1, 2) if keep_text else None,
+            originals=Originals(self._ids.finish(), self._times.finish(), Strings(self._splitter.texts(), text_starts)),
+            skipped=dict(self._skipped),
+        )
+
+    def _write_tokens_if_many(self) -> None:
+        if self._encoder.waiting_bytes > _TOKEN_BYTES_HELD:
+            self._write_tokens()
+
+    def _write_tokens(self) -> None:
+        check_word_count(len(self._encoder.spellings))
+        tokens, ends, spans = self._encoder.take()
+        self._tokens.append(tokens)
+        self._sentence_starts.append(ends)
+        if self._splitter.keep_text:
+            self._sentence_spans.append(spans)
+
+    def _write_documents(self) -> None:
+        self._write_tokens()
+        if 10 * self._unspaced_size > self._splitter.text_size:
+            raise ValueError(f"{self.unspaced_places[0]}: this text {_NO_SPACES}")
+        if not self._held:
+            return
+        slots, sentence_ends, text_ends, counts, ids, times = zip(*self._held, strict=True)
+        self._held = []
+        self._slots.append(slots)
+        self._document_starts.append(sentence_ends)
+        self._text_starts.append(text_ends)
+        self._ids.extend(ids)
+        self._times.extend(times)
+        if self._sentence_counts.size or max(counts) > 1:
+            for chunk in spool.chunks(self._n_sentences - self._sentence_counts.size):
+                self._sentence_counts.append(np.ones(chunk.stop - chunk.start))
+            self._sentence_counts.append(np.repeat(counts, np.diff([self._n_sentences, *sentence_ends])))
+        self._n_sentences = sentence_ends[-1]

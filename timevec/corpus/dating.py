@@ -1,0 +1,100 @@
+"""Finds the period of each document as it streams past."""
+
+import datetime as dt
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from timevec.periods import Binning, Period, Timeline, are_times, check_period_count, describe
+from timevec.times import Days, parse_time
+
+OUTSIDE = -1
+
+_TIMES_REMEMBERED = 20_000
+
+
+class Dating:
+    """Gives each time a slot, and at the end each slot a period.
+
+    A slot is a pair of periods: with the day read first and with the month read first. They differ only for dates like
+    01/02/2024, and then other dates, like 25/02/2024, have to show which is meant.
+
+    Parameters
+    ----------
+    keys : iterable, optional
+        The keys, if the documents come from a mapping. Each has a period even if it has no text.
+    """
+
+    def __init__(self, period: Period, time_format: str | None = None, keys: Iterable[Any] | None = None) -> None:
+        if time_format is not None and not isinstance(time_format, str):
+            raise ValueError(f"time_format must be a format such as '%d/%m/%Y', or 'unix', got {time_format!r}")
+        self._binning, self._time_format = Binning(period), time_format
+        self._known: dict[Any, int] = {}
+        self._slots: dict[tuple[Days | None, Days | None], int] = {}
+        self._used: set[int] = set()
+        self._spans: set[Days | None] = set()
+        self._examples: dict[str, Any] = {}
+        self._keyed: Timeline | None = None
+        keys = list(keys or ())
+        if keys and period is None and time_format is None and (not are_times(keys) or hasattr(keys[0], "asfreq")):
+            self._keyed = Timeline.from_keys(keys)
+        for key in keys:
+            self.use(self.slot_of(key))
+
+    def slot_of(self, time: Any) -> int:
+        """Return the slot of ``time``, or OUTSIDE if it is in none of the spans asked for."""
+        key = time
+        if isinstance(time, str):
+            if time[10:11] in ("T", " ") and time[4] == time[7] == "-" and self._time_format is None:
+                key = time[:10]
+        elif isinstance(time, dt.datetime) and time == time:
+            key = time.date()
+        elif type(time) is not int and (isinstance(time, bool | np.datetime64) or time.__hash__ is None):
+            return self._find_slot(time)  # True equals 1, and the year 1985 equals its first day
+        slot = self._known.get(key)
+        if slot is None:
+            if len(self._known) > _TIMES_REMEMBERED:
+                self._known.clear()
+            slot = self._known[key] = self._find_slot(time)
+        return slot
+
+    def use(self, slot: int) -> None:
+        """Note that the slot's period exists."""
+        self._used.add(slot)
+
+    def finish(self) -> tuple[Timeline, np.ndarray]:
+        """Return the timeline, and the int32 period of each slot (OUTSIDE if it has none)."""
+        if self._keyed is not None:
+            return self._keyed, np.arange(len(self._keyed), dtype=np.int32)
+        spans = [pair[self._month_is_first()] for pair in self._slots]
+        timeline = self._binning.timeline(span for slot, span in enumerate(spans) if span and slot in self._used)
+        positions: dict[Days | None, int] = {span: position for position, span in enumerate(timeline.spans)}
+        return timeline, np.array([positions.get(span, OUTSIDE) for span in spans], np.int32)
+
+    def _find_slot(self, time: Any) -> int:
+        if self._keyed is not None:
+            return self._keyed.index(time)
+        parsed = parse_time(time, self._time_format)
+        readings = parsed.readings
+        pair = (self._binning.place(readings[0]), self._binning.place(readings[-1]))
+        if len(readings) == 1:
+            self._examples.setdefault("day first" if parsed.day_first else "month first", time)
+        if pair[0] != pair[1]:
+            self._examples.setdefault("ambiguous", (time, readings))
+        else:
+            self._spans.add(pair[0])
+            check_period_count(len(self._spans) - (None in self._spans))
+        return OUTSIDE if pair == (None, None) else self._slots.setdefault(pair, len(self._slots))
+
+    def _month_is_first(self) -> bool:
+        month_first = "month first" in self._examples
+        if "ambiguous" in self._examples and month_first == ("day first" in self._examples):
+            time, readings = self._examples["ambiguous"]
+            mark = next(char for char in time.strip() if not char.isdigit())
+            raise ValueError(
+                f"the date {time!r} could be {describe(readings[0])} or {describe(readings[1])}, which are in different"
+                f" periods, and the other dates {'are written both ways' if month_first else 'do not tell which'};"
+                f" pass time_format='%d{mark}%m{mark}%Y' or time_format='%m{mark}%d{mark}%Y'"
+            )
+        return month_first

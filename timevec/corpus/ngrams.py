@@ -1,0 +1,110 @@
+"""Builds a corpus from n-gram shards: a pass to total each period if there is a sample to draw, then one to encode."""
+
+import math
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from timevec import checks, times
+from timevec.array_file import FilePath
+from timevec.corpus.assembly import assemble
+from timevec.corpus.contents import Contents, Draft
+from timevec.corpus.ngram_merge import merge
+from timevec.corpus.ngram_shards import Scan, read_output
+from timevec.corpus.phrases import PhraseJoiner
+from timevec.corpus.shard_map import map_shards, workspace
+from timevec.corpus.tokenizer import Tokenizer
+from timevec.periods import Binning, Period, Timeline
+from timevec.readers._ngram_parser import N_YEARS
+from timevec.readers.files import find_files, text_codec
+from timevec.readers.path_dates import compile_pattern
+
+MAX_PER_PERIOD = 10**9
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramJob:
+    """The options of `Corpus.from_ngrams`."""
+
+    period: Period
+    per_period: int | None
+    years: tuple[int, int] | None
+    seed: int
+    executor: Executor | None
+    work_folder: FilePath | None
+    pattern: str | None
+    encoding: str
+    tokenizer: Tokenizer
+    phrases: Any
+    progress: bool
+
+    def __post_init__(self) -> None:
+        if self.per_period is not None:
+            checks.whole_number("per_period", self.per_period, 1, MAX_PER_PERIOD)
+        checks.whole_number("seed", self.seed, 0, 2**64 - 1)
+        if self.executor is not None and not isinstance(self.executor, Executor):
+            raise TypeError(
+                "executor must be a concurrent.futures.Executor, such as a Dask client's get_executor(),"
+                f" got {self.executor!r:.80}"
+            )
+        if not isinstance(self.tokenizer, Tokenizer):
+            raise TypeError(f"n-grams are split already, so tokenizer must be a Tokenizer, got {self.tokenizer!r}")
+
+    def read(self, files: Any) -> Contents:
+        """Return the corpus of the shards that ``files`` names."""
+        binning = Binning(self.period)
+        timeline, periods = _periods_by_year(binning, self.years)
+        joiner = None if self.phrases is None else PhraseJoiner(self.phrases, self.tokenizer)
+        scan = Scan(periods, None, 0, text_codec(self.encoding), compile_pattern(self.pattern))
+        shards = [path.absolute() for path in find_files(files)]
+        with workspace(self.work_folder, (shards, scan.fingerprint(), self.per_period, self.seed)) as folder:
+            bounds = np.ones((len(timeline), 2))
+            if self.per_period is not None:
+                outputs = map_shards(scan, shards, folder, self.executor, "Counting" if self.progress else None)
+                uses = sum((read_output(output)[1]["period_uses"] for output in outputs), np.zeros(periods.max() + 1))
+                bounds = _key_bounds(uses, self.per_period)
+            scan = replace(scan, bounds=bounds, seed=self.seed)
+            outputs = map_shards(scan, shards, folder, self.executor, "Encoding" if self.progress else None)
+            draft = merge(outputs, timeline, self.per_period, self.tokenizer)
+            _drop_unused_periods(draft, binning)
+            if joiner is not None:
+                joiner.join(draft)
+            return assemble(draft)
+
+
+def _periods_by_year(binning: Binning, years: Any) -> tuple[Timeline, np.ndarray]:
+    """Return every period that there could be, and each year's position among them (-1 for none)."""
+    if years is None:
+        years = (0, N_YEARS - 1)
+    if not isinstance(years, tuple | list) or len(years) != 2:
+        raise ValueError(f"years must be the first and the last year to read, such as (1900, 1999), got {years!r}")
+    first = checks.whole_number("the first of years", years[0], 0, N_YEARS - 1)
+    last = checks.whole_number("the last of years", years[1], first, N_YEARS - 1)
+    try:
+        spans = {year: span for year in range(first, last + 1) if (span := binning.place(times.years(year, year)))}
+    except ValueError:
+        raise ValueError("n-grams are dated by year, so period must be made of whole years") from None
+    if not spans:
+        raise ValueError(f"none of the years {first} to {last} is in the spans of period=")
+    timeline = binning.timeline(spans.values())
+    positions = {span: position for position, span in enumerate(timeline.spans)}
+    periods = np.full(N_YEARS, -1, np.int32)
+    periods[list(spans)] = [positions[span] for span in spans.values()]
+    return timeline, periods
+
+
+def _key_bounds(uses: np.ndarray, size: int) -> np.ndarray:
+    """Return bounds on the ``size``-th smallest of each period's uniform keys, which fail less than once in 10**13."""
+    margin = 8 * math.sqrt(size) + 30
+    bounds = np.array([size - margin, size + margin]) / np.maximum(uses, 1)[:, None]
+    bounds[uses <= size] = 1
+    return bounds.clip(0, 1)
+
+
+def _drop_unused_periods(draft: Draft, binning: Binning) -> None:
+    used = [draft.timeline.spans[period] for period in draft.document_periods]
+    draft.timeline = binning.timeline(used)
+    positions = {span: position for position, span in enumerate(draft.timeline.spans)}
+    draft.document_periods = np.array([positions[span] for span in used], np.int32)

@@ -1,0 +1,76 @@
+"""Joins the words of a phrase into one token: "soviet union" becomes ``soviet_union``."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from timevec.corpus import _streams
+from timevec.corpus.assembly import merge_repeats
+from timevec.corpus.contents import Draft
+
+
+class PhraseJoiner:
+    """What a ``phrases=`` argument asks for.
+
+    Parameters
+    ----------
+    phrases : iterable of (str or sequence of str), or a gensim ``Phrases`` or ``FrozenPhrases``
+    split : callable
+        Splits a phrase into sentences of tokens, as the corpus's text is split.
+    """
+
+    def __init__(self, phrases: Any, split: Callable[[str], Iterable[Iterable[str]]]) -> None:
+        self._model = phrases.freeze() if hasattr(phrases, "freeze") else phrases
+        self._listed: dict[str, list[tuple[str, ...]]] | None = None
+        if hasattr(self._model, "phrasegrams"):
+            return
+        if isinstance(phrases, str) or not isinstance(phrases, Iterable):
+            raise ValueError(f"phrases must be a list such as ['soviet union'] or a gensim Phrases, got {phrases!r}")
+        self._listed = {}
+        for phrase in phrases:
+            if isinstance(phrase, str):
+                # The second reading is for documents given as tokens, which no tokeniser has touched.
+                readings = [tuple(chain.from_iterable(split(phrase))), tuple(phrase.split())]
+            else:
+                readings = [tuple(phrase)] if isinstance(phrase, Iterable) else [()]
+            readings = [words for words in readings if len(words) > 1 and all(isinstance(word, str) for word in words)]
+            if not readings:
+                raise ValueError(f"each of phrases must have two words or more, with spaces between, got {phrase!r}")
+            self._listed[" ".join(readings[-1])] = readings
+
+    def join(self, draft: Draft) -> None:
+        """Rewrite the draft's words and tokens."""
+        numbers, word_ids = merge_repeats(draft.words)
+        found = [
+            (words, joined) for words, joined in self._candidates(numbers) if all(word in numbers for word in words)
+        ]
+        phrase_ids = {tuple(numbers[word] for word in words): len(numbers) + i for i, (words, _) in enumerate(found)}
+        size = _streams.join_phrases(draft.tokens, draft.sentence_starts, word_ids, phrase_ids)
+        if size == len(draft.tokens) > 0:
+            warnings.warn("none of the phrases occurs in the corpus; check their spelling and case", stacklevel=5)
+        draft.words, draft.tokens = [*numbers, *(joined for _, joined in found)], draft.tokens[:size]
+
+    def _candidates(self, known: dict[str, int]) -> Iterator[tuple[tuple[str, ...], str]]:
+        if self._listed is not None:
+            yield from ((words, "_".join(words)) for words in chain.from_iterable(self._listed.values()))
+            return
+        connectors = self._model.connector_words
+        for joined in self._model.phrasegrams:
+            for words in _splits(joined.split(self._model.delimiter), self._model.delimiter, known):
+                # gensim joins two words that have nothing but connectors, such as "of the", between them.
+                if (
+                    len(words) > 1
+                    and connectors.isdisjoint([words[0], words[-1]])
+                    and connectors.issuperset(words[1:-1])
+                ):
+                    yield words, joined
+
+
+def _splits(parts: list[str], delimiter: str, known: dict[str, int]) -> Iterator[tuple[str, ...]]:
+    """Yield each way to read ``parts`` as known words, since a word may hold the delimiter itself."""
+    if not parts:
+        yield ()
+    for size in range(1, len(parts) + 1):
+        if (word := delimiter.join(parts[:size])) in known:
+            yield from ((word, *rest) for rest in _splits(parts[size:], delimiter, known))

@@ -1,0 +1,125 @@
+"""Splits one document after another into sentences and tokens, whichever form it has and whoever's tokeniser it is."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from timevec import checks
+from timevec.corpus._boundaries import has_a_sentence_a_line
+from timevec.corpus.spool import Spool
+from timevec.corpus.tokenizer import Tokenizer
+from timevec.readers.documents import LongText
+from timevec.times import is_missing
+
+AnyTokenizer = Tokenizer | Callable[[str], Iterable[str] | Iterable[Iterable[str]]] | None
+
+_TEXT_HELD = 1 << 20
+
+
+class Splitter:
+    """Feeds documents to an encoder, and keeps their text."""
+
+    def __init__(self, tokenizer: AnyTokenizer, sentence_per_line: bool | None, keep_text: bool) -> None:
+        if tokenizer is not None and (not callable(tokenizer) or isinstance(tokenizer, type)):
+            raise ValueError(f"tokenizer must be a function from a text to its tokens, got {tokenizer!r}")
+        checks.one_of("sentence_per_line", sentence_per_line, (None, True, False))
+        checks.one_of("keep_text", keep_text, (True, False))
+        self.tokenizer = tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer()
+        self.encoder = self.tokenizer.encoder()
+        self.text_size = 0  # in bytes, whether kept or not
+        self.keep_text = keep_text
+        self._custom = None if isinstance(tokenizer, Tokenizer) else tokenizer
+        self._sentence_per_line = sentence_per_line
+        self._texts, self._held = Spool(np.uint8), bytearray()
+
+    def split(self, text: str) -> Iterable[Iterable[str]]:
+        """Return the sentences of a short text without adding it."""
+        return self.tokenizer(text) if self._custom is None else _sentences(self._custom(text))
+
+    def add(self, content: Any, after_piece: Callable[[], None]) -> None:
+        """Add a string, a long text, a list of tokens or a list of sentences. A missing value adds nothing."""
+        if isinstance(content, str):
+            if self._custom is None:
+                data = content.encode("utf-8", "replace")
+                self.encoder.add_text(data, self._keep(data), self._is_by_line(data), True)
+            else:
+                self._add_custom(content)
+        elif isinstance(content, LongText):
+            self._add_long(content.pieces(), after_piece)
+        elif not is_missing(content):
+            for sentence in _sentences(content):
+                self.encoder.add_tokens(sentence)
+                after_piece()
+
+    def texts(self) -> np.ndarray:
+        """Return all the text that was kept, as uint8."""
+        self._write_text()
+        return self._texts.finish()
+
+    def _is_by_line(self, data: bytes) -> bool:
+        if self._sentence_per_line is None:
+            return b"\n" in data and has_a_sentence_a_line(data)
+        return self._sentence_per_line
+
+    def _add_long(self, pieces: Iterator[str], after_piece: Callable[[], None]) -> None:
+        if self._custom is not None:
+            for piece in pieces if self._sentence_per_line else ["".join(pieces)]:
+                self._add_custom(piece)
+                after_piece()
+            return
+        pending, offset, worth_trying = next(pieces, "").encode(), self.text_size, 0
+        by_line = self._is_by_line(pending)
+        self._keep(pending)
+        for piece in pieces:
+            # A sentence that runs through many pieces is not scanned again for each.
+            if len(pending) > worth_trying:
+                done = self.encoder.add_text(pending, offset, by_line, False)
+                pending, offset, worth_trying = pending[done:], offset + done, 2 * (len(pending) - done)
+                after_piece()
+            data = piece.encode()
+            self._keep(data)
+            pending += data
+        self.encoder.add_text(pending, offset, by_line, True)
+
+    def _add_custom(self, text: str) -> None:
+        for part in text.splitlines(keepends=True) if self._sentence_per_line else [text]:
+            start = self._keep(part.encode("utf-8", "replace"))
+            sentences = list(self.split(part.rstrip("\r\n") if self._sentence_per_line else part))
+            for sentence in sentences:
+                self.encoder.add_tokens(sentence, start, self.text_size if len(sentences) == 1 else start)
+
+    def _keep(self, data: bytes) -> int:
+        """Store text, and return where it starts."""
+        self.text_size += len(data)
+        if self.keep_text:
+            self._held += data
+            if len(self._held) > _TEXT_HELD:
+                self._write_text()
+        return self.text_size - len(data)
+
+    def _write_text(self) -> None:
+        self._texts.append(np.frombuffer(self._held, np.uint8))
+        self._held = bytearray()
+
+
+def _sentences(content: Any) -> Iterator[Iterable[str]]:
+    """Yield the sentences of a list of tokens (one sentence) or of a list of token lists."""
+    if isinstance(content, list) and content and isinstance(content[0], str):
+        yield content
+        return
+    if not _is_sequence(content):
+        advice = "; decode it first" if isinstance(content, bytes) else ""
+        raise TypeError(f"expected a list of tokens or a list of token lists, got {content!r:.80}{advice}")
+    items = iter(content)
+    for position, item in enumerate(items):
+        if position == 0 and isinstance(item, str):
+            yield [item, *items]
+        elif _is_sequence(item):
+            yield item
+        else:
+            raise TypeError(f"expected a list of strings or a list of such lists, but it holds {item!r:.80}")
+
+
+def _is_sequence(value: Any) -> bool:
+    return type(value) is list or (isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping))

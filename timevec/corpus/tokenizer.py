@@ -1,0 +1,151 @@
+"""The default tokeniser: its options, its word lists, and how a spelling becomes a word."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from timevec import checks
+from timevec.corpus._boundaries import Boundaries, has_a_sentence_a_line
+from timevec.corpus._encoder import VERBATIM, Encoder
+
+NUMBER = "<number>"
+URL = "<url>"
+
+# A dot after one of these, or after an initial, ends the sentence only if one of the openers comes next.
+_ABBREVIATIONS = """
+    mr mrs ms messrs dr prof rev hon st mt gen col lt capt sgt maj adm gov sen rep pres jr sr esq inc ltd corp co bros
+    dept etc viz cf vs v mme mlle mm sra srta dra sig dott hr fr bzw vgl usw ca ул им проф
+"""
+_BEFORE_NUMBERS = (
+    "no nos nr art arts para paras sec ch chap vol p pp fig jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_OPENERS = """
+    the a an this that these those it its i we you he she they there our their his her my in on at as for but and yet
+    however if when what so now le la les il elle nous der die das er sie es wir el los las
+"""
+_ELISIONS = "l d j m n s t c qu jusqu lorsqu puisqu quoiqu un dell all nell sull dall coll quest quell"
+
+_NUMERAL = re.compile(r"[\d.,:'_-]+")
+_ADDRESS = re.compile(r"[^.:]*://|www\.")
+_LINE_BREAK = re.compile(r"\s+")
+_JOINERS = "\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}"  # inside a Persian or Indic word these are spelling
+_PLAIN_FORMS = str.maketrans(
+    dict.fromkeys("’‘\N{MODIFIER LETTER APOSTROPHE}", "'")
+    | dict.fromkeys("\N{HYPHEN}\N{NON-BREAKING HYPHEN}", "-")
+    | dict.fromkeys("\N{ARABIC TATWEEL}\ufe0e\ufe0f\u20e3\u055b\u055c\u055e", "")
+)
+
+
+@dataclass(frozen=True)
+class Tokenizer:
+    """Splits text in any script that uses spaces into sentences and words.
+
+    Pass one as ``tokenizer=`` to change an option, or call it to see what it makes of a text.
+
+    Parameters
+    ----------
+    lowercase : bool
+        Whether "Turkey" and "turkey" are one word.
+    keep_numbers : bool
+        Whether each numeral is a word of its own. By default all are the one word ``<number>``: years and serial
+        numbers differ from period to period, and would make the words beside them seem to change.
+    abbreviations : sequence of str
+        More words whose dot does not end a sentence.
+
+    Examples
+    --------
+    >>> Tokenizer()("Mr. Smith's well-known U.S. tour cost $1,200. It failed.")
+    [['mr', 'smith', "'s", 'well-known', 'u.s.', 'tour', 'cost', '<number>'], ['it', 'failed']]
+    """
+
+    lowercase: bool = True
+    keep_numbers: bool = False
+    abbreviations: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        checks.one_of("lowercase", self.lowercase, (True, False))
+        checks.one_of("keep_numbers", self.keep_numbers, (True, False))
+        if isinstance(self.abbreviations, str) or not all(isinstance(word, str) for word in self.abbreviations):
+            raise ValueError(f"abbreviations must be a list of strings, got {self.abbreviations!r}")
+
+    def __call__(self, text: str) -> list[list[str]]:
+        """Return the sentences of ``text``, each a list of words."""
+        encoder = self.encoder()
+        data = text.encode("utf-8", "surrogatepass")
+        encoder.add_text(data, 0, has_a_sentence_a_line(data), True)
+        tokens, ends, _ = encoder.take()
+        words = self.words(encoder.spellings.keys(), np.bincount(tokens))
+        return [[words[token] for token in tokens[start:end]] for start, end in pairwise([0, *ends])]
+
+    def encoder(self) -> Encoder:
+        """Return a new encoder that follows these rules."""
+        abbreviations = _ABBREVIATIONS.split() + [word.removesuffix(".") for word in self.abbreviations]
+        capitalised = [word.capitalize() for word in abbreviations]
+        return Encoder(
+            Boundaries(abbreviations + capitalised, _BEFORE_NUMBERS.split(), _OPENERS.split(), _ELISIONS.split())
+        )
+
+    def words(self, spellings: list[bytes], counts: np.ndarray) -> list[str]:
+        """Return the word that each of an encoder's spellings stands for.
+
+        Where the spelling alone does not tell, the ``counts`` of the other spellings do.
+        """
+        words = [
+            self._word(spelling)
+            if not spelling.isalpha()
+            else (spelling.lower() if self.lowercase else spelling).decode()
+            for spelling in spellings
+        ]
+        made_here = [not spelling.startswith(VERBATIM) for spelling in spellings]
+        broken = [i for i, word in enumerate(words) if "\n" in word and made_here[i]]
+        is_turkic = self.lowercase and any("ı" in word for word in words)
+        if not broken and not is_turkic:
+            return words
+        uses: Counter[str] = Counter()
+        for word, spelling, count in zip(words, spellings, counts.tolist(), strict=True):
+            uses[word] += 0 if is_turkic and b"I" in spelling else count
+        for i in broken:
+            words[i] = _mended(words[i], uses)
+        for i, spelling in enumerate(spellings if is_turkic else ()):
+            if b"I" in spelling and made_here[i]:
+                dotless = self._word(unicodedata.normalize("NFC", spelling.decode()).replace("I", "ı").encode())
+                if uses[dotless] >= max(uses[words[i]], 1):
+                    words[i] = dotless
+        return words
+
+    def _word(self, spelling: bytes) -> str:
+        """Return a spelling's word; one that was hyphenated at the end of a line keeps a line feed there."""
+        if spelling.startswith(VERBATIM):
+            return spelling[1:].decode("utf-8", "surrogatepass")
+        word = written = spelling.decode(errors="ignore")
+        if _ADDRESS.match(word):
+            return URL
+        if "\n" in word:
+            word = _LINE_BREAK.sub("\n", word).replace("\N{SOFT HYPHEN}\n", "")
+        if not word.isascii():
+            word = _in_plain_form(word) or written
+        if _NUMERAL.fullmatch(word):
+            return word if self.keep_numbers else NUMBER
+        if "." in word and not any(map(str.isdigit, word)):
+            word += "."  # the last dot of U.S. may also end the sentence, so the encoder left it out
+        return word.replace("İ", "i").lower() if self.lowercase else word
+
+
+def _in_plain_form(word: str) -> str:
+    if not word.isprintable():
+        word = "".join(char for char in word if char in _JOINERS or unicodedata.category(char) != "Cf").strip(_JOINERS)
+    # The compatibility form also undoes the ligatures and long s of old print.
+    return unicodedata.normalize("NFKC", word.translate(_PLAIN_FORMS)).replace(" ", "")
+
+
+def _mended(broken: str, uses: Counter[str]) -> str:
+    """Join "govern-/ment" but keep the hyphen of "self-/determination", as the rest of the corpus does."""
+    hyphenated, joined = broken.replace("\n", ""), broken.replace("-\n", "")
+    if uses[hyphenated] or uses[joined]:
+        return hyphenated if uses[hyphenated] > uses[joined] else joined
+    return hyphenated if all(uses[part] for part in hyphenated.split("-")) else joined

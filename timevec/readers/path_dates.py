@@ -1,0 +1,89 @@
+"""Finds the date in a file's path."""
+
+import re
+
+from timevec.times import Days, parse_time
+
+_YEAR = r"(?:1\d{3}|20\d\d)"
+_MONTH = r"(?:0[1-9]|1[0-2])"
+_DAY = r"(?:0[1-9]|[12]\d|3[01])"
+_NAME = (
+    r"(?<![a-z])(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)(?![a-z])"
+)
+_GAP = r"[-_., ]{0,2}"
+_NAMED_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
+# Fuller forms come first, and each is rewritten into a spelling that parse_time reads.
+_FORMS = [
+    (rf"({_YEAR})([-_./ ])({_MONTH})[-_./ ]({_DAY})", r"\1-\3-\4"),
+    (rf"({_YEAR})([-./])(0?[1-9]|1[0-2])\2([1-9]|{_DAY})", r"\1-\3-\4"),
+    (rf"({_YEAR})({_MONTH})({_DAY})(?:\d{{6}})?", r"\1-\2-\3"),
+    (rf"([1-9]|{_DAY})([-.])([1-9]|{_DAY})\2({_YEAR})", r"\1-\3-\4"),
+    (rf"({_DAY})_({_DAY})_({_YEAR})", r"\1-\2-\3"),
+    (rf"({_NAME}){_GAP}({_NAMED_DAY})[-_., ]{{1,2}}({_YEAR})", r"\1 \2, \3"),
+    (rf"({_NAMED_DAY}){_GAP}({_NAME}){_GAP}({_YEAR})", r"\2 \1, \3"),
+    (rf"({_NAME}){_GAP}({_YEAR})", r"\1 \2"),
+    (rf"({_YEAR})[-_/ ]({_NAME})", r"\2 \1"),
+    (rf"({_YEAR})[-_ ]?(Q[1-4])", r"\1\2"),
+    (rf"({_YEAR})[-–]({_YEAR})", r"\1-\2"),
+    (rf"({_YEAR})[-_]({_MONTH})", r"\1-\2"),
+    (rf"({_YEAR})/({_MONTH})(?=/)", r"\1-\2"),
+    (r"(1\d\d0|20\d0)s(?![a-z])", r"\1s"),
+    (rf"({_YEAR})", r"\1"),
+]
+_PATTERNS = [(re.compile(rf"(?<!\d){form}(?!\d)", re.I), spelling) for form, spelling in _FORMS]
+
+
+def compile_pattern(pattern: str | None) -> re.Pattern[str] | None:
+    """Check and compile a ``pattern=`` argument."""
+    try:
+        return None if pattern is None else re.compile(pattern)
+    except (re.error, TypeError) as error:
+        raise ValueError(f"pattern must be a regular expression, got {pattern!r} ({error})") from None
+
+
+def date_in(path: str, pattern: re.Pattern[str] | None) -> int | str | None:
+    """Return the date in a relative ``path`` with forward slashes, or None if it has none.
+
+    A date in full outranks other numbers in the same name. Otherwise all the dates in the path have to agree.
+    """
+    if pattern is not None:
+        return _matched(pattern.search(path))
+    found = _candidates(path)
+    if not found:
+        return None
+    _, finest, days = min(found, key=lambda candidate: candidate[2].last - candidate[2].first)
+    names_with_a_day = {name for name, _, other in found if other.first == other.last}
+    for name, text, other in found:
+        is_outranked = name in names_with_a_day and other.first < other.last
+        if not is_outranked and not other.first <= days.first <= days.last <= other.last:
+            raise ValueError(
+                f"{path} could be dated {finest} or {text}; say where the date is with pattern=, a regular expression"
+                r" whose group is the date, such as r'_(\d{4})_' or r'^(\d{4})/'"
+            )
+    return int(finest) if finest.isdigit() else finest
+
+
+def _candidates(path: str) -> list[tuple[int, str, Days]]:
+    """Return each date in the path, with the depth of the name that it ends in."""
+    found = []
+    for regex, spelling in _PATTERNS:
+        for match in regex.finditer(path):
+            text = match.expand(spelling)
+            try:
+                found.append((path.count("/", 0, match.end()), text, parse_time(text).readings[0]))
+            except ValueError:
+                continue  # such as 1985-02-31, whose year a later form finds
+            path = path[: match.start()] + re.sub("[^/]", "#", match[0]) + path[match.end() :]
+    return found
+
+
+def _matched(match: re.Match[str] | None) -> int | str | None:
+    if match is None:
+        return None
+    named = match.groupdict()
+    if named.get("year"):
+        fields = [named[field] for field in ("year", "month", "day") if named.get(field)]
+    else:
+        fields = [group for group in match.groups() if group] or [match[0]]
+    return "-".join(fields)
