@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from gensim.models import Word2Vec
@@ -13,7 +13,7 @@ from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.options import Penalty, Smoothing, kernel_weights, penalty_by_period
 from timevec.training import Settings
 
-Base = str | Corpus | Word2Vec
+Base: TypeAlias = str | Corpus | Word2Vec
 
 
 @dataclass(frozen=True)

@@ -47,8 +47,8 @@ def ten_year_triangle(timeline: Timeline) -> Smoothing:
     gaps = np.diff(years)
     if gaps.min() >= SMOOTHING_YEARS:
         warnings.warn(
-            f"periods start {SMOOTHING_YEARS} years apart or more, so {SMOOTHING_YEARS}-year smoothing changes nothing; "
-            "use shorter periods, or give smoothing= a number of periods",
+            f"periods start {gaps.min():g} or more years apart, so {SMOOTHING_YEARS}-year smoothing changes "
+            "nothing; use shorter periods, or give smoothing= a number of periods",
             stacklevel=4,
         )
         return None

@@ -115,8 +115,9 @@ class TimeWord2Vec(Trainer):
             raise ValueError(f"comment must be a string, which the model's file can hold, got {comment!r}")
         self._set_words({})
         Word2Vec.__init__(self, sg=1, compute_loss=True, comment=comment)
+        del self.running_training_loss  # `losses` takes its place
         self._forget_cached()  # gensim has looked at `wv`, with its own default size
-        vars(self).update(vars(settings), layer1_size=settings.vector_size)
+        self.__dict__.update(vars(settings), layer1_size=settings.vector_size)
         self.solver, self.penalty, self.smoothing, self.order, self.base = solver, penalty, smoothing, order, base
         self.min_count = checks.whole_number("min_count", min_count, 0)
         self.min_period_count = checks.whole_number("min_period_count", min_period_count, 0)

@@ -79,9 +79,9 @@ class Trainer(Vocabulary):
             self.build_vocab(corpus)
         run = Run(corpus, self.words, recipe)
         monitor = self._monitor(run, callbacks)
-        vars(self).update(replaced)
+        self.__dict__.update(replaced)
         self._measure(corpus)
-        self.losses, self.running_training_loss = monitor.losses, 0.0
+        self.losses = monitor.losses
 
         for callback in callbacks:
             callback.on_train_begin(self)
@@ -106,7 +106,7 @@ class Trainer(Vocabulary):
 
     def _monitor(self, run: Run, callbacks: tuple[CallbackAny2Vec, ...]) -> Monitor:
         def announce(event: str, stage: str) -> None:
-            self.stage, self.running_training_loss = stage, self.get_latest_training_loss()
+            self.stage = stage
             # The short runs that learn the words a base lacks keep no losses, and are not epochs to a user.
             if stage in self.losses:
                 for callback in callbacks:

@@ -113,7 +113,7 @@ class Vocabulary(TemporalVectors, RefusedMethods):
         if self.is_trained:
             self._word_uses = self.word_counts
         for name in _TRAINED_PARTS:
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._forget_cached()
         self.losses = {}
 
