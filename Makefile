@@ -1,0 +1,33 @@
+# Each target sets up what it needs in $(VENV). It takes Python 3.11 or later and a C compiler.
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+COMPILED_SOURCES = setup.py $(shell find timevec -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
+
+.PHONY: demo test lint sanitize clean
+
+demo: $(VENV)/has-demo
+	$(BIN)/python examples/demo.py
+
+test: $(VENV)/has-dev
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(COMPILED_SOURCES))
+	$(BIN)/mypy
+
+sanitize: $(VENV)/has-dev
+	tools/sanitize.sh $(abspath $(BIN))/python
+
+clean:
+	rm -rf $(VENV) build dist output *.egg-info
+	find timevec -name '*.so' -delete
+
+$(VENV)/pyvenv.cfg:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-demo $(VENV)/has-dev: $(VENV)/has-%: pyproject.toml $(COMPILED_SOURCES) | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@
