@@ -186,6 +186,9 @@ def _newly_near(
     """Return the rows that are near ``here`` and were further off, or not in use, ``there``."""
     rows = np.flatnonzero(usable)
     rows = rows[cosine.largest(here[rows], _NEIGHBORHOOD_FACTOR * topn)]
+    # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
+    typical = np.median(here)
+    rows = rows[here[rows] >= typical + (here[rows].max(initial=typical) - typical) / 3]
     gain = here[rows] - there[rows]
     is_new = (gain > 0) | ~used_there[rows]
     # The gain alone would favour words that came from very far and are still not close.

@@ -11,6 +11,7 @@ from timevec.periods import Timeline
 from timevec.vectors import model_file
 from timevec.vectors.analogy import AnalogyQueries
 from timevec.vectors.changes import Changes, lasting_changes
+from timevec.vectors.keyed import keyed_vectors
 from timevec.vectors.lookup import MIN_COUNT
 from timevec.vectors.neighbors import NeighborQueries
 from timevec.vectors.over_time import SeriesQueries
@@ -95,20 +96,13 @@ class TemporalVectors(RankingQueries, SeriesQueries, NeighborQueries, AnalogyQue
 
     def at(self, time: Any, *, min_count: int = MIN_COUNT) -> "KeyedVectors":
         """Return gensim ``KeyedVectors`` of the words attested at ``time``, most frequent first, with their counts."""
-        from gensim.models import KeyedVectors
-
         period = self.timeline.index(time)
         rows = np.flatnonzero(self._attested_in(period, min_count))
         if not len(rows):
             raise ValueError(f"no word is used min_count={min_count} times in {self.periods[period]}; lower min_count")
         rows = rows[np.argsort(-self.counts[period, rows], kind="stable")]
-        vectors = KeyedVectors(self.vector_size)
-        vectors.vectors = self.word_vectors.at(period)[rows]
-        vectors.index_to_key = [self.words[row] for row in rows.tolist()]
-        vectors.key_to_index = {word: position for position, word in enumerate(vectors.index_to_key)}
-        vectors.next_index = len(rows)
-        vectors.expandos["count"] = self.counts[period, rows]
-        return vectors
+        words = [self.words[row] for row in rows.tolist()]
+        return keyed_vectors(words, self.word_vectors.at(period)[rows], self.counts[period, rows])
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file, which `timevec.load` reads. A failed save leaves an older file whole."""

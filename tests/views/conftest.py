@@ -1,0 +1,78 @@
+"""Made-up texts in which "mouse" moves from the farm to the office in 1980, and a model of them built by hand."""
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+
+import timevec as tv
+from timevec.vectors import Changes, Trajectories
+
+mpl.use("agg")
+
+TOPICS = {
+    "farm": "cat barn grain owl field straw trap cheese tail meadow",
+    "office": "screen cable keyboard click printer laptop desk button pointer software",
+    "sea": "ship sail harbour wave anchor sailor storm deck mast tide",
+}
+MARKUP = "</script><img src=x onerror=\"document.title='changed'\"> $\\frac{ $title"
+
+
+@pytest.fixture(scope="session")
+def texts():
+    rng = np.random.default_rng(0)
+    rows = []
+    for year in [*range(1950, 2000), *range(2020, 2030)]:
+        for topic, vocabulary in list(TOPICS.items()) * 3:
+            words = vocabulary.split()
+            words += ["mouse"] * (topic == ("farm" if year < 1980 else "office"))
+            words += ["web"] * (topic == ("farm" if rng.integers(1950, 2000) > year else "sea"))
+            words += ["modem"] * (topic == "office" and year >= 1990)
+            sentences = [f"The {' '.join(rng.choice(words, 8))}." for _ in range(8)]
+            rows.append((f"{topic}-{len(rows)}", f"{year}-03-04", " ".join(sentences)))
+    return pd.DataFrame(rows, columns=["name", "date", "text"])
+
+
+@pytest.fixture(scope="session")
+def farm_corpus(texts):
+    return tv.Corpus.from_table(texts, time="date", id="name", period=10)
+
+
+@pytest.fixture(scope="session")
+def farm_model(farm_corpus):
+    words = farm_corpus.words
+    farm, office, sea, other = np.eye(12)[:4]
+    topics = {
+        word: axis for axis, text in zip((farm, office, sea), TOPICS.values(), strict=True) for word in text.split()
+    }
+    topics |= {"mouse": farm, "web": farm, "modem": office}
+    base = np.array([topics.get(word, other) for word in words])
+    base += np.random.default_rng(0).normal(0, 0.1, base.shape)
+    movers = [words.index("mouse"), words.index("web")]
+    vectors = Trajectories(6, base, movers, [3, 1], [3, 4], [office - farm, 0.7 * (sea - farm)])
+    changes = Changes(np.linspace(0.02, 0.01, len(words)), np.full(len(words), 5), np.ones(len(words)))
+    changes.score[movers], changes.when[movers], changes.q_value[movers] = [0.9, 0.5], [3, 2], [1e-9, 0.01]
+    counts = farm_corpus.counts_of(words)
+    return tv.TemporalVectors(words, farm_corpus.timeline, counts, farm_corpus.period_tokens, vectors, None, changes)
+
+
+@pytest.fixture(scope="session")
+def topics():
+    return {topic: set(words.split()) for topic, words in TOPICS.items()}
+
+
+@pytest.fixture(scope="session")
+def markup():
+    return MARKUP
+
+
+@pytest.fixture(scope="session")
+def altered(farm_model):
+    """Return a function that copies the model with some words renamed, or other parts replaced."""
+
+    def alter(names=(), **parts):
+        kept = ("timeline", "counts", "period_tokens", "word_vectors", "changes")
+        words = [dict(names).get(word, word) for word in farm_model.words]
+        return tv.TemporalVectors(words, **{name: getattr(farm_model, name) for name in kept} | parts)
+
+    return alter

@@ -1,0 +1,169 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+
+import timevec as tv
+from timevec.cli import main
+
+COMMANDS = ["train", "changed", "word", "analogy", "plot", "report", "export", "info"]
+QUICK = "--vector-size 16 --workers 1"
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path, farm_model, texts):
+    """Run a command in a folder that holds farm.model and texts.csv, and return what it printed."""
+    monkeypatch.chdir(tmp_path)
+    farm_model.save("farm.model")
+    texts.to_csv("texts.csv", index=False)
+
+    def run(command, status=0):
+        try:
+            found = main(command.split())
+        except SystemExit as stop:
+            found = stop.code
+        printed = capsys.readouterr()
+        assert found == status, printed.err
+        return printed
+
+    return run
+
+
+def test_a_csv_becomes_a_report_in_two_commands(run, tmp_path):
+    printed = run(f"train texts.csv --period 10 -o my.model {QUICK}")
+    assert "540 documents in 6 periods" in printed.err
+    assert "most changed" in printed.out
+    run("report my.model --corpus texts.csv -o report.html")
+    assert '"source":"19' in (tmp_path / "report.html").read_text()
+    found = {row["word"]: row["when"] for row in json.loads(run("changed my.model --topn 2 --json").out)}
+    assert found.keys() == {"mouse", "web"}
+    assert found["mouse"] == 1980
+
+
+def test_the_corpus_is_read_again_as_it_was_for_training(run, texts):
+    texts.set_axis(["a", "b", "c"], axis=1).to_csv("odd.csv", index=False, encoding="utf-16")
+    options = "--id a --time b --text c --encoding utf-16 --period 1950-1979,1980..2029-06"
+    assert run(f"train odd.csv -o my.model -q --thesis REG --save-corpus my.corpus {options} {QUICK}") == ("", "")
+    from_table, from_saved = (
+        run(f"word my.model mouse --json --corpus {name}").out for name in ("odd.csv", "my.corpus")
+    )
+    assert from_table == from_saved
+    assert json.loads(from_table)["examples"][0]["document"].startswith("farm-")
+    assert [row["documents"] for row in json.loads(run("info my.corpus --json").out)] == [270, 270]
+
+
+@pytest.mark.parametrize("source", ["folder", "folder/1950.txt folder/1990.txt --ngrams"])
+def test_folders_and_ngrams_are_read(run, tmp_path, texts, source):
+    (tmp_path / "folder").mkdir()
+    for decade in ("195", "199"):
+        text = " ".join(texts["text"][texts["date"].str.startswith(decade)])
+        (tmp_path / "folder" / f"{decade}0.txt").write_text(text.replace(". ", "\n").rstrip("."))
+    run(f"train {source} -o my.model --solver online {QUICK}")
+    assert tv.load("my.model").periods == [1950, 1990]
+    assert "After:" in run(f"word my.model mouse --corpus {source}").out
+
+
+@pytest.mark.parametrize(
+    ("command", "query"),
+    [
+        ("changed farm.model", lambda model: model.most_changed()),
+        ("changed farm.model --least --topn 3", lambda model: model.least_changed(3)),
+        ("changed farm.model --max-q 0.05", lambda model: model.most_changed(max_q=0.05)),
+        (
+            "changed farm.model --end 1975 --words web cat",
+            lambda model: model.most_changed(None, None, 1975, ["web", "cat"]),
+        ),
+        ("analogy farm.model mouse 1950 1999-12-31", lambda model: model.temporal_analogy("mouse", 1950, 1990)),
+    ],
+)
+def test_tables_are_those_of_the_library(run, farm_model, command, query):
+    expected = query(farm_model)
+    found = pd.DataFrame(json.loads(run(f"{command} --json").out)).set_index("word")
+    pd.testing.assert_frame_equal(found.astype(float), expected.astype(float))
+    assert [line.split()[0] for line in run(command).out.splitlines()] == ["word", *expected.index]
+
+
+def test_word_and_info_tell_the_story(run):
+    history = run("word farm.model mouse --topn 3").out
+    assert all(part in history for part in ("0.900", "Lost since", "Gained by", "2020"))
+    assert "has no score" in run("word farm.model mouse --min-count 100000").out
+    assert "1950-1959" in run("info farm.model").out
+    assert json.loads(run("info farm.model --json").out)["summary"]["most changed"].startswith("mouse, web")
+
+
+def test_control_characters_do_not_reach_the_terminal(run, altered):
+    altered({"mouse": "\x1b[2Jmouse"}).save("odd.model")
+    for command in ("changed odd.model", "info odd.model", "word odd.model screen"):
+        assert "\N{REPLACEMENT CHARACTER}[2Jmouse" in run(command).out
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_gensim_reads_an_export(run, farm_model, binary):
+    run(f"export farm.model 1985 -o vectors {'--binary' * binary}")
+    found, expected = KeyedVectors.load_word2vec_format("vectors", binary=binary), farm_model.at(1980)
+    assert found.index_to_key == expected.index_to_key
+    np.testing.assert_array_equal(found.vectors, expected.vectors)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "title"),
+    [
+        ("", "Change in the whole vocabulary"),
+        ("mouse cat screen", "Similarity to “mouse”"),
+        ("mouse --kind path", "The path of “mouse”"),
+        ("mouse web --kind self-similarity", "Similarity to itself"),
+        ("mouse --kind frequency", "Frequency"),
+        ("--kind heatmap", "Distance from"),
+    ],
+)
+def test_each_kind_of_plot_is_saved(run, tmp_path, arguments, title):
+    run(f"plot farm.model {arguments} -o figure.svg")
+    assert title in (tmp_path / "figure.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("changed missing.model", "missing.model: No such file"),
+        ("changed texts.csv", "texts.csv is not a timevec model"),
+        ("changed farm.model --topn 0", "--topn must be"),
+        ("changed farm.model --start 1800", "the periods are 1950-1959"),
+        ("word farm.model mouze", "did you mean 'mouse'"),
+        ("word farm.model mouse --text body", "--corpus, which is not given"),
+        ("analogy farm.model modem 1950 1990", "fewer than --min-count 5; lower --min-count, or try 1990"),
+        ("plot farm.model --kind path -o figure.png", "takes one word"),
+        ("plot farm.model -o figure.doc", "not supported"),
+        ("report farm.model -o farm.model", "would replace farm.model"),
+        ("train texts.csv -o ./texts.csv", "would replace texts.csv"),
+        ("train texts.csv -o missing/my.model", "does not exist"),
+        ("train texts.csv -o my.model --workers 0", "--workers must be"),
+        ("train texts.csv -o my.model --text body", "body"),
+        ("train texts.csv -o my.model --per-period 5", "--per-period does not apply"),
+        ("train farm.model -o my.model", "is a timevec model, not a corpus"),
+    ],
+)
+def test_a_failure_is_one_line_and_writes_nothing(run, tmp_path, command, message):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    printed = run(command, status=1)
+    assert printed.err.startswith("timevec: error: ")
+    assert message in printed.err
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_help_and_misuse(run):
+    for command in COMMANDS:
+        assert command in run("--help").out
+        assert f"usage: timevec {command}" in run(f"{command} --help").out
+    assert run("train texts.csv --period often -o my.model", status=2).err.count("\n") == 1
+
+
+def test_changed_imports_nothing_heavy(run):
+    command = [sys.executable, "-X", "importtime", "-m", "timevec", "changed", "farm.model"]
+    result = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert "mouse" in result.stdout
+    assert not any(f" {name}\n" in result.stderr for name in ("gensim", "matplotlib", "scipy"))

@@ -1,0 +1,39 @@
+import pytest
+
+import timevec as tv
+
+
+def test_examples_are_real_sentences_from_each_side_with_their_source(farm_model, farm_corpus, texts):
+    table = tv.examples(farm_model, farm_corpus, "mouse")
+    assert list(table.index) == [(side, rank) for side in ("before", "after") for rank in (1, 2, 3)]
+    assert table["document"].is_unique
+    for (side, _), example in table.iterrows():
+        source = texts.set_index("name").loc[example.document]
+        assert example.sentence in source.text
+        assert "mouse" in example.sentence
+        assert (example.time, example.period) == (source.date, int(source.date[:3] + "0"))
+        assert example.document.startswith("farm" if side == "before" else "office")
+
+
+def test_typical_uses_win_where_both_senses_occur_on_both_sides(farm_model, farm_corpus):
+    documents = tv.examples(farm_model, farm_corpus, "web", topn=8)["document"].str.partition("-")[0]
+    assert (set(documents["before"]), set(documents["after"])) == ({"farm"}, {"sea"})
+
+
+def test_start_and_end_choose_the_periods(farm_model, farm_corpus):
+    periods = tv.examples(farm_model, farm_corpus, "mouse", 1965, 2021)["period"]
+    assert (set(periods["before"]), set(periods["after"])) == ({1960}, {2020})
+
+
+def test_a_finer_corpus_serves_and_a_coarser_one_is_refused(farm_model, farm_corpus, texts):
+    yearly = tv.Corpus.from_table(texts, time="date", id="name")
+    assert tv.examples(farm_model, yearly, "mouse").equals(tv.examples(farm_model, farm_corpus, "mouse"))
+    with pytest.raises(ValueError, match="read the corpus with the period="):
+        tv.examples(farm_model, tv.Corpus.from_table(texts, time="date", period=50), "mouse")
+
+
+def test_few_uses_give_few_examples_and_none_is_an_error(farm_model):
+    corpus = tv.Corpus([(1950, "A mouse, a mouse!"), (1990, "Nothing here.")], period=10)
+    assert list(tv.examples(farm_model, corpus, "mouse")["sentence"]) == ["A mouse, a mouse!"]
+    with pytest.raises(ValueError, match="never uses 'web'"):
+        tv.examples(farm_model, corpus, "web")

@@ -1,0 +1,67 @@
+"""Results on standard output, for people or as JSON."""
+
+import json
+import shutil
+import textwrap
+import unicodedata
+from typing import Any
+
+import pandas as pd
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return the rows of ``table``, index included, with None for what is missing."""
+    table = table.reset_index().astype(object)
+    return table.where(table.notna(), None).to_dict("records")
+
+
+def print_json(value: Any) -> None:
+    """Print ``value``; periods and dates become strings."""
+    print(json.dumps(value, indent=2, default=str))
+
+
+def print_table(table: pd.DataFrame, as_json: bool = False) -> None:
+    """Print ``table`` with its index, numbers to the right and text to the left."""
+    if as_json:
+        print_json(records(table))
+        return
+    table = table.reset_index()
+    columns = []
+    for name, values in table.items():
+        cells = [str(name), *(_cell(str(name), value) for value in values)]
+        widest = max(map(_width, cells))
+        padded = [(cell, " " * (widest - _width(cell))) for cell in cells]
+        is_number = pd.api.types.is_numeric_dtype(values)
+        columns.append([padding + cell if is_number else cell + padding for cell, padding in padded])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+
+
+def print_facts(facts: dict[str, str]) -> None:
+    """Print each fact beside its name."""
+    for name, fact in facts.items():
+        print(f"{name:<{max(map(len, facts))}}  {_inert(fact)}")
+
+
+def print_text(text: str, indent: int = 0) -> None:
+    """Print a paragraph, wrapped to the terminal."""
+    width, margin = max(shutil.get_terminal_size((100, 0)).columns, 40), " " * indent
+    print(textwrap.fill(_inert(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False))
+
+
+def _cell(column: str, value: Any) -> str:
+    if pd.isna(value):
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.2g}" if column == "q_value" else f"{value:.3f}"
+    return _inert(str(value))
+
+
+def _inert(text: str) -> str:
+    """Replace control characters, through which a corpus could give orders to the terminal."""
+    return "".join("\N{REPLACEMENT CHARACTER}" if unicodedata.category(letter) == "Cc" else letter for letter in text)
+
+
+def _width(text: str) -> int:
+    letters = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

@@ -1,0 +1,71 @@
+"""What is worth showing of a word's change: the choices that the plots, the report and the command line share."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from timevec.periods import Timeline
+from timevec.vectors import TemporalVectors
+from timevec.vectors.lookup import MIN_COUNT
+
+_GAP_FACTOR = 1.5
+
+
+class Neighbors(NamedTuple):
+    """The neighbours that a word lost and gained, most telling first."""
+
+    lost: list[str]
+    gained: list[str]
+
+
+def lost_and_gained(table: pd.DataFrame) -> Neighbors:
+    """Separate the two halves of a table from ``neighbor_changes``."""
+    is_gained = table["before"].isna() | (table["after"] > table["before"])
+    return Neighbors(list(table.index[~is_gained]), list(table.index[is_gained]))
+
+
+def words_to_follow(
+    model: TemporalVectors, word: str, changes: pd.DataFrame, count: int = 3, min_count: int = MIN_COUNT
+) -> Neighbors:
+    """Choose, from the ``neighbor_changes`` of ``word``, up to ``count`` of each kind whose curves have few gaps."""
+    own = model.attested(model.row(word), min_count)
+
+    def fullest(words: list[str]) -> list[str]:
+        coverage = model.attested(model.rows(words), min_count)[own].mean(axis=0)
+        return [words[position] for position in np.argsort(-np.minimum(coverage, 0.7), kind="stable")[:count]]
+
+    return Neighbors(*map(fullest, lost_and_gained(changes)))
+
+
+def change_spans(model: TemporalVectors, word: str, min_count: int = MIN_COUNT) -> list[tuple[int, int]]:
+    """Return, for each change of ``word``, the last period before it and the first after it, as positions.
+
+    A method that moves every word in every period has only its largest change listed.
+    """
+    row, vectors = model.row(word), model.word_vectors
+    attested = np.flatnonzero(model.attested(row, min_count))
+    if not len(attested) or not vectors.moves[row]:
+        return []
+    if model.scored_in_training:
+        own = np.flatnonzero(vectors.word == row)
+        spans = zip(vectors.first[own] - 1, vectors.last[own], strict=True)
+    else:
+        spans = zip([model.changes.when[row] - 1], [model.changes.when[row]], strict=True)
+    clipped = {(int(max(before, attested[0])), int(min(after, attested[-1]))) for before, after in spans}
+    return sorted((before, after) for before, after in clipped if before < after)
+
+
+def positions(timeline: Timeline) -> np.ndarray:
+    """Return where each period lies on a time axis: its start in years, or its number if it has no date."""
+    years = timeline.years
+    return np.arange(len(timeline), dtype=float) if years is None else years
+
+
+def breaks(timeline: Timeline) -> np.ndarray:
+    """Return the positions of the periods that follow an unusually long stretch without text."""
+    if not timeline.spans:
+        return np.empty(0, dtype=int)
+    first, last = np.array(timeline.spans).T
+    strides = np.diff(first)
+    return np.flatnonzero((first[1:] > last[:-1] + 1) & (strides > _GAP_FACTOR * np.median(strides))) + 1

@@ -1,0 +1,7 @@
+"""Figures of change, drawn with matplotlib. Each function takes ``ax=`` and returns its Axes."""
+
+from timevec.plot.lines import frequency, self_similarity, similarity
+from timevec.plot.overview import heatmap, timeline
+from timevec.plot.word_path import path
+
+__all__ = ["frequency", "heatmap", "path", "self_similarity", "similarity", "timeline"]

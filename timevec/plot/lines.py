@@ -1,0 +1,125 @@
+"""Curves over time: similarity to other words, similarity to oneself, and frequency."""
+
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+
+from timevec import highlights
+from timevec.plot import style
+from timevec.vectors import TemporalVectors
+from timevec.vectors.lookup import MIN_COUNT, Words
+
+_LINE_STYLES = ("-", "--", ":")
+_MOST_CURVES = len(style.COLORS) * len(_LINE_STYLES)
+_MOST_MARKERS = 25
+
+
+def similarity(
+    model: TemporalVectors,
+    word: str,
+    others: Words | None = None,
+    ax: Axes | None = None,
+    *,
+    min_count: int = MIN_COUNT,
+) -> Axes:
+    """Plot the similarity of ``word`` to each of ``others`` over time, with its changes shaded.
+
+    By default, ``others`` are three neighbours that it lost, in cool colours, and three that it gained, in warm ones.
+    A curve has a gap where either word is used fewer than ``min_count`` times.
+    """
+    styles = None
+    if others is None:
+        changes = model.neighbor_changes(word, min_count=min_count)
+        lost, gained = highlights.words_to_follow(model, word, changes, min_count=min_count)
+        in_turn = [other for pair in zip_longest(lost, gained) for other in pair]
+        styles = {other: position for position, other in enumerate(in_turn) if other is not None}
+        others = list(styles) or list(model.neighbors_over_time(word, 4, min_count=min_count)["word"][:4])
+    table = model.similarity_over_time(word, others, min_count=min_count)
+    ax = _curves(model, table, ax, [word], min_count, styles)
+    style.title(ax, f"Similarity to “{style.shortened(word)}”")
+    ax.set_ylabel("Cosine similarity")
+    return ax
+
+
+def self_similarity(
+    model: TemporalVectors, words: Words, reference: Any = None, ax: Axes | None = None, *, min_count: int = MIN_COUNT
+) -> Axes:
+    """Plot how similar each word stays to itself at the time ``reference``: by default, its first attested period."""
+    table = model.self_similarity(words, reference, min_count=min_count)
+    ax = _curves(model, table, ax, list(table.columns), min_count)
+    when = "when first attested"
+    if reference is not None:
+        when = f"in {model.timeline.descriptions[model.timeline.index(reference)]}"
+    style.title(ax, f"Similarity to itself {when}")
+    ax.set_ylabel("Cosine similarity")
+    ax.set_ylim(min(ax.get_ylim()[0], 0.9), max(ax.get_ylim()[1], 1.005))
+    return ax
+
+
+def frequency(model: TemporalVectors, words: Words, ax: Axes | None = None) -> Axes:
+    """Plot each word's uses per million tokens, with its changes of meaning marked."""
+    table = model.frequency_over_time(words)
+    ax = _curves(model, table, ax, list(table.columns), MIN_COUNT)
+    style.title(ax, "Frequency")
+    ax.set_ylabel("Uses per million tokens")
+    ax.set_ylim(bottom=-0.02 * ax.get_ylim()[1])
+    return ax
+
+
+def _curves(
+    model: TemporalVectors,
+    table: pd.DataFrame,
+    ax: Axes | None,
+    subjects: list[str],
+    min_count: int,
+    styles: dict[str, int] | None = None,
+) -> Axes:
+    """Draw a curve for each column of ``table``, and mark the changes of the ``subjects``."""
+    if not 1 <= table.shape[1] <= _MOST_CURVES:
+        raise ValueError(f"a plot can tell 1 to {_MOST_CURVES} words apart, got {table.shape[1]}; try the heatmap")
+    if table.isna().all(axis=None):
+        raise ValueError(f"there is nothing to plot: no period uses these words {min_count} times; lower min_count")
+    ax = style.axes(ax, height=max(3.8, 0.25 * table.shape[1] + 1))
+    positions, breaks = style.time_axis(ax, model.timeline), highlights.breaks(model.timeline)
+    lines = {}
+    for number, word in enumerate(table.columns):
+        lap, color = divmod(styles[word] if styles else number, len(style.COLORS))
+        values = np.insert(table[word].to_numpy(), breaks, np.nan)
+        (lines[word],) = ax.plot(
+            np.insert(positions, breaks, np.nan),
+            values,
+            color=style.COLORS[color],
+            linestyle=_LINE_STYLES[lap],
+            marker=style.MARKERS[color],
+            markersize=4,
+            markevery=_marked(values),
+            label=word,
+        )
+    ax.grid(axis="y", color="#e8e8e8", linewidth=0.6)
+    ax.set_axisbelow(True)
+
+    # In the order in which the curves end, the legend can be read without telling colours apart.
+    by_height = table.ffill().iloc[-1].sort_values(ascending=False).index
+    entries: list[tuple[Artist, str]] = [(lines[word], word) for word in by_height]
+    marks: list[Artist] = []
+    for word in subjects:
+        spans = highlights.change_spans(model, word, min_count)
+        if len(subjects) == 1:
+            marks += [ax.axvspan(*positions[list(span)], color="#000000", alpha=0.08, linewidth=0) for span in spans]
+        elif spans and (when := model.changes.when[model.row(word)]) > 0:
+            point = positions[when], table[word].iloc[when]
+            marks += ax.plot(*point, "o", markersize=10, fillstyle="none", color=style.GREY)
+    name = "change" if len(subjects) == 1 and model.scored_in_training else "largest change"
+    style.legend(ax, entries + [(mark, f"({name})") for mark in marks[:1]])
+    return ax
+
+
+def _marked(values: np.ndarray) -> list[bool]:
+    """Choose the points that get a marker: a few along a long curve, and all that no line reaches."""
+    known = np.pad(~np.isnan(values), 1)
+    regular = np.arange(len(values)) % -(-len(values) // _MOST_MARKERS) == 0
+    return (regular | ~(known[:-2] | known[2:])).tolist()

@@ -1,0 +1,92 @@
+"""Many words at once: a heat map of their changes, and the timeline of the whole vocabulary."""
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Patch
+
+from timevec import checks, highlights
+from timevec.plot import style
+from timevec.plot.labels import Labels
+from timevec.vectors import TemporalVectors, cosine
+from timevec.vectors.lookup import MIN_COUNT, Words, listed
+
+_MOST_ROWS = 200
+_LABELLED_PEAKS = 5
+
+
+def heatmap(
+    model: TemporalVectors,
+    words: Words | None = None,
+    ax: Axes | None = None,
+    *,
+    topn: int = 20,
+    min_count: int = MIN_COUNT,
+) -> Axes:
+    """Show how far each word is, in each period, from where it was first attested.
+
+    A sudden change is an edge and a drift is a gradient. By default, ``words`` are the ``topn`` most changed, in the
+    order of their changes.
+    """
+    if words is None:
+        top = model.most_changed(topn, min_count=min_count).index
+        words = top[np.argsort(model.changes.when[model.rows(top)], kind="stable")]
+    words = listed(words)
+    checks.whole_number("the number of words in a heat map", len(words), 1, _MOST_ROWS)
+    distances = 1 - model.self_similarity(words, min_count=min_count).to_numpy().T
+
+    ax = style.axes(ax, height=max(2.6, 1.4 + 0.21 * len(words)))
+    positions = style.time_axis(ax, model.timeline)
+    lefts, rights = _cells(model, positions)
+    # Every other column is the space between two periods, which is empty and usually has no width.
+    cells = np.insert(distances, np.arange(1, len(positions)), np.nan, axis=1)
+    edges, rows = np.column_stack([lefts, rights]).ravel(), np.arange(len(words))
+    colors = mpl.colormaps["cividis_r"]
+    highest = np.nanmax(cells, initial=0.01)
+    mesh = ax.pcolormesh(edges, np.append(rows, len(rows)) - 0.5, cells, cmap=colors, vmin=0, vmax=highest)
+    mesh.set_rasterized(True)  # vector formats would show hairlines between the cells
+    ax.figure.colorbar(mesh, ax=ax, label="Cosine distance", aspect=30, pad=0.02)
+    ax.set(xlim=(edges[0], edges[-1]), ylim=(len(words) - 0.5, -0.5))
+    ax.set_yticks(rows, [style.shortened(word) for word in words], **style.literal("".join(words)))
+    ax.tick_params(axis="y", length=0)
+    ax.spines[["top", "right"]].set_visible(True)
+
+    changed = [row for row in rows if highlights.change_spans(model, words[row], min_count)]
+    when = model.changes.when[model.rows(words)][changed]
+    (dots,) = ax.plot(np.where(when > 0, positions[when], np.nan), changed, "ok", markersize=4.5, markerfacecolor="w")
+    key = [(dots, "largest change"), (Patch(facecolor="white", edgecolor="black"), "too few uses")]
+    style.legend(ax, key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, fontsize="small")
+    ax.set_title("Distance from each word's first attested use", pad=22)
+    return ax
+
+
+def timeline(model: TemporalVectors, ax: Axes | None = None, *, min_count: int = MIN_COUNT) -> Axes:
+    """Plot how much the whole vocabulary changed in each period, naming the words that moved most at the peaks."""
+    table = model.change_timeline(2, min_count=min_count)
+    change = table["change"].to_numpy()
+
+    ax = style.axes(ax)
+    positions = style.time_axis(ax, model.timeline)
+    half_width = 0.4 * np.diff(positions).min()
+    positions = positions[1:]
+    ax.bar(positions, change, 2 * half_width, color=style.OLD)
+    ax.set(title="Change in the whole vocabulary", ylabel="Mean cosine distance moved")
+    ax.set_ylim(0, 1.3 * np.nanmax(change, initial=0) or 1)
+
+    labels, change = Labels(ax), np.nan_to_num(change)
+    labels.avoid(
+        np.column_stack([positions - half_width, 0 * change]), np.column_stack([positions + half_width, change])
+    )
+    for peak in cosine.largest(change, _LABELLED_PEAKS):
+        if words := table["top_words"].iloc[peak]:
+            labels.add("\n".join(map(style.shortened, words)), (positions[peak], change[peak]), fontsize="small")
+    if not change.any():
+        ax.text(0.5, 0.5, "No word changed", transform=ax.transAxes, ha="center", color=style.GREY)
+    return ax
+
+
+def _cells(model: TemporalVectors, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the left and right edge of each period's column: they touch, except across a stretch without text."""
+    reach = np.diff(positions) / 2
+    reach[highlights.breaks(model.timeline) - 1] = reach.min()
+    return positions - np.append(reach[0], reach), positions + np.append(reach, reach[-1])

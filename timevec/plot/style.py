@@ -1,0 +1,114 @@
+"""The look that all figures share: colours, literal text and the time axis."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
+
+from timevec import highlights
+from timevec.periods import Timeline
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers; cool and warm ones alternate.
+COLORS = ("#0072B2", "#D55E00", "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#000000")
+OLD, NEW = COLORS[:2]
+MARKERS = "os^DvPX"
+GREY = "#555555"
+
+_LONGEST_LABEL = 28
+
+
+def axes(ax: Axes | None, width: float = 7.0, height: float = 3.8) -> Axes:
+    """Return ``ax``, or those of a new figure of this size in inches, without the top and right frame."""
+    if ax is None:
+        from matplotlib import pyplot
+
+        _, ax = pyplot.subplots(figsize=(width, height), layout="constrained")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def shortened(word: str) -> str:
+    """Return ``word``, cut if it is too long for a label."""
+    return word if len(word) <= _LONGEST_LABEL else f"{word[: _LONGEST_LABEL - 1]}…"
+
+
+def literal(text: str) -> dict[str, Any]:
+    """Return text properties that show ``text`` as it is: never as a formula, and in fonts that have its script."""
+    default = font_manager.findfont(font_manager.FontProperties())
+    missing = sorted({letter for letter in text if letter.isprintable() and not _has(default, letter)})
+    fallbacks = dict.fromkeys(filter(None, map(_family_with, missing)))
+    return {"parse_math": False, "usetex": False, "fontfamily": [*mpl.rcParams["font.family"], *fallbacks]}
+
+
+def title(ax: Axes, text: str) -> None:
+    """Give ``ax`` a title that may hold the user's words."""
+    ax.set_title(text, **literal(text))
+
+
+def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], **options: Any) -> None:
+    """Add a legend, by default beside the Axes, where it hides no data."""
+    options = options or {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    # Labels are filled in afterwards because matplotlib gives those that start with an underscore a meaning.
+    box = ax.legend([handle for handle, _ in entries], ["word"] * len(entries), frameon=False, **options)
+    for text, (_, label) in zip(box.get_texts(), entries, strict=True):
+        text.set(text=shortened(label), **literal(label))
+
+
+def time_axis(ax: Axes, timeline: Timeline) -> np.ndarray:
+    """Make the x axis of ``ax`` run over the periods, and return their positions on it."""
+    positions = highlights.positions(timeline)
+    margin = max(np.diff(positions).min() / 2, 0.01 * np.ptp(positions))
+    ax.set_xlim(positions[0] - margin, positions[-1] + margin)
+    labels = [str(label) for label in timeline.labels]
+    are_single_years = timeline.unit == "year" and labels == timeline.descriptions
+    if are_single_years:
+        ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+        ax.xaxis.set_major_formatter("{x:.0f}")
+        ax.set_xlabel("Year")
+        return positions
+    if timeline.unit == "week":
+        labels = [label.partition("/")[0] for label in labels]
+    elif timeline.unit == "year" and len(timeline) <= 4:
+        labels = timeline.descriptions
+    names = dict(zip(positions, map(shortened, labels), strict=True))
+    ax.xaxis.set_major_locator(_PeriodLocator(positions, max(map(len, names.values()))))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda position, _: names.get(position, "").replace("$", r"\$")))
+    ax.tick_params(axis="x", labelfontfamily=literal("".join(labels))["fontfamily"])
+    ax.set_xlabel("Period" if timeline.unit is None or labels == timeline.descriptions else "Start of period")
+    return positions
+
+
+class _PeriodLocator(Locator):
+    """Ticks at the starts of periods, as many as the axis has room to label at the size it is drawn."""
+
+    def __init__(self, positions: np.ndarray, label_length: int) -> None:
+        self._positions, self._label_length = positions, label_length
+
+    def __call__(self) -> list[float]:
+        axis: Any = self.axis
+        low, high = axis.get_view_interval()
+        # Matplotlib's tick space counts labels three font sizes wide; a character is about 0.65 of one.
+        room = abs(high - low) / max(axis.get_tick_space(), 1) * (0.65 * self._label_length + 1) / 3
+        ticks = [self._positions[0]]
+        for position in self._positions[1:]:
+            if position - ticks[-1] >= room:
+                ticks.append(position)
+        return ticks
+
+
+def _has(font_path: str, letter: str) -> bool:
+    return bool(font_manager.get_font(font_path).get_char_index(ord(letter)))
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    """Return an installed font that has ``letter``, a sans-serif one if possible."""
+    fonts = [font for font in font_manager.fontManager.ttflist if font.style == "normal" and font.weight == 400]
+    fonts = sorted((font for font in fonts if "Last Resort" not in font.name), key=lambda font: "Sans" not in font.name)
+    return next((font.name for font in fonts if _has(font.fname, letter)), None)

@@ -1,0 +1,121 @@
+"""Everything that the report shows, as plain values for JSON. Periods are given by position."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from timevec import checks, highlights
+from timevec.sentences import Concordance
+from timevec.vectors import TemporalVectors
+from timevec.vectors.lookup import Words, listed
+from timevec.vectors.temporal_vectors import DISCOVERY_Q
+
+if TYPE_CHECKING:
+    from timevec.corpus import Corpus
+
+MOST_WORDS = 2000
+
+_NEIGHBORS = 8
+_QUOTED_CHARACTERS = 300  # on each side of the word
+
+
+def findings(
+    model: TemporalVectors, corpus: "Corpus | None", topn: int, words: Words | None, min_count: int
+) -> dict[str, Any]:
+    """Gather the report's content. The arguments are those of `timevec.report`."""
+    table = _ranking(model, topn, words, min_count)
+    entries = [_entry(model, word, row, min_count) for word, row in zip(table.index, table.itertuples(), strict=True)]
+    if corpus is not None:
+        concordance, used = Concordance(model, corpus, list(table.index)), set(corpus.words)
+        for entry in entries:
+            if entry["word"] in used:
+                entry["examples"] = _quotations(entry["word"], concordance.examples(entry["word"]))
+    timeline = model.change_timeline(min_count=min_count)
+    return {
+        "facts": {name: fact for name, fact in model.summary().items() if name != "most changed"},
+        "discoveryQ": DISCOVERY_Q if model.scored_in_training else None,
+        "minCount": min_count,
+        "periods": {
+            "labels": [str(label).partition("/")[0] if model.timeline.unit else str(label) for label in model.periods],
+            "names": model.timeline.descriptions,
+            "positions": highlights.positions(model.timeline).tolist(),
+            "breaks": highlights.breaks(model.timeline).tolist(),
+        },
+        "timeline": {
+            "change": [None, *_numbers(timeline["change"])],
+            "wordsChanged": [0, *timeline["words_changed"].tolist()],
+            "topWords": [[], *timeline["top_words"]],
+        },
+        "words": entries,
+    }
+
+
+def _ranking(model: TemporalVectors, topn: int, words: Words | None, min_count: int) -> pd.DataFrame:
+    if words is not None:
+        words = listed(words)
+        checks.whole_number("the number of words in a report", len(words), 1, MOST_WORDS)
+        table = model.most_changed(None, words=words, min_count=min_count)
+        return table.reindex([*table.index, *(word for word in words if word not in table.index)])
+    topn = checks.whole_number("topn", topn, 1, MOST_WORDS)
+    table = model.most_changed(topn, min_count=min_count)
+    if model.scored_in_training:
+        table = pd.concat([model.most_changed(topn, max_q=DISCOVERY_Q, min_count=min_count), table])
+    table = table[~table.index.duplicated() & (table["change"] > 0)]
+    return table[:topn].sort_values("change", ascending=False, kind="stable")
+
+
+def _entry(model: TemporalVectors, word: str, row: Any, min_count: int) -> dict[str, Any]:
+    change, q_value = _numbers([row.change, row.q_value])
+    entry = {
+        "word": word,
+        "change": change,
+        "q": q_value,
+        "when": None if pd.isna(row.when) else model.periods.index(row.when),
+        "before": None if change is None else int(row.count_before),
+        "after": None if change is None else int(row.count_after),
+        "frequency": _numbers(model.frequency_over_time(word)[word]),
+        "spans": highlights.change_spans(model, word, min_count),
+    }
+    if model.attested(model.row(word), min_count).sum() < 2:
+        return entry | {"sides": None, "lost": [], "gained": [], "curves": {"lost": [], "gained": []}}
+    changes = model.neighbor_changes(word, topn=_NEIGHBORS, min_count=min_count)
+    followed = highlights.words_to_follow(model, word, changes, min_count=min_count)
+    curves = model.similarity_over_time(word, followed.lost + followed.gained, min_count=min_count).round(3)
+    return entry | {
+        "sides": [model.periods.index(changes.attrs[side]) for side in ("start", "end")],
+        **highlights.lost_and_gained(changes)._asdict(),
+        "curves": {
+            kind: [{"name": other, "values": _numbers(curves[other])} for other in others]
+            for kind, others in followed._asdict().items()
+        },
+    }
+
+
+def _quotations(word: str, examples: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
+    quotations: dict[str, list[dict[str, Any]]] = {"before": [], "after": []}
+    for (side, _), _period, time, document, sentence in examples.itertuples():
+        source = ", ".join(str(part) for part in (time, document) if part is not None)
+        quotations[side].append({"text": _around(word, sentence), "source": source})
+    return quotations
+
+
+def _around(word: str, sentence: str) -> list[str]:
+    """Cut a sentence into what precedes the word, the word as it was written, and what follows, within bounds."""
+    spelling = r"[\W_]+".join(map(re.escape, re.split(r"[_ '’]", word)))
+    # Scripts without spaces have no word boundaries, and a user's tokeniser may have changed the word altogether.
+    patterns = (rf"(?<![\w-]){spelling}(?![\w-])", spelling)
+    match = next(filter(None, (re.search(pattern, sentence, re.IGNORECASE) for pattern in patterns)), None)
+    start, end = match.span() if match else (0, 0)
+    low, high = max(start - _QUOTED_CHARACTERS, 0), end + _QUOTED_CHARACTERS
+    return [
+        "…" * (low > 0) + sentence[low:start],
+        sentence[start:end],
+        sentence[end:high] + "…" * (high < len(sentence)),
+    ]
+
+
+def _numbers(values: Iterable[float]) -> list[float | None]:
+    return [float(f"{value:.4g}") if math.isfinite(value) else None for value in values]
