@@ -29,7 +29,8 @@ def similarity(
     """Plot the similarity of ``word`` to each of ``others`` over time, with its changes shaded.
 
     By default, ``others`` are three neighbours that it lost, in cool colours, and three that it gained, in warm ones.
-    A curve has a gap where either word is used fewer than ``min_count`` times.
+    If it has none of either kind, its usual neighbours are added. A curve has a gap where either word is used fewer
+    than ``min_count`` times.
     """
     styles = None
     if others is None:
@@ -37,7 +38,10 @@ def similarity(
         lost, gained = highlights.words_to_follow(model, word, changes, min_count=min_count)
         in_turn = [other for pair in zip_longest(lost, gained) for other in pair]
         styles = {other: position for position, other in enumerate(in_turn) if other is not None}
-        others = list(styles) or list(model.neighbors_over_time(word, 4, min_count=min_count)["word"][:4])
+        others = list(styles)
+        if not (lost and gained):
+            nearest = model.neighbors_over_time(word, 3, min_count=min_count)["word"].value_counts()
+            styles, others = None, [*others, *nearest.index[:3]]
     table = model.similarity_over_time(word, others, min_count=min_count)
     ax = _curves(model, table, ax, [word], min_count, styles)
     style.title(ax, f"Similarity to “{style.shortened(word)}”")

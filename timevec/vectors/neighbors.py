@@ -187,7 +187,7 @@ def _newly_near(
     rows = np.flatnonzero(usable)
     rows = rows[cosine.largest(here[rows], _NEIGHBORHOOD_FACTOR * topn)]
     # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
-    typical = np.median(here)
+    typical = here.mean()
     rows = rows[here[rows] >= typical + (here[rows].max(initial=typical) - typical) / 3]
     gain = here[rows] - there[rows]
     is_new = (gain > 0) | ~used_there[rows]
