@@ -4,6 +4,7 @@ from timevec.baselines.aligning import align, aligned, from_keyed_vectors, train
 from timevec.baselines.change_points import mean_shift
 from timevec.baselines.count_based import cooccurrence_change, frequency_change, ppmi_change
 from timevec.baselines.shared_space import compass, sequential
+from timevec.baselines.splits import split_change
 
 __all__ = [
     "align",
@@ -15,5 +16,6 @@ __all__ = [
     "mean_shift",
     "ppmi_change",
     "sequential",
+    "split_change",
     "train_separately",
 ]

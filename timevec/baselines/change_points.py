@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from timevec import checks
+from timevec.baselines.splits import period_labels
 
 _BLOCK_VALUES = 2**16
 
@@ -68,8 +69,7 @@ def mean_shift(
         p_value[words] = np.where(candidate[best], p_values[best], 1)
         when[words] = np.where(candidate[best], periods[1:][best], -1)
 
-    labels = pd.Series(table.index).convert_dtypes().array
-    columns = {"change": change, "when": labels.take(when, allow_fill=True), "p_value": p_value}
+    columns = {"change": change, "when": period_labels(table.index, when), "p_value": p_value}
     found = pd.DataFrame(columns, index=table.columns.rename("word"))
     return found.sort_values(["p_value", "change"], ascending=[True, False])
 

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 
 from timevec.baselines.cooccurrence import count_cooccurrences, local_mutual_information, ppmi
 from timevec.baselines.job import Job
+from timevec.baselines.splits import strongest_step
 from timevec.corpus import Corpus
 
 _BLOCK_VALUES = 2**20
@@ -24,7 +25,7 @@ def ppmi_change(
     corpus : Corpus
     start, end : time, optional
         With either, those two periods are compared; the other defaults to the first or last with text. With neither,
-        a word's mean rows before and after its best split are, as in a model's `change_scores`.
+        each word is scored at its best split, as in `split_change`.
     window : int
         The places on each side of a word that count as its context.
     min_count : int
@@ -116,7 +117,7 @@ def _row_change(
 
     matrices = [rows for rows in job.map_periods(unit_rows, "counting") if rows is not None]
     attested = np.array([np.diff(rows.indptr) > 0 for rows in matrices])
-    return _by_word(_distance_at_best_split(attested, *_running_products(matrices)), job.words)
+    return _by_word(strongest_step(attested, *_running_products(matrices))[0], job.words)
 
 
 def _running_products(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray]:
@@ -142,21 +143,6 @@ def _running_products(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray
         for _, _, cells, _ in entries:
             sums[cells] = 0
     return with_earlier, with_all
-
-
-def _distance_at_best_split(attested: np.ndarray, with_earlier: np.ndarray, with_all: np.ndarray) -> np.ndarray:
-    """Do what `timevec.vectors.changes.best_split` does, from dot products, as these rows are too wide to hold."""
-    seen, squares = np.cumsum(attested, axis=0), np.cumsum(attested + 2 * with_earlier, axis=0)
-    n_before, n_after = np.maximum(seen[:-1], 1), np.maximum(seen[-1] - seen[:-1], 1)
-    # The squared length of the sum before each split, its product with the sum after, and that one's squared length.
-    before = squares[:-1]
-    cross = np.cumsum(with_all, axis=0)[:-1] - before
-    after = squares[-1] - before - 2 * cross
-    possible = attested[1:] & (seen[:-1] > 0)
-    fit = np.where(possible, before / n_before + after / n_after, -np.inf)
-    split = fit.argmax(axis=0), np.arange(attested.shape[1])
-    lengths = np.sqrt(np.where(possible[split], before[split] * after[split], np.nan))
-    return np.clip(1 - cross[split] / lengths, 0, 1)
 
 
 def _by_word(scores: np.ndarray, words: list[str]) -> pd.Series:

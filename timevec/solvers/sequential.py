@@ -12,17 +12,20 @@ from timevec.vectors import Trajectories
 
 
 def train_sequential(
-    corpus: Corpus, words: Sequence[str], start: Embedding, settings: Settings, monitor: Monitor
+    corpus: Corpus, words: Sequence[str], start: Embedding, settings: Settings, monitor: Monitor, fit_first: bool = True
 ) -> tuple[Trajectories, Trajectories]:
-    """Train word and context vectors through the periods in order, the first included.
+    """Train word and context vectors through the periods in order.
 
-    The learning rate starts afresh in each period. A word that a period does not use holds still in it.
+    The learning rate starts afresh in each period. A word that a period does not use holds still in it. Without
+    ``fit_first``, the first period with text is not trained: ``start`` stands for it.
 
     Returns
     -------
     word_vectors, context_vectors : Trajectories
     """
     counts = corpus.counts_of(words)
+    if not fit_first:
+        counts[counts.any(axis=1).argmax()] = 0
     period, word = np.nonzero(counts[1:])
     period += 1
     checks.fits_in_memory(
