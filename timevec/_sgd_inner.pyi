@@ -46,8 +46,11 @@ def sum_deltas(
 ) -> None:
     """Write the period's vectors of ``rows`` into ``out`` and ``copy``, starting from the nearest partial sum."""
 
-def add_displacement(matrix: _Floats, rows: _Ints, before: _Floats, after: _Floats, factors: _Floats) -> None:
-    """``matrix[rows] += factors * (after - before)``"""
+def add_displacement(
+    matrix: _Floats, rows: _Ints, before: _Floats, after: _Floats, factors: _Floats, along: _Floats, direction: _Floats
+) -> None:
+    """``matrix[rows] += factors * step``, where ``step`` is ``after - before`` with its part along the unit vector
+    ``direction`` scaled by ``1 + along``."""
 
 def spread_and_shrink(
     sums: _Floats,
@@ -59,10 +62,12 @@ def spread_and_shrink(
     before: _Floats,
     after: _Floats,
     factors: _Floats,
+    along: _Floats,
+    direction: _Floats,
     exposures: _Floats,
 ) -> None:
     """Lines 14-22 of Algorithm 1, for a block; the partial sums are kept up to date.
 
-    ``deltas[row, first_slot + i]`` gains ``slot_weights[0, i] * factor * (after - before)``, and is then shrunk by
-    ``slot_weights[1, i] * factor * exposure``.
+    ``deltas[row, first_slot + i]`` gains ``slot_weights[0, i] * factor * step``, with the step of `add_displacement`,
+    and is then shrunk by ``slot_weights[1, i] * factor * exposure``.
     """

@@ -33,6 +33,9 @@ cdef extern from "simd.h" nogil:
         const char *name
         float (*train_tile)(const Tile *tile, int move_contexts) noexcept nogil
         void (*add_scaled)(float *row, const float *other, float factor, int size) noexcept nogil
+        void (*displacement)(
+            float *step, const float *before, const float *after, const float *direction, float along, int size
+        ) noexcept nogil
         void (*step_and_shrink)(
             float *delta, const float *step, float share, float threshold, float *moved, int size
         ) noexcept nogil
@@ -195,6 +198,8 @@ def add_displacement(
     const float[:, ::1] before,
     const float[:, ::1] after,
     const float[::1] factors,
+    const float[::1] along,
+    const float[::1] direction,
 ):
     cdef:
         int size = matrix.shape[1]
@@ -204,7 +209,7 @@ def add_displacement(
         for index in range(rows.shape[0]):
             prefetch_floats(&matrix[rows[min(index + ROWS_AHEAD, rows.shape[0] - 1)], 0], size)
             if factors[index]:
-                subtract(&step[0], &after[index, 0], &before[index, 0], size)
+                variant.displacement(&step[0], &before[index, 0], &after[index, 0], &direction[0], along[index], size)
                 variant.add_scaled(&matrix[rows[index], 0], &step[0], factors[index], size)
 
 
@@ -218,6 +223,8 @@ def spread_and_shrink(
     const float[:, ::1] before,
     const float[:, ::1] after,
     const float[::1] factors,
+    const float[::1] along,
+    const float[::1] direction,
     const float[::1] exposures,
 ):
     cdef:
@@ -232,7 +239,7 @@ def spread_and_shrink(
             prefetch_floats(&deltas[ahead, first_slot, 0], n_slots * size)
             if first_sum < n_sums:
                 prefetch_floats(&sums[ahead, first_sum, 0], (n_sums - first_sum) * size)
-            subtract(&step[0], &after[index, 0], &before[index, 0], size)
+            variant.displacement(&step[0], &before[index, 0], &after[index, 0], &direction[0], along[index], size)
             memset(&moved[0], 0, size * sizeof(float))
             next_sum = first_sum
             for slot in range(n_slots):
@@ -250,9 +257,3 @@ def spread_and_shrink(
                     next_sum += 1
             for slot in range(next_sum, n_sums):
                 variant.add_scaled(&sums[row, slot, 0], &moved[0], 1, size)
-
-
-cdef inline void subtract(float *difference, const float *after, const float *before, int size) noexcept nogil:
-    cdef int column
-    for column in range(size):
-        difference[column] = after[column] - before[column]

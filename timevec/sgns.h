@@ -48,13 +48,12 @@ TARGET INLINE vec NAME(log1p)(vec x) {
 TARGET INLINE void NAME(score)(const Tile *tile) {
     const float *words[TILE];
     UNROLLED for (int word = 0; word < TILE; word++) words[word] = tile->words[word];
-    for (int group = 0; group < tile->n_contexts; group += GROUP) {
+    for (ptrdiff_t group = 0; group < tile->n_contexts; group += GROUP) {
         vec products[LANES];
         UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
-        for (int at = 0; at < tile->width; at += LANES) {
+        for (ptrdiff_t at = 0; at < tile->width; at += LANES) {
             UNROLLED for (int member = 0; member < GROUP; member++) {
                 vec context = LOAD(tile->contexts[group + member] + at);
-                PREFETCH(tile->upcoming[group + member] + at);
                 UNROLLED for (int word = 0; word < TILE; word++) {
                     products[member * TILE + word] = FMA(LOAD(words[word] + at), context, products[member * TILE + word]);
                 }
@@ -73,7 +72,7 @@ TARGET INLINE float NAME(weigh)(const Tile *tile) {
     const vec before = SUB(NAME(for_each_word)(tile->first), one), after = ADD(NAME(for_each_word)(tile->last), one);
     const vec noise_weight = NAME(for_each_word)(tile->noise_weight);
     vec place = LOAD(member_of_lane), loss = zero;
-    for (int at = 0; at < tile->n_contexts * TILE; at += LANES) {
+    for (ptrdiff_t at = 0; at < tile->n_contexts * TILE; at += LANES) {
         /* Places are whole numbers, so clipping a difference to 0..1 compares them. */
         vec apart = MAX(SUB(place, own_place), SUB(own_place, place));
         vec positive = NAME(clip_to_unit)(MIN(apart, MIN(SUB(place, before), SUB(after, place))));
@@ -90,9 +89,10 @@ TARGET INLINE float NAME(weigh)(const Tile *tile) {
 }
 
 /* Apply the steps to `count` vectors' worth of columns from `at`, holding the words' part in registers. */
-TARGET INLINE void NAME(move_columns)(const Tile *tile, int at, const int count, const int move_contexts) {
+TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int count, const int move_contexts) {
     vec words[CHUNKS][TILE], moves[CHUNKS][TILE];
     float *const *contexts = tile->contexts;
+    const float *const *upcoming = tile->upcoming;
     const float *steps = tile->steps;
     const int n_contexts = tile->n_contexts;
     UNROLLED for (int chunk = 0; chunk < count; chunk++) {
@@ -101,8 +101,10 @@ TARGET INLINE void NAME(move_columns)(const Tile *tile, int at, const int count,
             moves[chunk][word] = SPLAT(0);
         }
     }
-    for (int context = 0; context < n_contexts; context++) {
+    for (ptrdiff_t context = 0; context < n_contexts; context++) {
         float *row = contexts[context] + at;
+        /* Fetching here spreads the requests over the longest part of the work. */
+        if (count * LANES >= LINE_FLOATS || at % LINE_FLOATS == 0) prefetch_floats(upcoming[context] + at, count * LANES);
         vec step[TILE];
         UNROLLED for (int word = 0; word < TILE; word++) step[word] = SPLAT(steps[context * TILE + word]);
         UNROLLED for (int chunk = 0; chunk < count; chunk++) {
@@ -123,7 +125,7 @@ TARGET INLINE void NAME(move_columns)(const Tile *tile, int at, const int count,
 }
 
 TARGET INLINE void NAME(move)(const Tile *tile, const int move_contexts) {
-    int at = 0, left = (tile->width + LANES - 1) / LANES;
+    ptrdiff_t at = 0, left = (tile->width + LANES - 1) / LANES;
     /* A lone vector has too few independent sums to keep the multipliers busy, so four are taken as two and two. */
     for (; CHUNKS > 2 && left >= CHUNKS && left != 4; left -= CHUNKS, at += CHUNKS * LANES) {
         NAME(move_columns)(tile, at, CHUNKS, move_contexts);
@@ -149,6 +151,25 @@ TARGET static void NAME(add_scaled)(float *row, const float *other, float factor
     int at = 0;
     for (; at + LANES <= size; at += LANES) STORE(row + at, FMA(SPLAT(factor), LOAD(other + at), LOAD(row + at)));
     for (; at < size; at++) row[at] += factor * other[at];
+}
+
+/* after - before, with its part along the unit vector `direction` scaled by 1 + along. */
+TARGET static void NAME(displacement)(
+    float *step, const float *before, const float *after, const float *direction, float along, int size
+) {
+    vec products = SPLAT(0);
+    int at = 0;
+    for (; at + LANES <= size; at += LANES) {
+        vec difference = SUB(LOAD(after + at), LOAD(before + at));
+        products = FMA(difference, LOAD(direction + at), products);
+        STORE(step + at, difference);
+    }
+    float length = NAME(sum_of_lanes)(products);
+    for (; at < size; at++) {
+        step[at] = after[at] - before[at];
+        length += step[at] * direction[at];
+    }
+    if (along != 0) NAME(add_scaled)(step, direction, along * length, size);
 }
 
 /* Add a share of a step to a change vector and shrink it by the group lasso's proximal operator, the thesis's
@@ -183,7 +204,9 @@ TARGET static void NAME(step_and_shrink)(
 
 #define QUOTED(text) #text
 #define QUOTE(text) QUOTED(text)
-static const Variant NAME(variant) = {QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(step_and_shrink)};
+static const Variant NAME(variant) = {
+    QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(displacement), NAME(step_and_shrink),
+};
 
 #undef NAME
 #undef TARGET

@@ -22,6 +22,9 @@ typedef struct {
     const char *name;
     float (*train_tile)(const Tile *tile, int move_contexts);
     void (*add_scaled)(float *row, const float *other, float factor, int size);
+    void (*displacement)(
+        float *step, const float *before, const float *after, const float *direction, float along, int size
+    );
     void (*step_and_shrink)(float *delta, const float *step, float share, float threshold, float *moved, int size);
 } Variant;
 

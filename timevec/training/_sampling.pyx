@@ -5,10 +5,11 @@ import numpy as np
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 cdef extern from "simd.h" nogil:
+    enum: LINE_FLOATS
     void PREFETCH(const void *address)
 
 cdef enum:
-    SENTENCES_AHEAD = 8  # how far ahead of their use scattered sentences are fetched
+    SENTENCES_AHEAD = 16  # how far ahead of their use scattered sentences are fetched
 
 
 cdef inline uint64_t mix(uint64_t bits) noexcept nogil:
@@ -72,7 +73,9 @@ def subsample(
     # The loops count instead of branching, since whether a token is kept cannot be predicted.
     with nogil:
         for index in range(n_sentences):
-            PREFETCH(&tokens[sentence_starts[sentences[min(index + SENTENCES_AHEAD, n_sentences - 1)]]])
+            at = sentence_starts[sentences[min(index + SENTENCES_AHEAD, n_sentences - 1)]]
+            PREFETCH(&tokens[at])
+            PREFETCH(&tokens[min(at + LINE_FLOATS, tokens.shape[0] - 1)])
             begin = n_kept
             for at in range(sentence_starts[sentences[index]], sentence_starts[sentences[index] + 1]):
                 text[0, n_kept] = lookup[tokens[at], 0]
@@ -127,13 +130,15 @@ def draw_noise(const uint32_t[:, ::1] table, Py_ssize_t n_draws, uint64_t seed):
     drawn = np.empty(n_draws, np.int32)
     cdef:
         int32_t[::1] out = drawn
-        uint64_t state = mix(seed), size = table.shape[0], bits, column
+        uint64_t state = mix(seed), size = table.shape[0], bits, column, choice
         Py_ssize_t index
     with nogil:
         for index in range(n_draws):
             bits = next_random(&state)
             column = ((bits >> 32) * size) >> 32
-            out[index] = table[column, 1 + (<uint32_t>(bits ^ (bits >> 32)) >= table[column, 0])]
+            # The sign of a difference picks the outcome; a comparison would become a branch that cannot be predicted.
+            choice = (<uint64_t><uint32_t>(bits ^ (bits >> 32)) - table[column, 0]) >> 63
+            out[index] = table[column, 2 - choice]
     return drawn
 
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from timevec.training._sampling import alias_table
 from timevec.training.blocks import Contexts, Floats, Sampler, padded_matrix, run_kernel
+from timevec.training.damping import damping
 from timevec.training.monitor import Monitor
 from timevec.training.settings import Settings
 from timevec.training.stores import Displacement, FrozenContexts, Store
@@ -20,9 +21,8 @@ from timevec.training.threads import Threads
 
 BLOCK_TOKENS = 200_000  # enough for copying the rows to cost little beside the kernel
 SMALLEST_BLOCK = 20_000  # below this, noise drawn from a block resembles its own text too much
-_FEWEST_ROUNDS = 150  # lanes learn of each other only between rounds, so a small job gets fewer of them
-# How far one occurrence moves a row towards its best place in the block, for a learning rate of one.
-_CURVATURE = 1.0
+_ROUNDS_PER_LANE = 50  # lanes learn of each other only between rounds, so more lanes need more rounds
+_SAMPLED_PARTNERS = 128
 _LARGEST_VALUE = 1e3  # trained vectors hold numbers near one
 _MOST_MERGE_PARTS = 8
 
@@ -36,9 +36,8 @@ class Round(NamedTuple):
 
 def lanes_and_block_size(n_tokens: float, workers: int) -> tuple[int, float]:
     """How many blocks a round should have, and of how many tokens, in a job that reads ``n_tokens`` in all."""
-    round_tokens = n_tokens / _FEWEST_ROUNDS
-    lanes = max(1, min(workers, int(round_tokens / SMALLEST_BLOCK)))
-    return lanes, min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)
+    lanes = max(1, min(workers, math.isqrt(int(n_tokens / (_ROUNDS_PER_LANE * SMALLEST_BLOCK)))))
+    return lanes, min(max(n_tokens / (_ROUNDS_PER_LANE * lanes**2), SMALLEST_BLOCK), BLOCK_TOKENS)
 
 
 def in_rounds(passages: Sequence[Passage], lanes: int, settings: Settings) -> list[Round]:
@@ -126,9 +125,7 @@ class Stage:
         def merge(task: int) -> None:
             side, part = divmod(task, n_parts)
             for block in blocks:
-                whole = block.displacements[side]
-                start, stop = whole.rows.searchsorted(edges[part : part + 2])
-                self._stores[side].move(block.period, Displacement._make(field[start:stop] for field in whole))
+                self._stores[side].move(block.period, block.displacements[side].between(*edges[part : part + 2]))
 
         threads.map(merge, range(len(self._stores) * n_parts))
         return np.sum([block.totals for block in blocks], axis=0)
@@ -159,18 +156,20 @@ class Stage:
         if not (math.isfinite(loss) and np.abs(copies[1][:64]).max() < _LARGEST_VALUE):
             raise FloatingPointError(f"training diverged with alpha={settings.alpha:g}; lower it (the default is 0.025)")
 
-        # A rare word's displacements from several lanes add up. A frequent word reaches its best place in every lane,
-        # where a sum would overshoot, so it gets their mean.
-        saturation = -np.expm1(rates * block.counts.astype(np.float32) * -_CURVATURE)
-        factors = (row_rates > 0) / (1 + (len(round_.passages) * self.crowding - 1) * saturation)
+        sample = block.text[0, : block.n_tokens : -(-block.n_tokens // _SAMPLED_PARTNERS)]
+        partners = [contexts.matrix[contexts.rows[sample]], copies[1][sample]]
+        pairs = block.counts.astype(np.float32) * (n_pairs / block.n_tokens)
         # As in Algorithm 1, a word is updated once for each sample in its window, a context once for each pair.
         updates = [block.counts * (1.0 + settings.negative)]
         if contexts.move:
-            updates.append(n_pairs * (block.counts / block.n_tokens + settings.negative * noise_shares))
-        displacements = [
-            Displacement(rows, copies[2 * side], copies[2 * side + 1], factors, rates * n_updates.astype(np.float32))
-            for side, n_updates in enumerate(updates)
-        ]
+            updates.append(pairs + n_pairs * settings.negative * noise_shares)
+        displacements = []
+        for side, n_updates in enumerate(updates):
+            crowd = len(round_.passages) * self.crowding
+            factors, along, direction = damping(partners[side], rates * pairs, crowd)
+            before, after = copies[2 * side : 2 * side + 2]
+            exposures = rates * n_updates.astype(np.float32)
+            displacements.append(Displacement(rows, before, after, factors * (rates > 0), along, direction, exposures))
         return _Trained(passage.period, displacements, (loss, n_pairs, block.n_read, block.n_tokens))
 
     def _lane_buffers(self, lane: int, n_rows: int) -> list[Floats]:

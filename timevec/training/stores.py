@@ -16,8 +16,16 @@ class Displacement(NamedTuple):
     rows: Rows
     before: Floats
     after: Floats
-    factors: Floats  # the part of each row's displacement to apply
+    factors: Floats  # these three are a `Damping`
+    along: Floats
+    direction: Floats
     exposures: Floats  # each row's learning rate, summed over its updates
+
+    def between(self, first_row: int, end_row: int) -> "Displacement":
+        """The part that concerns the model's rows from ``first_row`` up to ``end_row``."""
+        part = slice(*self.rows.searchsorted([first_row, end_row]))
+        rows, before, after, factors, along, direction, exposures = self
+        return Displacement(rows[part], before[part], after[part], factors[part], along[part], direction, exposures[part])
 
 
 class Store(Protocol):
@@ -45,7 +53,7 @@ class Matrix:
         _sgd_inner.copy_rows(self._vectors, rows, out, copy)
 
     def move(self, period: int, displacement: Displacement) -> None:
-        _sgd_inner.add_displacement(self._vectors, *displacement[:4])
+        _sgd_inner.add_displacement(self._vectors, *displacement[:-1])
 
 
 class FrozenContexts:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from timevec.corpus import Corpus
 from timevec.training._sampling import expand_runs
 
-_RUN_TOKENS = 64  # long enough to read memory in order, short enough for a block to mix all documents
+_RUN_TOKENS = 128  # long enough to read memory in order, short enough for a block to mix all documents
 _MARK_SPACING = 16  # sentences between the running totals of their counts
 
 
