@@ -15,7 +15,7 @@ SENTENCES = [["the", "old", "sea", "road"]] * 9
 
 @cache
 def shared_base():
-    return TimeWord2Vec.pretrain(CORPUS, epochs=20, **QUICK)
+    return TimeWord2Vec.pretrain(CORPUS, "first", epochs=20, **QUICK)
 
 
 @cache
@@ -39,9 +39,14 @@ def test_each_model_starts_from_the_shared_base_and_finds_the_changes(name):
 
 
 def test_pretraining_gives_the_base_that_a_model_would_train_itself():
-    base = TimeWord2Vec.pretrain(CORPUS, epochs=1, **QUICK)
-    own = TimeWord2Vec.thesis("reg", CORPUS, epochs=1, **QUICK)
+    base = TimeWord2Vec.pretrain(CORPUS, "first", epochs=1, **QUICK)
+    own = TimeWord2Vec.thesis("reg", CORPUS, base="first", epochs=1, **QUICK)
     assert_same_vectors(own, TimeWord2Vec.thesis("REG", CORPUS, base=base, epochs=1, **QUICK))
+
+
+def test_pretraining_on_all_periods_ends_in_the_first():
+    vectors = TimeWord2Vec.pretrain(CORPUS, **QUICK).wv
+    assert [vectors.most_similar(word)[0][0][:3] for word in SUDDEN] == ["sea", "far", "law", "war"]
 
 
 @pytest.mark.parametrize("name", ["REG", "SREG"])

@@ -55,6 +55,11 @@ class Recipe:
         return "Word2Vec" if isinstance(self.base, Word2Vec) else type(self.base).__name__
 
     @property
+    def fits_first(self) -> bool:
+        """Whether the first period has yet to be trained after the base, which otherwise stands for it."""
+        return self.base_kind in ("all", "Corpus")
+
+    @property
     def is_sequential(self) -> bool:
         """Whether this is Kim et al.'s model, which the thesis's section 5.2 shows to be a case of its own."""
         is_unpenalised = not isinstance(self.penalty, str) and not np.any(self.penalty)

@@ -14,7 +14,7 @@ from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import starting_vectors
 from timevec.solvers.online import OnlineSolver
 from timevec.solvers.sequential import train_sequential
-from timevec.training import Monitor
+from timevec.training import Embedding, Monitor, train_static
 from timevec.vectors import Changes, Trajectories
 
 _FINGERPRINT_VALUES = 2**16
@@ -52,6 +52,15 @@ def _require_two_periods(corpus: Corpus, is_usable: np.ndarray, what: str, remed
         raise ValueError(f"finding change takes two periods at least, but {found} {what}; {remedy}")
 
 
+def first_period_vectors(corpus: Corpus, words: list[str], recipe: Recipe, monitor: Monitor) -> Embedding:
+    """Train the base, and bring it to the first period with text."""
+    base = starting_vectors(recipe.base, corpus, words, recipe.settings, monitor)
+    if not recipe.fits_first:
+        return base
+    first = int(np.argmax(corpus.period_tokens > 0))
+    return train_static(corpus, words, recipe.settings, periods=[first], start=base, monitor=monitor, name="first")
+
+
 class Run:
     """Training that is ready to start: whatever can be refused has been, by the time this is made."""
 
@@ -62,14 +71,13 @@ class Run:
         uses = corpus.counts @ (corpus.rows_in(words) >= 0)
         _require_two_periods(corpus, uses > 0, "words of the vocabulary", "lower min_count or min_period_count")
         shared = corpus, words, recipe.settings, recipe.penalty, recipe.smoothing
-        self._fit_first = recipe.base_kind in ("all", "Corpus")
         self._solver: Any
         if recipe.solver == "fused":
             from timevec.solvers.fused import FusedSolver
 
             self._solver = FusedSolver(*shared, settle=recipe.base_kind != "all")
         else:
-            self._solver = OnlineSolver(*shared, recipe.order, self._fit_first)
+            self._solver = OnlineSolver(*shared, recipe.order, recipe.fits_first)
 
     def fit(self, monitor: Monitor) -> Fit:
         """Train the base, and the changes on top of it."""
@@ -77,7 +85,7 @@ class Run:
         base = starting_vectors(recipe.base, self.corpus, self.words, recipe.settings, monitor)
         if recipe.is_sequential:
             vectors = train_sequential(
-                self.corpus, self.words, base, recipe.settings, monitor, fit_first=self._fit_first
+                self.corpus, self.words, base, recipe.settings, monitor, fit_first=recipe.fits_first
             )
             return Fit(*vectors, penalty=[0.0] * len(self.corpus.periods))
         fit = self._solver.fit(base, monitor)

@@ -33,7 +33,7 @@ def thesis_parameters(name: str, timeline: Timeline, given: dict[str, Any]) -> d
                 f"{parameter} must be {value!r} in {name}, got {given[parameter]!r}; "
                 "for a model of your own, call TimeWord2Vec(corpus, solver='online', ...)"
             )
-    parameters = {"base": "first", **given, **fixed}
+    parameters = given | fixed
     if "smoothing" not in parameters:
         parameters["smoothing"] = ten_year_triangle(timeline)
     return parameters

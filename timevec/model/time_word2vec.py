@@ -15,11 +15,10 @@ from timevec.array_file import FilePath
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import refuse_others
 from timevec.model.recipe import Base, Recipe
-from timevec.model.run import require_corpus
+from timevec.model.run import first_period_vectors, require_corpus
 from timevec.model.thesis import thesis_parameters
 from timevec.model.trainer import METHOD, VOCABULARY_LIMITS, Trainer, checked_callbacks
 from timevec.model.vocabulary import TrimRule
-from timevec.solvers.base import starting_vectors
 from timevec.solvers.change_vectors import bytes_needed
 from timevec.solvers.options import Penalty, Smoothing
 from timevec.training import Monitor, Settings
@@ -135,24 +134,25 @@ class TimeWord2Vec(Trainer):
     def thesis(cls, name: str, corpus: Corpus, **parameters: Any) -> Self:
         """Train one of the thesis's six models: "STM", "BASE", "FS", "10YS", "REG" or "SREG".
 
-        ``parameters`` are those of the class, but for the ones that define the model. As in the thesis, ``base`` is
-        "first" by default; `pretrain` makes one base for several models.
+        ``parameters`` are those of the class, but for the ones that define the model. To compare several models, give
+        them one ``base`` from `pretrain`.
         """
         return cls(corpus, **thesis_parameters(name, require_corpus(corpus).timeline, parameters))
 
     @classmethod
-    def pretrain(cls, corpus: Corpus, base: Base = "first", **parameters: Any) -> Word2Vec:
-        """Train only the starting vectors, as a plain gensim ``Word2Vec`` to give several models as their ``base``.
+    def pretrain(cls, corpus: Corpus, base: Base = "all", **parameters: Any) -> Word2Vec:
+        """Train only the first period's vectors, as a plain gensim ``Word2Vec`` for several models to start from.
 
-        ``base`` and ``parameters`` are those of the class.
+        ``base`` and ``parameters`` are those of the class. After "all" or a `Corpus`, the first period's text is
+        trained on last.
         """
         model = cls(base=base, **parameters)
         if model.checkpoint is not None or model.callbacks:
             raise ValueError("pretrain takes neither checkpoint nor callbacks")
         model.build_vocab(corpus)
-        settings = Recipe.of(vars(model)).settings
-        vectors = starting_vectors(base, corpus, model.words, settings, Monitor(model.progress))
-        static = Word2Vec(sg=1, min_count=model.min_count, **vars(settings))
+        recipe = Recipe.of(vars(model))
+        vectors = first_period_vectors(corpus, model.words, recipe, Monitor(model.progress))
+        static = Word2Vec(sg=1, min_count=model.min_count, **vars(recipe.settings))
         static.wv, static.syn1neg = keyed_vectors(model.words, vectors.words, model._word_uses), vectors.contexts
         return static
 
