@@ -141,6 +141,13 @@ def test_neighbours_gained_come_before_neighbours_lost(story, word):
     np.testing.assert_allclose(table, expected.T, atol=1e-5)
 
 
+def test_many_words_at_once_get_the_neighbour_changes_of_each(model):
+    tables = model.neighbor_changes_of(model.words[::-1], topn=3)
+    assert list(tables) == model.words[::-1]
+    for word, table in tables.items():
+        pd.testing.assert_frame_equal(table, model.neighbor_changes(word, topn=3), atol=1e-5)
+
+
 def test_before_and_after_lie_on_each_side_of_the_change(story):
     counts = story.counts.copy()
     counts[[3, 6], story.row("mouse")] = 500

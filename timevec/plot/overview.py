@@ -1,6 +1,5 @@
 """Many words at once: a heat map of their changes, and the timeline of the whole vocabulary."""
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
@@ -11,6 +10,7 @@ from timevec.plot.labels import Labels
 from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.lookup import MIN_COUNT, Words, listed
 
+_HATCH_COLOR = "#bbbbbb"
 _MOST_ROWS = 200
 _LABELLED_PEAKS = 5
 
@@ -41,9 +41,9 @@ def heatmap(
     # Every other column is the space between two periods, which is empty and usually has no width.
     cells = np.insert(distances, np.arange(1, len(positions)), np.nan, axis=1)
     edges, rows = np.column_stack([lefts, rights]).ravel(), np.arange(len(words))
-    colors = mpl.colormaps["cividis_r"]
     highest = np.nanmax(cells, initial=0.01)
-    mesh = ax.pcolormesh(edges, np.append(rows, len(rows)) - 0.5, cells, cmap=colors, vmin=0, vmax=highest)
+    mesh = ax.pcolormesh(edges, np.append(rows, len(rows)) - 0.5, cells, cmap="Blues", vmin=0, vmax=highest)
+    ax.patch.set(hatch="////", edgecolor=_HATCH_COLOR, linewidth=0)
     mesh.set_rasterized(True)  # vector formats would show hairlines between the cells
     ax.figure.colorbar(mesh, ax=ax, label="Cosine distance", aspect=30, pad=0.02)
     ax.set(xlim=(edges[0], edges[-1]), ylim=(len(words) - 0.5, -0.5))
@@ -54,7 +54,7 @@ def heatmap(
     changed = [row for row in rows if highlights.change_spans(model, words[row], min_count)]
     when = model.changes.when[model.rows(words)][changed]
     (dots,) = ax.plot(np.where(when > 0, positions[when], np.nan), changed, "ok", markersize=4.5, markerfacecolor="w")
-    key = [(dots, "largest change"), (Patch(facecolor="white", edgecolor="black"), "too few uses")]
+    key = [(dots, "largest change"), (Patch(facecolor="white", edgecolor=_HATCH_COLOR, hatch="////"), "too few uses")]
     style.legend(ax, key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, fontsize="small")
     ax.set_title("Distance from each word's first attested use", pad=22)
     return ax

@@ -27,7 +27,9 @@ def findings(
 ) -> dict[str, Any]:
     """Gather the report's content. The arguments are those of `timevec.report`."""
     table = _ranking(model, topn, words, min_count)
-    entries = [_entry(model, word, row, min_count) for word, row in zip(table.index, table.itertuples(), strict=True)]
+    comparable = table.index[model.attested(model.rows(table.index), min_count).sum(axis=0) > 1]
+    neighbors = model.neighbor_changes_of(comparable, topn=_NEIGHBORS, min_count=min_count)
+    entries = [_entry(model, row, neighbors.get(row.Index), min_count) for row in table.itertuples()]
     if corpus is not None:
         concordance, used = Concordance(model, corpus, list(table.index)), set(corpus.words)
         for entry in entries:
@@ -67,7 +69,9 @@ def _ranking(model: TemporalVectors, topn: int, words: Words | None, min_count: 
     return table[:topn].sort_values("change", ascending=False, kind="stable")
 
 
-def _entry(model: TemporalVectors, word: str, row: Any, min_count: int) -> dict[str, Any]:
+def _entry(model: TemporalVectors, row: Any, changes: pd.DataFrame | None, min_count: int) -> dict[str, Any]:
+    """Describe the word in one ``row`` of the ranking, given its neighbour ``changes`` if it has any."""
+    word = row.Index
     change, q_value = _numbers([row.change, row.q_value])
     entry = {
         "word": word,
@@ -79,9 +83,8 @@ def _entry(model: TemporalVectors, word: str, row: Any, min_count: int) -> dict[
         "frequency": _numbers(model.frequency_over_time(word)[word]),
         "spans": highlights.change_spans(model, word, min_count),
     }
-    if model.attested(model.row(word), min_count).sum() < 2:
+    if changes is None:
         return entry | {"sides": None, "lost": [], "gained": [], "curves": {"lost": [], "gained": []}}
-    changes = model.neighbor_changes(word, topn=_NEIGHBORS, min_count=min_count)
     followed = highlights.words_to_follow(model, word, changes, min_count=min_count)
     curves = model.similarity_over_time(word, followed.lost + followed.gained, min_count=min_count).round(3)
     return entry | {

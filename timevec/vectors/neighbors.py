@@ -10,9 +10,10 @@ import pandas as pd
 from timevec import checks
 from timevec.vectors import cosine
 from timevec.vectors.changes import best_split
-from timevec.vectors.lookup import MIN_COUNT, Lookup
+from timevec.vectors.lookup import MIN_COUNT, Lookup, Words
 
 _NEIGHBORHOOD_FACTOR = 5
+_BLOCK_WORDS = 200
 _RELIABLE_USES = 50
 _FEWEST_CANDIDATES = 2000
 
@@ -87,22 +88,34 @@ class NeighborQueries(Lookup):
             ``before`` and ``after``: the cosine with ``word`` at each time, NaN where the neighbour is not attested.
             The two periods are in ``attrs["start"]`` and ``attrs["end"]``.
         """
-        row, topn = self.row(word), checks.whole_number("topn", topn, 1)
-        periods = self._sides(row, start, end, min_count)
-        eligible = self._eligible(row, min_count, min_total)
-        path = cosine.unit(self.word_vectors.of([row])[:, 0])
-        before, after = (self._similarities(path[period], period) for period in periods)
-        was_used, is_used = (self._attested_in(period, min_count) for period in periods)
-        gained = _newly_near(after, before, eligible & is_used, was_used, topn)
-        lost = _newly_near(before, after, eligible & was_used, is_used, topn)
-        rows = np.concatenate([gained, lost])
-        columns = {
-            "before": np.where(was_used[rows], before[rows], np.nan),
-            "after": np.where(is_used[rows], after[rows], np.nan),
-        }
-        table = pd.DataFrame(columns, index=self._word_index(rows), dtype=float)
-        table.attrs = {"start": self.periods[periods[0]], "end": self.periods[periods[1]]}
-        return table
+        return self.neighbor_changes_of([word], start, end, topn, min_count=min_count, min_total=min_total)[word]
+
+    def neighbor_changes_of(
+        self,
+        words: Words,
+        start: Any = None,
+        end: Any = None,
+        topn: int = 10,
+        *,
+        min_count: int = MIN_COUNT,
+        min_total: int | None = None,
+    ) -> dict[str, pd.DataFrame]:
+        """Return the `neighbor_changes` of each of ``words``, which is much quicker than asking for each in turn."""
+        rows, topn = self.rows(words), checks.whole_number("topn", topn, 1)
+        tables = {}
+        for block in np.split(rows, range(_BLOCK_WORDS, len(rows), _BLOCK_WORDS)):
+            sides = np.array([self._sides(row, start, end, min_count) for row in block], dtype=np.intp).reshape(-1, 2)
+            similarities = self._similarities(block, sides)
+            for row, periods, (before, after) in zip(block, sides, similarities, strict=True):
+                eligible = self._eligible(row, min_count, min_total)
+                was_used, is_used = (self._attested_in(period, min_count) for period in periods)
+                gained = _newly_near(after, before, eligible & is_used, was_used, topn)
+                chosen = np.append(gained, _newly_near(before, after, eligible & was_used, is_used, topn))
+                values = np.where([was_used[chosen], is_used[chosen]], [before[chosen], after[chosen]], np.nan)
+                table = pd.DataFrame(values.T, self._word_index(chosen), ["before", "after"], dtype=float)
+                table.attrs = {"start": self.periods[periods[0]], "end": self.periods[periods[1]]}
+                tables[self.words[row]] = table
+        return tables
 
     def before_and_after(
         self, word: str, start: Any = None, end: Any = None, *, min_count: int = MIN_COUNT
@@ -149,10 +162,15 @@ class NeighborQueries(Lookup):
         eligible[row] = False
         return eligible
 
-    def _similarities(self, direction: np.ndarray, period: int) -> np.ndarray:
-        similarities = self.word_vectors.base @ direction / self._base_lengths
-        moving = self.word_vectors.moving_at(period)
-        similarities[self.word_vectors.moves] = moving @ direction / cosine.lengths(moving)
+    def _similarities(self, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
+        """Return every word's cosine with each of ``rows`` in each of its ``periods``: (*periods.shape, words)."""
+        directions = cosine.unit(self.word_vectors.of(rows)[periods, np.arange(len(rows))[:, None]])
+        similarities = np.empty((*periods.shape, len(self.words)), dtype=np.float32)
+        for period in np.unique(periods):
+            asked, moving = directions[periods == period], self.word_vectors.moving_at(period)
+            found = asked @ self.word_vectors.base.T / self._base_lengths
+            found[:, self.word_vectors.moves] = asked @ moving.T / cosine.lengths(moving)
+            similarities[periods == period] = found
         return similarities
 
     def _similarities_by_period(self, row: int, wanted: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
