@@ -73,16 +73,21 @@ def test_smoothing_shortens_the_paths_of_stable_words():
     assert travelled(thesis("FS"), STABLE).sum() < 0.8 * travelled(thesis("BASE"), STABLE).sum()
 
 
-def test_base_differs_from_stm_by_its_order_alone():
+def test_base_differs_from_stm_in_that_later_text_bears_on_earlier_periods():
+    texts = {period: list(CORPUS.sentences(period)) for period in CORPUS.periods[:3]}
+    corpora = Corpus(texts), Corpus(texts | {2002: [sentence[::-1] for sentence in texts[2002]]})
+    for name, looks_ahead in ("STM", False), ("BASE", True):
+        one, other = (TimeWord2Vec.thesis(name, corpus, base=shared_base(), **QUICK).word_deltas for corpus in corpora)
+        assert (one != other).any(axis=(1, 2)).tolist() == [looks_ahead, True]
+
+
+def test_the_online_solver_in_chronological_order_agrees_with_stm():
     # With any smoothing given, even a triangle of one period, the online solver's own code runs.
-    in_order = TimeWord2Vec(
+    model = TimeWord2Vec(
         CORPUS, solver="online", order="chronological", penalty=0, smoothing=1, base=shared_base(), **QUICK
     )
-
-    def gap(model):
-        return np.linalg.norm(model.word_deltas - thesis("STM").word_deltas)
-
-    assert gap(thesis("BASE")) > 1.2 * gap(in_order) > 0
+    ours, stm = (each.at(2005)[SUDDEN] - each.at(2000)[SUDDEN] for each in (model, thesis("STM")))
+    assert 0 < np.linalg.norm(ours - stm) < 0.25 * np.linalg.norm(stm)
 
 
 @pytest.mark.parametrize(

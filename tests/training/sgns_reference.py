@@ -66,6 +66,12 @@ def expected_gradients(text, radii, words, contexts, noise_shares, negative):
     return factors @ contexts, factors.T @ words
 
 
+def damped(moves, factors, along, direction):
+    """What is kept of each row's move when several lanes train at once."""
+    direction = direction[: moves.shape[1]]
+    return factors[:, None] * (moves + np.outer(along * (moves @ direction), direction))
+
+
 def shrink(vectors, thresholds):
     """The group lasso's proximal operator, the thesis's equation 3.7, on the last axis."""
     lengths = np.linalg.norm(vectors, axis=-1)

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from sgns_reference import as_text, expected_gradients, shrink, train_tiles
+from sgns_reference import as_text, damped, expected_gradients, shrink, train_tiles
 
 from timevec import _sgd_inner
 from timevec.training import Settings
@@ -32,6 +32,11 @@ def padded(values):
 
 def random_vectors(random, *shape):
     return (random.normal(size=shape) / shape[-1] ** 0.25).astype(np.float32)
+
+
+def random_direction(random, size):
+    vector = random_vectors(random, size)
+    return vector / np.linalg.norm(vector)
 
 
 @pytest.mark.parametrize("size", SIZES)
@@ -116,12 +121,13 @@ def test_spreading_shrinking_and_summing_match_numpy(size, n_periods, spacing):
         shares = random.choice([0, 0.2, 1], period + 1 - first)
         penalties = random.choice([0, 0.5, 3], len(shares)) * size**0.25
         before, after = random_vectors(random, 2, 4, size)
-        factors, exposures = random.random((2, 4), np.float32)
+        factors, along, exposures = random.random((3, 4), np.float32)
+        damping = factors, -along, random_direction(random, size)
         weights = np.array([shares, shares * penalties], np.float32)
         _sgd_inner.spread_and_shrink(
-            sums, deltas, spacing, first, weights, rows, padded(before), padded(after), factors, exposures
+            sums, deltas, spacing, first, weights, rows, padded(before), padded(after), *damping, exposures
         )
-        stepped = plain[rows, first : period + 1] + np.einsum("w,t,wd->wtd", factors, shares, after - before)
+        stepped = plain[rows, first : period + 1] + shares[:, None] * damped(after - before, *damping)[:, None]
         plain[rows, first : period + 1] = shrink(stepped, np.outer(factors * exposures, shares * penalties))
 
     np.testing.assert_allclose(deltas, plain, atol=1e-5)
@@ -139,12 +145,13 @@ def test_rows_are_copied_out_and_their_displacement_added_back(size):
     matrix, rows, factors = random_vectors(random, 5, size), np.array([4, 0, 2], np.int32), np.float32([1, 0, 0.25])
     before, after, moves = padded_matrix(3, size), padded_matrix(3, size), random_vectors(random, 3, size)
     expected = matrix.copy()
-    expected[rows] += factors[:, None] * moves
+    damping = factors, np.float32([-0.5, -0.1, 0]), random_direction(random, size)
+    expected[rows] += damped(moves, *damping)
 
     _sgd_inner.copy_rows(matrix, rows, before, after)
     np.testing.assert_array_equal(before[:, :size], matrix[rows])
     after[:, :size] += moves
-    _sgd_inner.add_displacement(matrix, rows, before, after, factors)
+    _sgd_inner.add_displacement(matrix, rows, before, after, *damping)
     np.testing.assert_allclose(matrix, expected, atol=1e-6)
 
 

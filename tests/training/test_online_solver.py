@@ -5,12 +5,13 @@ import math
 import numpy as np
 import pytest
 from scipy.special import expit
-from sgns_reference import shrink, train_tiles
+from sgns_reference import damped, shrink, train_tiles
 
 from timevec import Corpus, _sgd_inner
 from timevec.solvers import online
 from timevec.solvers.online import OnlineSolver
 from timevec.training import Embedding, Monitor, Settings, rounds, train_static
+from timevec.training.damping import damping
 
 N_PERIODS = 7
 
@@ -34,10 +35,10 @@ def paths(trajectories):
 
 
 class Draws:
-    """Records the random choices of a run, and nothing that it works out from the vectors."""
+    """Records the random choices of a run and its damping, and none of its vectors."""
 
     def __init__(self, monkeypatch):
-        self.blocks = []
+        self.blocks, self.dampings = [], []
         run, run_kernel, train_tokens = rounds.Stage.run, rounds.run_kernel, _sgd_inner.train_tokens
 
         def record_plan(stage, plan, monitor):
@@ -52,14 +53,19 @@ class Draws:
             self.blocks[-1][1].append((arguments[:5], arguments[-1]))
             return train_tokens(*arguments)
 
+        def record_damping(*arguments):
+            self.dampings.append(damping(*arguments))
+            return self.dampings[-1]
+
+        monkeypatch.setattr(rounds, "damping", record_damping)
         monkeypatch.setattr(rounds.Stage, "run", record_plan)
         monkeypatch.setattr(rounds, "run_kernel", record_block)
         monkeypatch.setattr(_sgd_inner, "train_tokens", record_call)
 
 
-def mini_batch_form(draws, base, kernel, penalty, word_counts, settings, crowding):
+def mini_batch_form(draws, base, kernel, penalty, word_counts, settings):
     """Return the word and context vectors of each period: (2, periods, words, vector_size)."""
-    base, blocks = np.array(base, float), iter(draws.blocks)
+    base, blocks, dampings = np.array(base, float), iter(draws.blocks), iter(draws.dampings)
     deltas = np.zeros((2, len(kernel), *base.shape[1:]))
     for passages, alpha in draws.plan:
         at_start = base[:, None] + deltas.cumsum(axis=1)
@@ -76,13 +82,12 @@ def mini_batch_form(draws, base, kernel, penalty, word_counts, settings, crowdin
             noise = block.counts * word_counts[block.rows] ** (settings.ns_exponent - 1)
             word_updates = block.counts * (1 + settings.negative)
             context_updates = n_pairs * (block.counts / block.n_tokens + settings.negative * noise / noise.sum())
-            damping = 1 / (1 + (len(passages) * crowding - 1) * (1 - np.exp(-alpha * block.counts)))
             for side, updates in enumerate([word_updates, context_updates]):
+                kept = next(dampings)
+                step, rate = damped(after[side] - before[side], *kept), alpha * updates * kept.factors
                 for earlier, k in enumerate(kernel[passage.period]):
-                    stepped = deltas[side, earlier, block.rows] + k * damping[:, None] * (after - before)[side]
-                    deltas[side, earlier, block.rows] = shrink(
-                        stepped, penalty[earlier] * k * alpha * updates * damping
-                    )
+                    stepped = deltas[side, earlier, block.rows] + k * step
+                    deltas[side, earlier, block.rows] = shrink(stepped, penalty[earlier] * k * rate)
     return base[:, None] + deltas.cumsum(axis=1)
 
 
@@ -108,10 +113,8 @@ def test_the_solver_is_its_mini_batch_form(monkeypatch, smoothing, penalty, orde
     fit = OnlineSolver(corpus, words, settings, penalty, KERNELS[smoothing][0], order, fit_first).fit(base, Monitor())
 
     kernel = normalised(KERNELS[smoothing][1], N_PERIODS, first_free=0 if fit_first else 1)
-    n_trained = N_PERIODS - 1 - (not fit_first)
-    crowding = math.sqrt(n_trained) / 2 if order == "random" else 1
     counts, penalties = corpus.counts_of(words).sum(axis=0), np.broadcast_to(penalty, N_PERIODS)
-    expected = mini_batch_form(draws, frozen, kernel, penalties, counts, settings, crowding)
+    expected = mini_batch_form(draws, frozen, kernel, penalties, counts, settings)
     for found, plain in zip([fit.word_vectors, fit.context_vectors], expected, strict=True):
         np.testing.assert_allclose(paths(found), plain, atol=2e-5)
         np.testing.assert_array_equal(found.deltas().any(axis=2), np.diff(plain, axis=0).any(axis=2))
@@ -130,6 +133,15 @@ def test_periods_are_visited_equally_often_in_random_order_whatever_their_size(m
     assert len({tuple(periods[start : start + 4]) for start in range(0, len(periods), 4)}) > 6
     alphas = [round_.alpha for round_ in draws.plan]
     np.testing.assert_allclose(alphas, np.linspace(settings.alpha, settings.min_alpha, len(alphas)), atol=5e-4)
+
+
+@pytest.mark.parametrize("lanes", [1, 2, 32])
+def test_damping_runs_from_the_sum_of_the_lanes_for_rare_words_to_their_mean_for_frequent_ones(lanes):
+    partners = np.random.default_rng(0).normal(0.3, 0.3, (50, 20)).astype(np.float32)
+    kept = damping(partners, np.float32([1e-6, 0.1, 1, 10, 1e4]), lanes)
+    for share in kept.factors, kept.factors * (1 + kept.along):
+        np.testing.assert_allclose(share[[0, -1]], [1, 1 / lanes], rtol=1e-3)
+        assert (np.diff(share) <= 1e-7).all()
 
 
 def algorithm_1(sentences, base, kernel, penalty, settings, n_windows):
