@@ -53,7 +53,7 @@ def _cell(column: str, value: Any) -> str:
     if pd.isna(value):
         return "-"
     if isinstance(value, float):
-        return f"{value:.2g}" if column == "q_value" else f"{value:.3f}"
+        return f"{value:.2g}" if column == "q_value" or 0 < abs(value) < 0.001 else f"{value:.3f}"
     return _inert(str(value))
 
 

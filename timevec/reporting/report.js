@@ -11,10 +11,11 @@ const COLORS = { lost: ["#0072B2", "#56B4E9", "#009E73"], gained: ["#D55E00", "#
 const DASHES = ["none", "7 3", "2 3"];
 
 const count = (value) => value.toLocaleString("en");
+const size = (change) => (change > 0 && change < 0.001 ? change.toPrecision(1) : change.toFixed(3));
 const qValue = (q) => (q < 0.001 ? "<0.001" : q.toFixed(3));
 const COLUMNS = [
   { key: "word", title: "Word", show: (word) => html("button", { dir: "auto" }, word) },
-  { key: "change", title: "Change", show: (change) => change.toFixed(3), largestFirst: true },
+  { key: "change", title: "Change", show: size, largestFirst: true },
   { key: "when", title: "When", show: (period) => periods.labels[period] },
   ...(hasQ ? [{ key: "q", title: "q", show: qValue }] : []),
   { key: "before", title: "Before", show: count, largestFirst: true, class: "wide-only" },
@@ -91,7 +92,7 @@ function headline(entry) {
   const evidence = entry.q === null ? "" : `, q ${entry.q < 0.001 ? "< 0.001" : `= ${qValue(entry.q)}`}`;
   const doubt = isUnsure(entry) ? ", so it may be chance" : "";
   return (
-    `Change ${entry.change.toFixed(3)}, leading into ${periods.names[entry.when]}${evidence}${doubt}. ` +
+    `Change ${size(entry.change)}, leading into ${periods.names[entry.when]}${evidence}${doubt}. ` +
     `Used ${count(entry.before)} times before and ${count(entry.after)} from then on.`
   );
 }

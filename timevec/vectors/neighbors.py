@@ -13,6 +13,7 @@ from timevec.vectors.changes import best_split
 from timevec.vectors.lookup import MIN_COUNT, Lookup, Words
 
 _NEIGHBORHOOD_FACTOR = 5
+_SMALLEST_SHIFT = 0.03  # in cosine; less than this is no gain or loss to speak of
 _BLOCK_WORDS = 200
 _RELIABLE_USES = 50
 _FEWEST_CANDIDATES = 2000
@@ -208,6 +209,6 @@ def _newly_near(
     typical = here.mean()
     rows = rows[here[rows] >= typical + (here[rows].max(initial=typical) - typical) / 3]
     gain = here[rows] - there[rows]
-    is_new = (gain > 0) | ~used_there[rows]
+    is_new = (gain > _SMALLEST_SHIFT) | ~used_there[rows]
     # The gain alone would favour words that came from very far and are still not close.
     return rows[is_new][cosine.largest((here[rows] + np.maximum(gain, 0))[is_new], topn)]
