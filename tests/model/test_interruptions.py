@@ -58,6 +58,7 @@ def test_training_that_is_killed_and_resumed_gives_the_same_model(run, tmp_path,
         process.join()
         assert process.exitcode not in (0, 1)
     saves.clear()
+    (folder / "timevec-checkpoint" / ".tmp12345").touch()  # as safetensors leaves when it is killed in writing
     resumed = resumable(run, folder)
 
     assert len(saves) == 3

@@ -73,10 +73,15 @@ def test_smoothing_shortens_the_paths_of_stable_words():
     assert travelled(thesis("FS"), STABLE).sum() < 0.8 * travelled(thesis("BASE"), STABLE).sum()
 
 
-def test_base_differs_from_stm_in_that_later_text_bears_on_earlier_periods():
+def test_base_and_stm_differ():
+    base, stm = (thesis(name).word_deltas for name in ("BASE", "STM"))
+    assert np.linalg.norm(base - stm) > 0.3 * np.linalg.norm(stm)
+
+
+def test_only_smoothing_lets_later_text_bear_on_earlier_periods():
     texts = {period: list(CORPUS.sentences(period)) for period in CORPUS.periods[:3]}
     corpora = Corpus(texts), Corpus(texts | {2002: [sentence[::-1] for sentence in texts[2002]]})
-    for name, looks_ahead in ("STM", False), ("BASE", True):
+    for name, looks_ahead in ("STM", False), ("BASE", False), ("FS", True):
         one, other = (TimeWord2Vec.thesis(name, corpus, base=shared_base(), **QUICK).word_deltas for corpus in corpora)
         assert (one != other).any(axis=(1, 2)).tolist() == [looks_ahead, True]
 

@@ -1,6 +1,7 @@
 """Saved states of training, from which a killed run goes on as if it had never stopped."""
 
 import os
+import shutil
 import time
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,9 @@ from timevec import array_file
 
 _KIND = "checkpoint"
 _VERSION = 1
+_OWN_FOLDER = "timevec-checkpoint"  # inside the given one, so that no file of the user's is ever touched
+_SUFFIX = ".stage"
+_MADE_GIVEN = "made-parent"  # a mark that outlasts a kill
 
 
 class Checkpoint:
@@ -20,7 +24,7 @@ class Checkpoint:
     Parameters
     ----------
     folder
-        Made if it is missing.
+        Made if it is missing. One that holds the states of another run is refused.
     run
         What identifies the run, as JSON values: its parameters and its corpus.
     interval
@@ -28,29 +32,47 @@ class Checkpoint:
     """
 
     def __init__(self, folder: str | os.PathLike[str], run: dict[str, Any], interval: float = 300) -> None:
-        self._folder = Path(folder)
-        self._folder.mkdir(parents=True, exist_ok=True)
+        self._given = Path(folder).absolute()
+        self._folder = self._given / _OWN_FOLDER
         self._run = run
         self._interval = interval
         self._saved_at = time.monotonic()
+        try:
+            if not self._given.exists():
+                self._folder.mkdir(parents=True)
+                (self._folder / _MADE_GIVEN).touch()
+            self._folder.mkdir(exist_ok=True)
+        except OSError as error:
+            raise OSError(f"checkpoint must be a folder that can be written, got {folder}: {error.strerror}") from error
+        array_file.check_destination(self._path("any"))
+        # A name that starts with a dot is a file that a kill left half written.
+        for path in self._folder.glob(".*"):
+            path.unlink()
+        for path in self._folder.glob(f"*{_SUFFIX}"):
+            self._require_same_run(path)
 
     def _path(self, stage: str) -> Path:
-        return self._folder / f"{stage}.timevec-checkpoint"
+        return self._folder / f"{stage}{_SUFFIX}"
+
+    def _require_same_run(self, path: Path) -> None:
+        metadata, _ = array_file.read(path, _KIND, _VERSION)
+        with array_file.refusing_damage(path, _KIND):
+            differing = [name for name in self._run if metadata["run"].get(name) != self._run[name]]
+        if differing:
+            raise ValueError(
+                f"the checkpoint in {self._given} is of a run with another {', '.join(differing)}; "
+                "repeat that run, or give checkpoint= another folder"
+            )
 
     def restore(self, stage: str, arrays: list[np.ndarray]) -> dict[str, Any]:
         """Fill ``arrays`` from the stage's saved state, and return its position: empty if it has none."""
         if not self._path(stage).exists():
             return {}
         metadata, saved = array_file.read(self._path(stage), _KIND, _VERSION)
-        differing = [name for name in self._run if metadata["run"].get(name) != self._run[name]]
-        if differing:
-            raise ValueError(
-                f"the checkpoint in {self._folder} is of a run with another {', '.join(differing)}; "
-                "repeat that run, or give checkpoint= another folder"
-            )
-        for number, array in enumerate(arrays):
-            array[...] = saved[str(number)]
-        return metadata["position"]
+        with array_file.refusing_damage(self._path(stage), _KIND):
+            for number, array in enumerate(arrays):
+                array[...] = saved[str(number)].reshape(array.shape)
+            return metadata["position"]
 
     def is_due(self) -> bool:
         """Whether the interval has passed since the last save."""
@@ -63,8 +85,8 @@ class Checkpoint:
         self._saved_at = time.monotonic()
 
     def remove(self) -> None:
-        """Delete the saved states, with any that a kill left half written, and the folder if it holds nothing else."""
-        for path in self._folder.glob("*.timevec-checkpoint*"):
-            path.unlink()
-        if not any(self._folder.iterdir()):
-            self._folder.rmdir()
+        """Delete the saved states, and the given folder too if it was made for them and holds nothing else."""
+        was_made = (self._folder / _MADE_GIVEN).exists()
+        shutil.rmtree(self._folder)
+        if was_made and not any(self._given.iterdir()):
+            self._given.rmdir()
