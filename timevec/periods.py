@@ -110,10 +110,7 @@ class Timeline:
                     return position
             raise self._unknown(f"{time!r} is not a period")
         try:
-            if isinstance(time, tuple) and len(time) == 2:
-                readings = [_span(time)]
-            else:
-                readings = parse_time(time).readings
+            readings = [_span(time)] if isinstance(time, tuple) and len(time) == 2 else parse_time(time).readings
         except ValueError:
             raise self._unknown(f"{time!r} is not a year or a date") from None
         found = {position for days in readings for position in self._overlapping(days)}
@@ -130,7 +127,10 @@ class Timeline:
         """Rebuild the timeline that `to_json` described."""
         checks.one_of("a timeline's unit", saved["unit"], (None, "year", *_FREQUENCIES))
         spans = tuple(Days(int(first), int(last)) for first, last in saved["spans"])
-        return cls(spans, saved["unit"], tuple(saved["names"]))
+        days = [day for span in spans for day in span]
+        if days != sorted(days) or any(abs(day) > 800 * MAX_YEAR for day in days):
+            raise ValueError("a timeline's spans must be in order, and within the years that can be read")
+        return cls(names=tuple(saved["names"])) if saved["unit"] is None else cls(spans, saved["unit"])
 
     def _overlapping(self, days: Days) -> range:
         return range(

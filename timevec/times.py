@@ -12,7 +12,8 @@ MAX_YEAR = 9999
 
 _DAYS_IN_400_YEARS = 146_097
 _EPOCH = dt.date(1970, 1, 1).toordinal()
-_TICKS_A_DAY = {"unix": 86_400, "unix_ms": 86_400_000}
+# Formats that count from a fixed day: ticks in a day, and that day.
+_CLOCKS = {"unix": (86_400, 0), "unix_ms": (86_400_000, 0), "excel": (1, -25_569)}
 _HOUR = r"(?:(?:T|,? +)\d{1,2}(?:[:.]?\d\d)?.{0,40})?"
 _YEAR = re.compile(r"(?:c\.|ca\.?|circa)? ?\[?([-+]?\d{1,4}(?:[.,]0+)?|\d{4}\.\d+)\??\]?", re.I)
 _GROUPED_YEAR = re.compile(r"([12])[,. '’](\d{3})(?:[.,]0+)?")
@@ -24,6 +25,7 @@ _WEEK = re.compile(r"(\d{4})-?W(\d\d)")
 _YEAR_FIRST = re.compile(rf"(-?\d{{4}})[-/._年] ?(\d\d?)(?:月|[-/._月] ?(\d\d?)[日.]?{_HOUR})?")
 _COMPACT = re.compile(rf"(\d{{4}})(\d\d)(\d\d)(?:\.0+|{_HOUR})")
 _YEAR_LAST = re.compile(rf"(\d\d?)[-/.] ?(?:(\d\d?)[-/.] ?)?(\d{{4}}){_HOUR}")
+_TIME_OF_DAY = re.compile(r"(?:T|,? )\d\d?:\d\d.*")
 _HAS_FULL_YEAR = re.compile(r"(?<![\d+:])\d{4}(?!\d)")
 
 
@@ -48,8 +50,13 @@ class Time(NamedTuple):
 
 def day_number(year: int, month: int = 1, day: int = 1) -> int:
     """Count the days from 1970-01-01 in the Gregorian calendar, for any year, BCE too."""
-    cycles, year_in_cycle = divmod(year - 1, 400)
-    return dt.date(year_in_cycle + 1, month, day).toordinal() + cycles * _DAYS_IN_400_YEARS - _EPOCH
+    like = (year - 1) % 400 + 1  # the calendar repeats, and datetime has no year before 1
+    return dt.date(like, month, day).toordinal() - _EPOCH + (year - like) // 400 * _DAYS_IN_400_YEARS
+
+
+def _new_year(year: int) -> int:
+    before = year - 1
+    return 365 * before + before // 4 - before // 100 + before // 400 + 1 - _EPOCH
 
 
 def calendar_date(day: int) -> tuple[int, int, int]:
@@ -67,7 +74,7 @@ def months(year: int, month: int, length: int) -> Days:
 
 def years(first: int, last: int) -> Days:
     """Return the days of the years ``first`` to ``last``."""
-    return months(first, 1, 12 * (last - first + 1))
+    return Days(_new_year(first), _new_year(last + 1) - 1)
 
 
 def is_missing(value: Any) -> bool:
@@ -86,7 +93,7 @@ def parse_time(value: Any, time_format: str | None = None) -> Time:
     ----------
     value : int, float, str, date, numpy.datetime64 or pandas.Period
     time_format : str, optional
-        A ``strptime`` format for text, or ``"unix"`` or ``"unix_ms"`` for seconds or milliseconds since 1970.
+        A ``strptime`` format; "unix" or "unix_ms" for seconds or milliseconds since 1970; "excel" for serial days.
     """
     if is_missing(value):
         raise ValueError("the time is missing; give a year or a date")
@@ -97,8 +104,8 @@ def parse_time(value: Any, time_format: str | None = None) -> Time:
             raise ValueError(f"the time {value!r:.80} does not fit time_format={time_format!r}") from error
         raise ValueError(
             f"cannot read {value!r:.80} as a time: give a year from -{MAX_YEAR} to {MAX_YEAR} or a date with its full"
-            " year, or say how it is written with time_format= (such as '%d/%m/%y', or 'unix' or 'unix_ms'"
-            " for seconds or milliseconds since 1970)"
+            " year, or say how it is written with time_format=, such as '%d/%m/%y', 'unix' (seconds since 1970),"
+            " 'unix_ms' or 'excel' (a spreadsheet's serial days)"
         ) from error
     return days if isinstance(days, Time) else Time(days, days)
 
@@ -117,8 +124,9 @@ def _read(value: Any, time_format: str | None) -> Days | Time:
     if not isinstance(value, str) or len(value) > 100:
         raise ValueError("not a time")
     text = " ".join(value.split()).replace("\N{MINUS SIGN}", "-")
-    if time_format in _TICKS_A_DAY:
-        return _date(*calendar_date(math.floor(float(text) / _TICKS_A_DAY[time_format])))
+    if time_format in _CLOCKS:
+        ticks, zero = _CLOCKS[time_format]
+        return _date(*calendar_date(math.floor(float(text) / ticks) + zero))
     if time_format is not None:
         return _read_formatted(text, time_format)
     return _read_numerals(text) or _read_written_out(text)
@@ -136,7 +144,11 @@ def _date(year: int, month: int | None = None, day: int | None = None) -> Days:
 
 
 def _read_formatted(text: str, time_format: str) -> Days:
-    date = dt.datetime.strptime(text, time_format)
+    try:
+        date = dt.datetime.strptime(text, time_format)
+    except ValueError:
+        # The time of day never matters, so the format need not describe it.
+        date = dt.datetime.strptime(_TIME_OF_DAY.sub("", text), time_format)
     fields = set(re.findall("%(.)", time_format))
     if not fields & set("YyGcx"):
         raise ValueError("the format has no year")

@@ -13,7 +13,9 @@ cdef struct Word:
 cdef class Boundaries:
     cdef KeyTable abbreviations, before_numbers, openers, elisions
 
-    cdef Py_ssize_t word_end(self, const Text* text, Py_ssize_t start, bint wrapped, Py_ssize_t* unspaced) noexcept nogil
+    cdef Py_ssize_t word_end(
+        self, const Text* text, Py_ssize_t start, bint wrapped, Py_ssize_t* unspaced
+    ) noexcept nogil
     cdef Py_ssize_t sentence_end(self, const Text* text, Word first, Word last, Word next, bint by_line) noexcept nogil
     cdef bint is_elision(self, const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil
     cdef bint dot_ends_sentence(self, const Text* text, Word first, Word last, Word next) noexcept nogil

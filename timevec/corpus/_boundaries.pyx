@@ -14,6 +14,8 @@ cdef enum:
     IDEOGRAPH_WEIGHT = 3
     CLAUSE_WEIGHT = 15
 
+cdef KeyTable CLITICS = KeyTable([b"s", b"d", b"m", b"ll", b"re", b"ve"])
+
 
 @cython.final
 cdef class Boundaries:
@@ -100,7 +102,7 @@ cdef class Boundaries:
         if by_line:
             return at if lines else -1
         # In text that uses capitals, a small letter shows that a dot or a page break did not end the sentence.
-        if first.kind & UPPER and next.kind & LOWER and not (stop >= 0 and lines > 1):
+        if first.kind & UPPER and next.kind & LOWER and not (stop >= 0 and lines):
             return -1
         if lines > 1 and last.start != first.start:
             return at
@@ -204,14 +206,16 @@ cdef inline bint is_lone_s(const Text* text, Py_ssize_t at) noexcept nogil:
 
 
 cdef Py_ssize_t clitic_start(const Text* text, Py_ssize_t earliest, Word word) noexcept nogil:
-    """Return where ``word`` starts once the apostrophe of 's is counted in."""
+    """Return where ``word`` starts once the apostrophe of 's is counted in, or of a 'll or 've that stands apart."""
     cdef Py_ssize_t before
-    if word.start == earliest or not is_lone_s(text, word.start):
+    if word.start == earliest or text.data[word.start - 1] == c" ":
         return word.start
     before = previous(text, word.start)
     if before < earliest or before + character(text, before).size != word.start:
         return word.start
-    return before if character(text, before).kind & APOSTROPHE else word.start
+    if character(text, before).kind & APOSTROPHE:
+        return before if is_listed(CLITICS, text, word) else word.start
+    return word.start
 
 
 def has_a_sentence_a_line(bytes data):

@@ -126,7 +126,9 @@ cdef class Encoder:
             refuse_long_token(spelling, len(spelling) - 1)
         return self.spellings.add(spelling, len(spelling)) if token.strip() else -1
 
-    cdef inline bint find_word(self, const Text* text, Py_ssize_t at, bint wrapped, Word* word, int* gap) noexcept nogil:
+    cdef inline bint find_word(
+        self, const Text* text, Py_ssize_t at, bint wrapped, Word* word, int* gap
+    ) noexcept nogil:
         """Find the first word from ``at`` on, and the kinds of character in the gap before it."""
         cdef Character here
         gap[0] = 0
@@ -140,7 +142,7 @@ cdef class Encoder:
         return False
 
     cdef inline int add_word(self, const Text* text, Py_ssize_t earliest, Word word) except -1 nogil:
-        if word.end - word.start == 1:
+        if word.end - word.start <= 2:
             word.start = clitic_start(text, earliest, word)
         elif word.end - word.start > LONGEST_TOKEN:
             refuse_long_token(text.data + word.start, word.end - word.start)

@@ -63,7 +63,7 @@ def assemble(draft: Draft) -> Contents:
 
 
 def group(groups: np.ndarray, n_groups: int, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Sort int64 ``values`` (by default their positions) by group, keeping their order; also return each group's start."""
+    """Sort int64 ``values`` (by default their positions) by group, stably; also return each group's start."""
     sizes = np.zeros(n_groups + 1, np.int64)
     for chunk in spool.chunks(len(groups)):
         sizes += np.bincount(groups[chunk] + 1, minlength=n_groups + 1)
@@ -119,8 +119,8 @@ def _rank_words(draft: Draft) -> tuple[list[str], np.ndarray]:
     distinct, counts = list(numbers), np.zeros(len(numbers), np.int64)
     np.add.at(counts, merged, count_ids(draft.tokens, draft.sentence_starts, draft.sentence_counts, len(merged)))
     if not counts.any():
-        reasons = "; ".join(f"skipped {count:,} {what}" for what, count in draft.skipped.items())
-        raise ValueError(f"the corpus is empty: {reasons or 'there are no documents with words in them'}")
+        reasons = "; ".join(f"skipped {what}: {count:,}" for what, count in draft.skipped.items())
+        raise ValueError(f"the corpus is empty ({reasons or 'there are no documents with words in them'})")
     by_spelling = np.array(sorted(np.flatnonzero(counts).tolist(), key=distinct.__getitem__))
     order = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
     ranks = np.full(len(distinct), -1, np.int32)

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from timevec import checks
 from timevec.corpus import spool
@@ -24,7 +25,7 @@ _TOKEN_BYTES_HELD = 1 << 20
 _OUTSIDE_SPANS = "documents outside the spans of period="
 _NO_SPACES = (
     "is in a script written without spaces, such as Chinese, Japanese or Thai, which the default tokeniser cannot split"
-    " into words; pass tokenizer= a function that can (jieba.lcut for Chinese, say), or str.split if it is split already"
+    "; pass tokenizer= a function that can (jieba.lcut for Chinese, say), or str.split if it is split already"
 )
 
 
@@ -34,8 +35,9 @@ def build(
     """Encode ``documents``, and warn of whatever was left out."""
     joiner = None if phrases is None else PhraseJoiner(phrases, splitter.split)
     builder = _Builder(dating, splitter, skipped)
-    for document in documents:
-        builder.add(document)
+    with tqdm(documents, "Reading", unit=" documents", delay=5, leave=False, disable=None) as progress:
+        for document in progress:
+            builder.add(document)
     draft = builder.finish()
     if joiner is not None:
         joiner.join(draft)

@@ -38,7 +38,7 @@ class Corpus(Lookups):
     period : int, str, list of (first, last), or None
         A number of years; "quarter", "month", "week" or "day"; or inclusive spans. None makes each year a period.
     time_format : str, optional
-        How times are written: a ``strptime`` format, or "unix" or "unix_ms" for time since 1970.
+        How times are written: a ``strptime`` format, "unix" or "unix_ms" for time since 1970, or "excel".
     tokenizer : Tokenizer or callable, optional
         A function takes a text and returns its tokens, or its sentences as lists of tokens.
     phrases : list of str, or gensim Phrases, optional

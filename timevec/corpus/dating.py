@@ -81,6 +81,8 @@ class Dating:
         if len(readings) == 1:
             self._examples.setdefault("day first" if parsed.day_first else "month first", time)
         if pair[0] != pair[1]:
+            if None in pair:  # whether to read the document at all cannot wait for other dates
+                raise _ambiguous(time, readings, "only one of which is in the spans of period=")
             self._examples.setdefault("ambiguous", (time, readings))
         else:
             self._spans.add(pair[0])
@@ -90,11 +92,15 @@ class Dating:
     def _month_is_first(self) -> bool:
         month_first = "month first" in self._examples
         if "ambiguous" in self._examples and month_first == ("day first" in self._examples):
+            others = "are written both ways" if month_first else "do not tell which"
             time, readings = self._examples["ambiguous"]
-            mark = next(char for char in time.strip() if not char.isdigit())
-            raise ValueError(
-                f"the date {time!r} could be {describe(readings[0])} or {describe(readings[1])}, which are in different"
-                f" periods, and the other dates {'are written both ways' if month_first else 'do not tell which'};"
-                f" pass time_format='%d{mark}%m{mark}%Y' or time_format='%m{mark}%d{mark}%Y'"
-            )
+            raise _ambiguous(time, readings, f"which are in different periods, and the other dates {others}")
         return month_first
+
+
+def _ambiguous(time: str, readings: list[Days], consequence: str) -> ValueError:
+    mark = next(char for char in time.strip() if not char.isdigit())
+    return ValueError(
+        f"the date {time!r} could be {describe(readings[0])} or {describe(readings[1])}, {consequence};"
+        f" pass time_format='%d{mark}%m{mark}%Y' or time_format='%m{mark}%d{mark}%Y'"
+    )

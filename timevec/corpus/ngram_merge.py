@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +55,8 @@ class _Pool:
     def complete_sample(self, size: int) -> None:
         """Bring each period up to ``size`` uses, with those of the marginal ones that have the smallest keys."""
         positions, starts = group(spool.take(self.periods, self._marginal_entries), len(self._sure_uses))
-        for (first, after), sure in zip(pairwise(starts), self._sure_uses, strict=True):
-            marginal = positions[first:after]
+        for period in np.flatnonzero(np.diff(starts)):
+            marginal, sure = positions[starts[period] : starts[period + 1]], self._sure_uses[period]
             chosen = marginal[np.argsort(self._marginal_keys[marginal])[: max(size - sure, 0)]]
             np.add.at(self.counts, self._marginal_entries[chosen], 1)
 

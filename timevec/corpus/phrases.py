@@ -48,7 +48,7 @@ class PhraseJoiner:
         phrase_ids = {tuple(numbers[word] for word in words): len(numbers) + i for i, (words, _) in enumerate(found)}
         size = _streams.join_phrases(draft.tokens, draft.sentence_starts, word_ids, phrase_ids)
         if size == len(draft.tokens) > 0:
-            warnings.warn("none of the phrases occurs in the corpus; check their spelling and case", stacklevel=5)
+            warnings.warn("none of the phrases occurs in the corpus; check their spelling and case", stacklevel=4)
         draft.words, draft.tokens = [*numbers, *(joined for _, joined in found)], draft.tokens[:size]
 
     def _candidates(self, known: dict[str, int]) -> Iterator[tuple[tuple[str, ...], str]]:

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from threading import Event
@@ -50,7 +50,7 @@ def workspace(parent: FilePath | None, job: object) -> Iterator[Path]:
 def map_shards(
     scan: Scan, shards: list[Path], folder: Path, executor: Executor | None, label: str | None
 ) -> list[Path]:
-    """Run ``scan`` on each shard that has no output yet, and return all the outputs. ``label`` names the progress bar."""
+    """Run ``scan`` on each shard that has no output yet, and return all outputs. ``label`` names the progress bar."""
     fingerprint, stats = scan.fingerprint(), {shard: shard.stat() for shard in shards}
     outputs = {
         shard: folder / f"{_digest(fingerprint, str(shard), stat.st_size, stat.st_mtime_ns)}.shard"
@@ -66,7 +66,8 @@ def map_shards(
             # Decompression and parsing release the GIL, and threads need no __main__ guard.
             executor, stop = stack.enter_context(ThreadPoolExecutor(_cores())), Event()
             stack.callback(stop.set)
-        futures, run = {}, secrets.token_hex(8)
+        futures: dict[Future[None], Path] = {}
+        run = secrets.token_hex(8)
         stack.callback(lambda: [future.cancel() for future in futures])
         for shard in waiting:
             futures[executor.submit(_run, scan, shard, outputs[shard], stop, run)] = shard

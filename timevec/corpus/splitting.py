@@ -21,8 +21,8 @@ class Splitter:
     """Feeds documents to an encoder, and keeps their text."""
 
     def __init__(self, tokenizer: AnyTokenizer, sentence_per_line: bool | None, keep_text: bool) -> None:
-        if tokenizer is not None and (not callable(tokenizer) or isinstance(tokenizer, type)):
-            raise ValueError(f"tokenizer must be a function from a text to its tokens, got {tokenizer!r}")
+        if tokenizer is not None and (not callable(tokenizer) or tokenizer is Tokenizer):
+            raise ValueError(f"tokenizer must be a Tokenizer() or a function from text to tokens, got {tokenizer!r}")
         checks.one_of("sentence_per_line", sentence_per_line, (None, True, False))
         checks.one_of("keep_text", keep_text, (True, False))
         self.tokenizer = tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer()

@@ -161,8 +161,10 @@ cdef class NgramParser:
             self.start_ngram(line, at)
         if self.tagged:
             self.n_tagged += 1
-            cursor[0] = <Cursor>memchr(at, c"\n", end - at) + 1
-            return 0
+            line = <Cursor>memchr(at, c"\n", end - at) + 1
+            if line < end:  # the last line is read even so, in case the shard was cut there
+                cursor[0] = line
+                return 0
         numbers[0] = 1
         while True:
             for i in range(self.n_numbers):
@@ -199,8 +201,8 @@ cdef class NgramParser:
         cdef int64_t sure = 0
         cdef uint64_t state
         cdef double key = 0, uniform, lower, upper
-        if period < 0:
-            self.n_outside += 1
+        if period < 0 or self.tagged:
+            self.n_outside += not self.tagged
             return 0
         self.uses[period] += count
         if not self.keeps_rows or count == 0:

@@ -73,10 +73,15 @@ def _blocks(path: Path, codec: str, layout: Layout) -> Iterator[bytes]:
         return
     # Google's shards are too large to decode, when most of their lines are not kept.
     with open_bytes(path) as file:
-        block = file.read(PIECE).removeprefix(BOM_UTF8)
+        block, is_large = file.read(PIECE).removeprefix(BOM_UTF8), False
         while block:
-            yield _whole(block + file.readline(MAX_LINE_BYTES), path)
-            block = file.read(PIECE)
+            block += file.readline(MAX_LINE_BYTES)
+            whole = _whole(block, path)
+            # A sample typed by hand may lack its last line feed, but a real shard has been cut.
+            if is_large and whole is not block:
+                raise EOFError("its last line is not finished")
+            yield whole
+            block, is_large = file.read(PIECE), True
 
 
 def _whole(block: bytes, path: Path) -> bytes:

@@ -1,6 +1,7 @@
 """Finds the date in a file's path."""
 
 import re
+from functools import lru_cache
 
 from timevec.times import Days, parse_time
 
@@ -15,23 +16,26 @@ _GAP = r"[-_., ]{0,2}"
 _NAMED_DAY = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 # Fuller forms come first, and each is rewritten into a spelling that parse_time reads.
 _FORMS = [
-    (rf"({_YEAR})([-_./ ])({_MONTH})[-_./ ]({_DAY})", r"\1-\3-\4"),
-    (rf"({_YEAR})([-./])(0?[1-9]|1[0-2])\2([1-9]|{_DAY})", r"\1-\3-\4"),
-    (rf"({_YEAR})({_MONTH})({_DAY})(?:\d{{6}})?", r"\1-\2-\3"),
-    (rf"([1-9]|{_DAY})([-.])([1-9]|{_DAY})\2({_YEAR})", r"\1-\3-\4"),
-    (rf"({_DAY})_({_DAY})_({_YEAR})", r"\1-\2-\3"),
-    (rf"({_NAME}){_GAP}({_NAMED_DAY})[-_., ]{{1,2}}({_YEAR})", r"\1 \2, \3"),
-    (rf"({_NAMED_DAY}){_GAP}({_NAME}){_GAP}({_YEAR})", r"\2 \1, \3"),
-    (rf"({_NAME}){_GAP}({_YEAR})", r"\1 \2"),
-    (rf"({_YEAR})[-_/ ]({_NAME})", r"\2 \1"),
-    (rf"({_YEAR})[-_ ]?(Q[1-4])", r"\1\2"),
-    (rf"({_YEAR})[-–]({_YEAR})", r"\1-\2"),
-    (rf"({_YEAR})[-_]({_MONTH})", r"\1-\2"),
-    (rf"({_YEAR})/({_MONTH})(?=/)", r"\1-\2"),
-    (r"(1\d\d0|20\d0)s(?![a-z])", r"\1s"),
-    (rf"({_YEAR})", r"\1"),
+    (rf"({_YEAR})([-_./ ])({_MONTH})[-_./ ]({_DAY})", "{1}-{3}-{4}"),
+    (rf"({_YEAR})([-./])(0?[1-9]|1[0-2])\2([1-9]|{_DAY})", "{1}-{3}-{4}"),
+    (rf"({_YEAR})({_MONTH})({_DAY})(?:\d{{6}})?", "{1}-{2}-{3}"),
+    (rf"([1-9]|{_DAY})([-.])([1-9]|{_DAY})\2({_YEAR})", "{1}-{3}-{4}"),
+    (rf"({_DAY})_({_DAY})_({_YEAR})", "{1}-{2}-{3}"),
+    (rf"({_NAME}){_GAP}({_NAMED_DAY})[-_., ]{{1,2}}({_YEAR})", "{1} {2}, {3}"),
+    (rf"({_NAMED_DAY}){_GAP}({_NAME}){_GAP}({_YEAR})", "{2} {1}, {3}"),
+    (rf"({_NAME}){_GAP}({_YEAR})", "{1} {2}"),
+    (rf"({_YEAR})[-_/ ]({_NAME})", "{2} {1}"),
+    (rf"({_YEAR})[-_ ]?(Q[1-4])", "{1}{2}"),
+    (rf"({_YEAR})[-–]({_YEAR})", "{1}-{2}"),
+    (rf"({_YEAR})[-_]({_MONTH})", "{1}-{2}"),
+    (rf"({_YEAR})/({_MONTH})(?=/)", "{1}-{2}"),
+    (r"(1\d\d0|20\d0)s(?![a-z])", "{1}s"),
+    (rf"({_YEAR})", "{1}"),
 ]
 _PATTERNS = [(re.compile(rf"(?<!\d){form}(?!\d)", re.I), spelling) for form, spelling in _FORMS]
+# Looking for the names of months is slow, and few paths have one.
+_NUMERIC_PATTERNS = [(regex, spelling) for regex, spelling in _PATTERNS if _NAME not in regex.pattern]
+_ANY_NAME = re.compile("jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec")
 
 
 def compile_pattern(pattern: str | None) -> re.Pattern[str] | None:
@@ -66,16 +70,23 @@ def date_in(path: str, pattern: re.Pattern[str] | None) -> int | str | None:
 
 def _candidates(path: str) -> list[tuple[int, str, Days]]:
     """Return each date in the path, with the depth of the name that it ends in."""
-    found = []
-    for regex, spelling in _PATTERNS:
+    found: list[tuple[int, str, Days]] = []
+    for regex, spelling in _PATTERNS if _ANY_NAME.search(path.lower()) else _NUMERIC_PATTERNS:
         for match in regex.finditer(path):
-            text = match.expand(spelling)
-            try:
-                found.append((path.count("/", 0, match.end()), text, parse_time(text).readings[0]))
-            except ValueError:
+            text = spelling.format(None, *match.groups())
+            if (days := _days(text)) is None:
                 continue  # such as 1985-02-31, whose year a later form finds
+            found.append((path.count("/", 0, match.end()), text, days))
             path = path[: match.start()] + re.sub("[^/]", "#", match[0]) + path[match.end() :]
     return found
+
+
+@lru_cache(maxsize=4096)
+def _days(text: str) -> Days | None:
+    try:
+        return parse_time(text).readings[0]
+    except ValueError:
+        return None
 
 
 def _matched(match: re.Match[str] | None) -> int | str | None:

@@ -6,7 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from numbers import Real
 from pathlib import Path
 from typing import IO, Any
@@ -92,9 +92,13 @@ def _file_rows(path: Path, columns: Columns, codec: str, skipped: Skipped) -> Ro
 
 
 def _json_rows(path: Path, columns: Columns, codec: str) -> Rows:
-    """Yield the records, of which the first must have every column. A later one may leave some out."""
+    """Yield the records. Any may leave a column out, but one of the first few must have it."""
+    records = _json_records(path, codec)
+    first = list(islice(records, HEADER_ROWS))
+    if keys := {key: None for *_, record in first if isinstance(record, dict) for key in record}:
+        columns.require(list(keys), path)
     known_keys: dict[tuple[str, ...], list[str | None]] = {}
-    for label, number, record in _json_records(path, codec):
+    for label, number, record in chain(first, records):
         if not isinstance(record, dict):
             raise ValueError(f"{label} {number}: expected an object with named fields, got {record!r:.80}")
         if not record:
@@ -102,8 +106,6 @@ def _json_rows(path: Path, columns: Columns, codec: str) -> Rows:
             continue
         header = tuple(record)
         if header not in known_keys:
-            if not known_keys:
-                columns.require(header, path)
             known_keys[header] = [None if i is None else header[i] for i in columns.find(header, path)]
         yield label, number, [record.get(key) for key in known_keys[header]]
 

@@ -1,0 +1,181 @@
+"""Time the reading of text and n-grams beside gensim and bare decompression, and see how it grows.
+
+    python benchmarks/reading.py DATA [text] [ngrams] [growth]
+
+DATA is the folder that data/README.md describes. Files are in the page cache before any clock starts.
+
+text     The UN folder to an encoded corpus, against gensim's simple_preprocess and build_vocab.
+ngrams   Shards in Google's 2012 and 2020 layouts on one core, against decompressing them and no more. The n-grams
+         are the real fiction 5-grams; their years, counts and tagged copies are generated.
+growth   Time and memory for a tenth of the UN text, once and ten times over, as speeches and as one document a line.
+         Memory is
+         the peak of what the process holds apart from mapped files, in a fresh process each time.
+"""
+
+import argparse
+import gzip
+import multiprocessing
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+from xopen import xopen
+
+from timevec import Corpus
+from timevec.array_file import replacing
+from timevec.corpus.ngram_shards import Scan
+from timevec.readers._ngram_parser import N_YEARS
+
+TAGS = ("NOUN", "VERB", "ADJ", "DET", "ADP", "PRON")
+
+
+def seconds(job: Callable[[], object], repeats: int = 3) -> float:
+    """Return the median time of ``job``."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        job()
+        times.append(time.perf_counter() - start)
+    return float(np.median(times))
+
+
+def speeches(data: Path) -> list[Path]:
+    return sorted((data / "un-general-debate").rglob("*.txt"))
+
+
+def text(data: Path) -> None:
+    from gensim.models import Word2Vec
+    from gensim.utils import simple_preprocess
+
+    folder, paths = data / "un-general-debate", speeches(data)
+    corpus = Corpus.from_folder(folder)
+    ours = seconds(lambda: Corpus.from_folder(folder))
+    print(f"{len(paths):,} files, {len(corpus.tokens):,} tokens\nCorpus.from_folder: {ours:.2f} s", flush=True)
+    sentences = (simple_preprocess(path.read_text(encoding="utf-8-sig")) for path in paths)
+    theirs = seconds(lambda: Word2Vec(sg=1).build_vocab(sentences), repeats=1)
+    print(f"gensim simple_preprocess and build_vocab: {theirs:.2f} s, which is {theirs / ours:.1f} times as long")
+
+
+def write_shard(ngrams: list[str], path: Path, release: int) -> None:
+    """Write each n-gram and two tagged copies of it, sorted, with some forty years each."""
+    random = np.random.default_rng(1)
+    rows = []
+    for ngram in ngrams:
+        first, *middle, last = ngram.split()
+        tag = TAGS[len(ngram) % len(TAGS)]
+        rows += [ngram, " ".join([f"{first}_{tag}", *middle, last]), " ".join([first, *middle, f"_{tag}_"])]
+    with gzip.open(path, "wt", compresslevel=6, encoding="utf-8") as file:
+        for ngram in sorted(rows):
+            years = np.unique(2008 - random.exponential(50, 60).astype(int) % 300)
+            counts = random.geometric(1 / min(random.zipf(1.7) + 1, 1000), len(years))
+            entries = zip(
+                years.tolist(), counts.tolist(), random.integers(counts // 2 + 1, counts + 1).tolist(), strict=True
+            )
+            if release == 2012:
+                file.writelines(f"{ngram}\t{year}\t{count}\t{books}\n" for year, count, books in entries)
+            else:
+                file.write(ngram + "".join(f"\t{year},{count},{books}" for year, count, books in entries) + "\n")
+
+
+def decompress(shards: list[Path], opener: Callable) -> int:
+    size = 0
+    for shard in shards:
+        with opener(shard) as file:
+            while block := file.read(1 << 20):
+                size += len(block)
+    return size
+
+
+def time_shards(shards: list[Path], one_core: ThreadPoolExecutor) -> None:
+    size = decompress(shards, gzip.open) / 1e6
+    bare = seconds(lambda: decompress(shards, gzip.open))
+    fastest = seconds(lambda: decompress(shards, lambda shard: xopen(shard, "rb", threads=0)))
+    print(f"  {size:,.0f} MB of text; gzip module {size / bare:,.0f} MB/s, xopen (ISA-L) {size / fastest:,.0f} MB/s")
+    count = Scan(np.arange(N_YEARS, dtype=np.int32), None, 1, "utf-8-sig", None)
+    sample = replace(count, bounds=np.full((N_YEARS, 2), 0.001))
+    output = shards[0].with_suffix(".shard")
+    jobs = {
+        "the pass that counts": lambda: [count(shard, output, None) for shard in shards],
+        "the pass that samples a thousandth": lambda: [sample(shard, output, None) for shard in shards],
+        "from_ngrams, 5,000 uses a year": lambda: Corpus.from_ngrams(shards, per_period=5000, executor=one_core),
+        "from_ngrams, every use by decade": lambda: Corpus.from_ngrams(shards, period=10, executor=one_core),
+        "from_ngrams, every use by year": lambda: Corpus.from_ngrams(shards, executor=one_core),
+        "from_ngrams, 5,000 uses a year, all cores": lambda: Corpus.from_ngrams(shards, per_period=5000),
+    }
+    for name, job in jobs.items():
+        taken = seconds(job)
+        print(f"  {name}: {size / taken:,.0f} MB/s, {bare / taken:.2f} of gzip, {fastest / taken:.2f} of xopen")
+
+
+def ngrams(data: Path) -> None:
+    """The generated shards are kept in the data folder, since making them takes longer than the timing."""
+    lines = (data / "google-fiction-5grams" / "1950.ngrams").read_text(encoding="utf-8").splitlines()
+    distinct = sorted({line for line in lines if len(line.split()) > 1})
+    (data / "generated-shards").mkdir(exist_ok=True)
+    for release in (2012, 2020):
+        shards = [data / "generated-shards" / f"{release}-{part}.gz" for part in range(4)]
+        for part, shard in enumerate(shards):
+            if not shard.exists():
+                with replacing(shard) as temporary:
+                    write_shard(distinct[part::4], temporary, release)
+        print(f"{release} layout")
+        with ThreadPoolExecutor(1) as one_core:
+            time_shards(shards, one_core)
+
+
+def documents(paths: list[Path], by_line: bool) -> Iterator[tuple[int, str]]:
+    for path in paths:
+        speech = path.read_text(encoding="utf-8-sig")
+        for document in filter(lambda line: line[:1].isalnum(), speech.splitlines()) if by_line else [speech]:
+            yield int(path.stem[-4:]), document
+
+
+def measure_growth(paths: list[Path], by_line: bool) -> tuple[int, int, float, float]:
+    """Return the documents, tokens, seconds and peak bytes of one build."""
+    process, done, peak = psutil.Process(), threading.Event(), 0
+
+    def watch() -> None:
+        nonlocal peak
+        while not done.wait(0.005):
+            memory = process.memory_info()
+            peak = max(peak, memory.rss - getattr(memory, "shared", 0))
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    start = time.perf_counter()
+    corpus = Corpus(documents(paths, by_line), period=10)
+    taken = time.perf_counter() - start
+    done.set()
+    watcher.join()
+    return len(corpus.document_starts) - 1, len(corpus.tokens), taken, peak
+
+
+def growth(data: Path) -> None:
+    tenth = speeches(data)[::10]
+    for by_line in (False, True):
+        runs = []
+        # The same tenth ten times over, so that the vocabulary stays as it is.
+        for paths in (tenth, tenth * 10):
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                n_documents, n_tokens, taken, peak = fresh.submit(measure_growth, paths, by_line).result()
+            print(f"{n_documents:,} documents, {n_tokens:,} tokens: {taken:.2f} s, {peak / 1e6:.0f} MB")
+            runs.append((taken, peak))
+        longer, larger = np.divide(runs[1], runs[0])
+        print(f"  ten times the text: {longer:.1f} times the time, {larger:.2f} times the memory")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (text, ngrams, growth)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"there is no part named {', '.join(unknown)}")
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)
