@@ -59,7 +59,7 @@ def test_training_in_gensims_steps_gives_the_same_model():
         model.build_vocab(CORPUS, update=True)
     model.init_weights()
     model.window = 2
-    model.train(CORPUS, epochs=1, start_alpha=0.05, end_alpha=0.01)
+    model.train(corpus=CORPUS, epochs=1, start_alpha=0.05, end_alpha=0.01)
     assert_same_vectors(model, untrained(corpus=CORPUS, window=2, epochs=1, alpha=0.05, min_alpha=0.01))
     assert (model.epochs, model.alpha, model.min_alpha, model.train_count) == (1, 0.05, 0.01, 2)
 

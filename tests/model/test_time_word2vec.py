@@ -107,7 +107,15 @@ def no_training(monkeypatch):
         *(("smoothing", lambda t, earlier: 0), ("base", "last"), ("base", None), ("base", SENTENCES)),
         *(("base", Word2Vec(vector_size=16)), ("base", Word2Vec(vector_size=8)), ("base", Corpus({1: ["x y"]}))),
         *(("callbacks", [print]), ("comment", 5), ("checkpoint", True), ("checkpoint_seconds", -1), ("trim_rule", 1)),
-        *(("sg", 0), ("hs", 1), ("cbow_mean", 0), ("corpus_file", "a.txt"), ("max_vocab_size", 10)),
+        *(
+            ("smoothing", np.eye(6)),
+            ("penalty", [1, [2]]),
+            ("sg", 0),
+            ("hs", 1),
+            ("cbow_mean", 0),
+            ("corpus_file", "a.txt"),
+            ("max_vocab_size", 10),
+        ),
         *(("sorted_vocab", 0), ("null_word", 1), ("hashfxn", len), ("batch_words", 5)),
     ],
 )
@@ -160,6 +168,12 @@ def test_diverged_training_is_an_error_and_leaves_no_vectors(solver):
     with pytest.raises(FloatingPointError, match="diverged with alpha=50"):
         model.train(CORPUS)
     assert not model.is_trained
+
+
+@each_solver
+def test_training_on_nothing_is_an_error(solver):
+    with pytest.raises(ValueError, match="no sentence kept two words to train on; raise sample"):
+        TimeWord2Vec(CORPUS, solver=solver, sample=1e-20, **QUICK)
 
 
 def test_an_untrained_model_says_so(tmp_path):

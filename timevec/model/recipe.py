@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
+from numbers import Real
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -43,7 +44,11 @@ class Recipe:
                 f"base must be 'all', 'first', a Corpus or a trained gensim Word2Vec, got {self.base!r:.80}"
             )
         # What depends on the number of periods is left to the solver.
-        penalty_by_period(self.penalty, np.size(self.penalty))
+        penalty_by_period(self.penalty, np.asarray(self.penalty, object).size)
+        if not isinstance(self.smoothing, str | Real | None) and not callable(self.smoothing):
+            raise ValueError(
+                f"smoothing must be None, 'full', a whole number or a callable, got {self.smoothing!r:.80}"
+            )
         if not callable(self.smoothing):
             kernel_weights(self.smoothing, 1)
 

@@ -31,7 +31,7 @@ class SmoothingTable:
                 f"smoothing must be None, 'full' or a whole number above {MAX_PERIODS:,} periods, "
                 f"got a callable for {n_periods:,}"
             )
-        weights = kernel_weights(kernel, n_periods)
+        weights = kernel_weights(kernel, n_periods).toarray()
         return cls([np.trim_zeros(row[: period + 1], "f").tolist() for period, row in enumerate(weights)])
 
     def __call__(self, period: int, earlier: int) -> float:

@@ -54,6 +54,7 @@ class Trainer(Vocabulary):
         Parameters
         ----------
         corpus_iterable : Corpus
+            Or ``corpus``, as in the constructor.
         total_examples, total_words, compute_loss
             Not needed: a `Corpus` knows its size, and the loss is always kept.
         epochs, start_alpha, end_alpha, callbacks
@@ -64,6 +65,7 @@ class Trainer(Vocabulary):
         tuple of int
             The tokens trained on and the tokens read, summed over all passes of all stages.
         """
+        corpus_iterable = others.pop("corpus", corpus_iterable)
         refuse_others({"corpus_file": corpus_file, **others})
         corpus = require_corpus(corpus_iterable)
         if self.is_trained:
@@ -87,6 +89,11 @@ class Trainer(Vocabulary):
             callback.on_train_begin(self)
         started = time.perf_counter()
         fit = run.fit(monitor)
+        if not monitor.tokens_trained:
+            raise ValueError(
+                f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} (0 keeps every token) "
+                "or lower min_count"
+            )
         TemporalVectors.__init__(
             self, self.words, corpus.timeline, corpus.counts_of(self.words), corpus.period_tokens,
             fit.word_vectors, fit.context_vectors, fit.changes, self._record(run, fit.penalty),

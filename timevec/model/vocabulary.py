@@ -76,10 +76,11 @@ class Vocabulary(TemporalVectors, RefusedMethods):
         refuse_others({"corpus_file": corpus_file})
         refuse_update(update)
         corpus = require_corpus(corpus_iterable)
-        counts = dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True))
-        candidates = corpus.vocabulary(1, self.min_period_count)
-        self._choose_words({word: counts[word] for word in candidates}, trim_rule)
-        self.raw_vocab = counts if keep_raw_vocab else None
+        # Most of a large corpus's words are rare, and only a rule can keep those.
+        candidates = corpus.vocabulary(1 if trim_rule or self.trim_rule else self.min_count, self.min_period_count)
+        counts = corpus.word_counts[corpus.rows_in(candidates) >= 0]
+        self._choose_words(dict(zip(candidates, counts.tolist(), strict=True)), trim_rule)
+        self.raw_vocab = dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True)) if keep_raw_vocab else None
         self._measure(corpus)
 
     def build_vocab_from_freq(
