@@ -13,7 +13,9 @@ from timevec.training.static import untrained
 _USES_TO_LEARN = 20  # a word goes on being learnt from later periods until it has been seen this often
 
 
-def starting_vectors(base: Any, corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
+def starting_vectors(
+    base: Any, corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor
+) -> Embedding:
     """Return vectors for ``words``, trained on ``base``. A word that it lacks is learnt where it is first used.
 
     Parameters
@@ -33,12 +35,10 @@ def starting_vectors(base: Any, corpus: Corpus, words: Sequence[str], settings: 
         uses = base.counts_of(words).sum(axis=0)
         _require_shared_words(uses)
         embedding = train_static(base, words, settings, monitor=monitor)
-    elif hasattr(base, "wv"):
+    else:
         embedding, known = _copy_from_gensim(base, words, settings)
         _require_shared_words(known)
         uses = known * _USES_TO_LEARN
-    else:
-        raise ValueError(f"base must be 'all', 'first', a Corpus or a trained gensim Word2Vec, got {base!r}")
 
     # These short runs are repeated after a kill rather than saved, as each would need a file of its own.
     unsaved = replace(monitor, checkpoint=None, progress=False, losses={})
@@ -47,7 +47,7 @@ def starting_vectors(base: Any, corpus: Corpus, words: Sequence[str], settings: 
             is_new = (uses < _USES_TO_LEARN) & (counts[period] > 0)
             if is_new.any():
                 embedding = train_static(
-                    corpus, words, settings, periods=[period], start=embedding, row_rates=is_new.astype(np.float32),
+                    corpus, words, settings, periods=[period], start=embedding, only=is_new,
                     monitor=unsaved, name="new words",
                 )  # fmt: skip
             uses = uses + counts[period]

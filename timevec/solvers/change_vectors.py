@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec import _sgd_inner
 from timevec.training.blocks import Floats, Rows
@@ -33,8 +34,8 @@ class ChangeVectors:
         Lambda for each change vector.
     """
 
-    def __init__(self, base: Floats, kernel: NDArray[np.float64], penalty: NDArray[np.float64]) -> None:
-        n_periods = len(kernel)
+    def __init__(self, base: Floats, kernel: csr_array, penalty: NDArray[np.float64]) -> None:
+        n_periods = len(penalty)
         self._kernel = kernel
         self._penalty = penalty
         self._spacing = _spacing(n_periods)
@@ -48,8 +49,10 @@ class ChangeVectors:
         _sgd_inner.sum_deltas(self._sums, self._deltas, self._spacing, period, rows, out, copy)
 
     def move(self, period: int, displacement: Displacement) -> None:
-        first = int(np.argmax(self._kernel[period] > 0))
-        shares = self._kernel[period, first : period + 1]
+        entries = slice(*self._kernel.indptr[period : period + 2])
+        slots = self._kernel.indices[entries]
+        first = int(slots[0])
+        shares = np.bincount(slots - first, self._kernel.data[entries], period + 1 - first)
         weights = np.array([shares, shares * self._penalty[first : period + 1]], np.float32)
         _sgd_inner.spread_and_shrink(self._sums, self._deltas, self._spacing, first, weights, *displacement)
 

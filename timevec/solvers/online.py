@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from timevec import checks
 from timevec.corpus import Corpus
 from timevec.solvers.change_vectors import ChangeVectors, bytes_needed
-from timevec.solvers.options import Penalty, Smoothing, kernel_weights, penalty_by_period
+from timevec.solvers.options import Penalty, Smoothing, normalised_kernel, penalty_by_period
 from timevec.training import Embedding, Monitor, Settings
 from timevec.training.blocks import Sampler, sum_gradients
 from timevec.training.rounds import SMALLEST_BLOCK, Round, Stage, in_rounds, lanes_and_block_size, plan_passes
@@ -21,7 +21,7 @@ from timevec.vectors import Trajectories
 
 _FEWEST_VISITS = 3  # to the average period, in one epoch
 _BLOCKS_TO_CHOOSE_PENALTY = 8
-_SHARE_HELD_STILL = 0.7  # of running text, by the automatic penalty
+_SHARE_HELD_STILL = 0.3  # of running text, by the automatic penalty
 
 
 class OnlineFit(NamedTuple):
@@ -68,12 +68,14 @@ class OnlineSolver:
         self._texts = {period: Text(corpus, [period], settings.seed) for period in with_text if period >= first_free}
         self._sampler = Sampler(corpus, corpus.rows_in(words), self._counts.sum(axis=0), settings)
         self._penalty = penalty_by_period(penalty, n_periods)
-        self._kernel = normalised_kernel(smoothing, n_periods, first_free, list(self._texts))
+        self._kernel = normalised_kernel(smoothing, n_periods, first_free)
 
     def fit(self, base: Embedding, monitor: Monitor) -> OnlineFit:
         """Train the change vectors on top of ``base``, which stays as it is."""
         plan = self._random_plan() if self._order == "random" else self._chronological_plan()
-        penalty = self._penalty if self._penalty is not None else np.full(len(self._kernel), self._fitting_penalty(base))
+        penalty = (
+            self._penalty if self._penalty is not None else np.full(len(self._counts), self._fitting_penalty(base))
+        )
         words, contexts = (ChangeVectors(matrix, self._kernel, penalty) for matrix in base)
         # A step in one period moves all later ones, whose own steps then undo it. In random order these corrections
         # compound, and grow without bound over many periods unless each is cut to about 2 / sqrt(periods).
@@ -118,19 +120,10 @@ class OnlineSolver:
         lengths, uses = [np.zeros(1)], [np.ones(1)]
         for passage in passages[:_BLOCKS_TO_CHOOSE_PENALTY]:
             block = self._sampler.block(passage.text.sentences(passage.start, passage.stop, random), random)
-            gradients = sum_gradients(block, base.words, contexts.for_block(block, passage.period), self._settings, random)
+            gradients = sum_gradients(
+                block, base.words, contexts.for_block(block, passage.period), self._settings, random
+            )
             lengths.append(np.linalg.norm(gradients, axis=1) / (block.counts * (1 + self._settings.negative)))
             uses.append(block.counts)
         weights = np.concatenate(uses)
         return float(np.quantile(np.concatenate(lengths), _SHARE_HELD_STILL, weights=weights, method="inverted_cdf"))
-
-
-def normalised_kernel(smoothing: Smoothing, n_periods: int, first_free: int, trained: list[int]) -> NDArray[np.float64]:
-    """The thesis's equation 3.12, over the change vectors that exist: those from period ``first_free`` on."""
-    weights = kernel_weights(smoothing, n_periods)
-    weights[:, :first_free] = 0
-    totals = weights.sum(axis=1, keepdims=True)
-    for period in trained:
-        if not totals[period]:
-            raise ValueError(f"smoothing({period}, t') is 0 for every t' from {first_free} to {period}; one must be positive")
-    return weights / np.where(totals, totals, 1)

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec import checks
 
@@ -12,24 +13,46 @@ Smoothing = None | Literal["full"] | int | Callable[[int, int], float]
 Penalty = Literal["auto"] | float | Sequence[float]
 
 
-def kernel_weights(smoothing: Smoothing, n_periods: int) -> NDArray[np.float64]:
+def kernel_weights(smoothing: Smoothing, n_periods: int) -> csr_array:
     """The smoothing kernel k(t, t') before normalisation, as a lower triangular (periods, periods) matrix.
 
     None is the thesis's equation 3.13, ``"full"`` is 3.14, and a whole number is the width of the triangle of 3.15.
     A callable is given the indices of two periods, with t' <= t.
     """
-    lag = np.subtract.outer(np.arange(n_periods), np.arange(n_periods))
-    if callable(smoothing):
-        weights = np.zeros((n_periods, n_periods))
-        for period, earlier in np.argwhere(lag >= 0).tolist():
-            weights[period, earlier] = checks.number(f"smoothing({period}, {earlier})", smoothing(period, earlier), 0)
-        return weights
-    if isinstance(smoothing, str) and smoothing == "full":
-        return (lag >= 0).astype(np.float64)
-    if isinstance(smoothing, str):
+    if isinstance(smoothing, str) and smoothing != "full":
         raise ValueError(f"smoothing must be None, 'full', a whole number or a callable, got {smoothing!r}")
-    width = 1 if smoothing is None else checks.whole_number("smoothing", smoothing, 1)
-    return np.where(lag >= 0, np.maximum(float(width) - lag, 0), 0)
+
+    def up_to(period: int) -> NDArray[np.float64]:
+        """The weights of the latest periods, ending with this one."""
+        if callable(smoothing):
+            weights = (smoothing(period, earlier) for earlier in range(period + 1))
+            return np.array(
+                [checks.number(f"smoothing({period}, {at})", weight, 0) for at, weight in enumerate(weights)]
+            )
+        if smoothing == "full":
+            return np.ones(period + 1)
+        width = 1 if smoothing is None else checks.whole_number("smoothing", smoothing, 1)
+        return float(width) - np.arange(min(width, period + 1))[::-1]
+
+    rows = [np.trim_zeros(up_to(period), "f") for period in range(n_periods)]
+    columns = [np.arange(period + 1 - len(row), period + 1) for period, row in enumerate(rows)]
+    starts = np.cumsum([0, *map(len, rows)])
+    return csr_array((np.concatenate(rows), np.concatenate(columns), starts), (n_periods, n_periods))
+
+
+def normalised_kernel(smoothing: Smoothing, n_periods: int, first_free: int) -> csr_array:
+    """The thesis's equation 3.12, over the change vectors that exist: those from period ``first_free`` on."""
+    kernel = kernel_weights(smoothing, n_periods)
+    kernel.data[kernel.indices < first_free] = 0
+    kernel.eliminate_zeros()
+    totals = kernel.sum(axis=1)
+    for period in range(first_free, n_periods):
+        if not totals[period]:
+            raise ValueError(
+                f"smoothing({period}, t') is 0 for every t' from {first_free} to {period}; one must be positive"
+            )
+    kernel.data /= np.repeat(totals, np.diff(kernel.indptr))
+    return kernel
 
 
 def penalty_by_period(penalty: Penalty, n_periods: int) -> NDArray[np.float64] | None:

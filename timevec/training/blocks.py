@@ -71,7 +71,9 @@ class Sampler:
         """Subsample the given sentences."""
         corpus = self._corpus
         seed = random.bit_generator.random_raw()
-        return Block(*_sampling.subsample(corpus.tokens, corpus.sentence_starts, sentences, self._lookup, self.n_rows, seed))
+        return Block(
+            *_sampling.subsample(corpus.tokens, corpus.sentence_starts, sentences, self._lookup, self.n_rows, seed)
+        )
 
     def noise_shares(self, rows: Rows, kept_counts: NDArray) -> NDArray[np.float64]:
         """How likely each of ``rows`` is to be drawn as noise, in a text with these counts after subsampling."""

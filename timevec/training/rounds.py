@@ -3,7 +3,7 @@ displacements are merged. No row is ever shared between threads, so they neither
 result depends on the plan alone."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timevec.training._sampling import alias_table
-from timevec.training.blocks import Contexts, Floats, Sampler, padded_matrix, run_kernel
+from timevec.training.blocks import Contexts, Floats, Rows, Sampler, padded_matrix, run_kernel
 from timevec.training.damping import damping
 from timevec.training.monitor import Monitor
 from timevec.training.settings import Settings
@@ -69,8 +69,8 @@ class Stage:
     name
         Names the stage in progress bars, losses and checkpoints.
     sampler, words, contexts, settings
-    row_rates : (rows,), optional
-        Multiplies the learning rate of each word vector. With moving contexts, only 0 and 1: a row of 0 is held.
+    row_rates
+        Given a period and rows, what to multiply their learning rates by. With moving contexts, only 0 and 1.
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
     """
@@ -80,7 +80,7 @@ class Stage:
     words: Store
     contexts: Store | FrozenContexts
     settings: Settings
-    row_rates: Floats | None = None
+    row_rates: Callable[[int, Rows], Floats] | None = None
     crowding: float = 1
 
     def __post_init__(self) -> None:
@@ -140,7 +140,7 @@ class Stage:
         copies = self._lane_buffers(lane, len(rows))
         for side, store in enumerate(self._stores):
             store.read(passage.period, rows, *copies[2 * side : 2 * side + 2])
-        row_rates = np.ones(len(rows), np.float32) if self.row_rates is None else self.row_rates[rows]
+        row_rates = np.ones(len(rows), np.float32) if self.row_rates is None else self.row_rates(passage.period, rows)
         rates = row_rates * np.float32(round_.alpha)
 
         if isinstance(self.contexts, FrozenContexts):
@@ -154,7 +154,9 @@ class Stage:
             uniform_rates = np.full(len(rows), round_.alpha, np.float32)
             loss, n_pairs = run_kernel(block, copies[1], copies[1], uniform_rates, contexts, settings, random)
         if not (math.isfinite(loss) and np.abs(copies[1][:64]).max() < _LARGEST_VALUE):
-            raise FloatingPointError(f"training diverged with alpha={settings.alpha:g}; lower it (the default is 0.025)")
+            raise FloatingPointError(
+                f"training diverged with alpha={settings.alpha:g}; lower it (the default is 0.025)"
+            )
 
         sample = block.text[0, : block.n_tokens : -(-block.n_tokens // _SAMPLED_PARTNERS)]
         partners = [contexts.matrix[contexts.rows[sample]], copies[1][sample]]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from timevec import checks
 from timevec.corpus import Corpus
@@ -40,7 +41,7 @@ def train_static(
     periods: Sequence[int] | None = None,
     start: Embedding | None = None,
     freeze_contexts: bool = False,
-    row_rates: Floats | None = None,
+    only: NDArray[np.bool_] | None = None,
     monitor: Monitor | None = None,
     name: str = "base",
 ) -> Embedding:
@@ -55,9 +56,11 @@ def train_static(
         The vectors to start from, which are not changed. Words that the text lacks keep theirs.
     freeze_contexts
         Train the word vectors only.
-    row_rates, name
-        See `timevec.training.rounds.Stage`.
+    only : (words,)
+        Train these words only, and hold the others.
     monitor
+    name
+        Names the run in progress bars, losses and checkpoints.
     """
     periods = range(len(corpus.periods)) if periods is None else periods
     start = untrained(len(words), settings) if start is None else start
@@ -69,6 +72,9 @@ def train_static(
         return embedding
     sampler = Sampler(corpus, corpus_rows, counts, settings)
     plan = plan_passes(Text(corpus, periods, settings.seed), settings)
-    contexts = FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
+    contexts = (
+        FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
+    )
+    row_rates = None if only is None else lambda period, rows: only[rows].astype(np.float32)
     Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates).run(plan, monitor or Monitor())
     return embedding

@@ -25,7 +25,9 @@ class Displacement(NamedTuple):
         """The part that concerns the model's rows from ``first_row`` up to ``end_row``."""
         part = slice(*self.rows.searchsorted([first_row, end_row]))
         rows, before, after, factors, along, direction, exposures = self
-        return Displacement(rows[part], before[part], after[part], factors[part], along[part], direction, exposures[part])
+        return Displacement(
+            rows[part], before[part], after[part], factors[part], along[part], direction, exposures[part]
+        )
 
 
 class Store(Protocol):
@@ -72,7 +74,9 @@ class FrozenContexts:
         self._noise = {}
         for period in np.flatnonzero(counts.any(axis=1)):
             rows = np.flatnonzero(counts[period]).astype(np.int32)
-            self._noise[period] = alias_table(sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows)
+            self._noise[period] = alias_table(
+                sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows
+            )
 
     def for_block(self, block: Block, period: int) -> Contexts:
         """The context side of a kernel pass over a block of that period."""

@@ -83,4 +83,6 @@ def cut(text: Text, n_passes: int, n_blocks: int, period: int = 0) -> list[Passa
     """Cut ``n_passes`` through ``text`` into ``n_blocks`` equal passages, or as many as it has runs for."""
     n_runs = text.n_runs * n_passes
     n_blocks = min(n_blocks, n_runs)
-    return [Passage(text, n_runs * block // n_blocks, n_runs * (block + 1) // n_blocks, period) for block in range(n_blocks)]
+    return [
+        Passage(text, n_runs * block // n_blocks, n_runs * (block + 1) // n_blocks, period) for block in range(n_blocks)
+    ]

@@ -1,0 +1,9 @@
+"""The default solver. Against fixed context vectors it takes four steps, a module each:
+
+`evidence` sums each word's gradient by fold; `significance` tests whether those sums move with time; `selection`
+finds where, by the group fused lasso; `refit` trains the chosen changes to their full size, which `size` measures.
+"""
+
+from timevec.solvers.fused.solver import FusedFit, FusedSolver
+
+__all__ = ["FusedFit", "FusedSolver"]

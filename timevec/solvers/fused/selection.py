@@ -1,0 +1,88 @@
+"""In which periods a word changed, and whether at once or gradually."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtri
+
+from timevec.solvers.fused._proximal import fused_jumps
+from timevec.solvers.fused._shapes import refine_changes
+from timevec.solvers.fused.residuals import squared_lengths
+from timevec.training.blocks import Floats
+
+Doubles = NDArray[np.float64]
+Spans = NDArray[np.intp]  # (changes, 2): the first and last period that each change leads into
+
+_CANDIDATE_PENALTY = 1.2  # low enough to miss little; elimination removes what it lets in by chance
+_MOST_CANDIDATES = 8
+_TOLERANCE = 1e-3
+_GRID = 32  # a ramp starts and ends at one of about this many places
+_CHANCE_OF_EXTRA_CHANGE = 1e-4
+_RAMP_COST = 6.0  # as a chi-squared with one degree of freedom
+
+
+class Series(NamedTuple):
+    """One word's residual in each period that uses it. Chance gives each mean a squared length of 1 / weight."""
+
+    periods: NDArray[np.int32]
+    means: Doubles
+    weights: Doubles
+
+    @classmethod
+    def from_folds(cls, vectors: Floats, weights: Floats, periods: NDArray[np.int32]) -> "Series":
+        """Pool a word's folds by period. Its noise is read from neighbouring folds, which a change barely affects."""
+        noise = np.mean(squared_lengths(vectors[1:] - vectors[:-1]) / (1 / weights[1:] + 1 / weights[:-1]))
+        starts = np.flatnonzero(np.diff(periods, prepend=-1))
+        totals = np.add.reduceat(weights, starts, dtype=np.float64)
+        return cls(
+            periods[starts], np.add.reduceat(vectors * weights[:, None], starts) / totals[:, None], totals / noise
+        )
+
+    def noise_of_splits(self) -> Doubles:
+        """The length that chance gives the weighted sum of residuals up to each split: the unit of the penalty."""
+        before = np.cumsum(self.weights)
+        return np.sqrt(before[:-1] * np.cumsum(self.weights[::-1])[-2::-1] / before[-1])
+
+    def jump_lengths(self, penalty: float | Doubles) -> Doubles:
+        """The squared lengths of the jumps that the group fused lasso leaves, in units of their noise."""
+        noise = self.noise_of_splits()
+        return np.square(fused_jumps(self.means, self.weights, penalty * noise, _TOLERANCE)).sum(axis=1) * noise**2
+
+
+def steps_for_penalty(series: Series, penalty: Doubles) -> Spans:
+    """The steps that the group fused lasso keeps, for a penalty on the change into each period."""
+    periods = series.periods[1:]
+    if penalty[periods].any():
+        periods = periods[series.jump_lengths(penalty[periods]) > 0]
+    return np.column_stack([periods, periods]).astype(np.intp)
+
+
+def shape_of_change(series: Series, split: int, freedom: float) -> Spans:
+    """The few steps and ramps that describe a word which is known to have changed, most clearly at ``split``.
+
+    The lasso proposes steps. As it tends to split one change over neighbouring periods and to climb a slope in
+    stairs, each is then free to move and to widen, and stays only if it explains more than chance would.
+    """
+    n_periods = len(series.periods)
+    lengths = series.jump_lengths(_CANDIDATE_PENALTY)
+    lengths[np.clip(series.periods.searchsorted(split), 1, n_periods - 1) - 1] = np.inf
+    candidates = 1 + np.argsort(-lengths, kind="stable")[: min(np.count_nonzero(lengths), _MOST_CANDIDATES)]
+
+    starts = np.union1d(np.arange(_GRID) * n_periods // _GRID, candidates)
+    weights = np.add.reduceat(series.weights, starts)
+    times = np.add.reduceat(series.weights * series.periods, starts) / weights
+    hinges = np.maximum(times - times[:, None], 0)
+    hinges -= (hinges @ weights / weights.sum())[:, None]
+    products = hinges @ np.add.reduceat(series.means * series.weights[:, None], starts)
+    changes = starts.searchsorted(candidates)[:, None] + np.array([-1, 0], np.intp)
+    least_gain = chdtri(freedom, _CHANCE_OF_EXTRA_CHANGE) / freedom
+    n_kept = refine_changes(
+        products @ products.T, (hinges * weights) @ hinges.T, changes, least_gain, _RAMP_COST / freedom
+    )
+
+    # Changes that overlap are cut at each other's ends, so that a word is in at most one at any time.
+    changes = changes[:n_kept]
+    ends = np.unique(changes)
+    is_covered = ((changes[:, :1] <= ends[:-1]) & (changes[:, 1:] >= ends[1:])).any(axis=0)
+    return series.periods[starts[np.column_stack([ends[:-1] + 1, ends[1:]])[is_covered]]].astype(np.intp)
