@@ -152,7 +152,7 @@ def test_listed_phrases_join_leftmost_then_longest_within_a_sentence():
 
 def test_gensim_phrases_join_as_gensim_does():
     sentences = np.random.default_rng(0).choice(["a", "b", "c", "a_b", "of", "the"], (300, 8)).tolist()
-    model = Phrases(sentences, min_count=2, threshold=0.01, connector_words=frozenset(["of", "the"]))
+    model = Phrases(sentences, min_count=2, threshold=0.004, connector_words=frozenset(["of", "the"]))
     expected = [model.freeze()[sentence] for sentence in sentences]
     assert any("_of_" in word for sentence in expected for word in sentence)
     assert list(Corpus([(1, sentences)], phrases=model).sentences()) == expected

@@ -117,7 +117,7 @@ def test_words_match_a_regular_expression(text):
 
 
 @settings(seeded, max_examples=300)
-@given(st.text("aIsl1éÉñİıἄЙй한क़ .'-\n", max_size=30))
+@given(st.text("aIsl1éÉñİıἄЙй한क़ .'&-\n", max_size=30))
 def test_composed_and_decomposed_text_give_the_same(text):
     assert Tokenizer()(unicodedata.normalize("NFD", text)) == Tokenizer()(unicodedata.normalize("NFC", text))
 

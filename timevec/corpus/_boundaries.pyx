@@ -9,12 +9,13 @@ from timevec.corpus._characters cimport (
 )
 
 cdef enum:
-    LONGEST_LISTED = 32  # bytes in a word of the lists
+    LONGEST_LISTED = 32  # bytes in a word of the lists, or an initial
     # No word has five ideographs or fifteen Thai letters, bar a few names; such a run is a clause.
     IDEOGRAPH_WEIGHT = 3
     CLAUSE_WEIGHT = 15
 
 cdef KeyTable CLITICS = KeyTable([b"s", b"d", b"m", b"ll", b"re", b"ve"])
+cdef KeyTable SCHEMES = KeyTable([b"http", b"https", b"ftp"])
 
 
 @cython.final
@@ -50,7 +51,7 @@ cdef class Boundaries:
                 at = after
                 continue
             following = character(text, after).kind
-            if byte == c":" or byte == c".":
+            if (byte == c":" or byte == c".") and at - start <= LONGEST_LISTED:
                 at = max(at, address_end(text, start, at), initials_end(text, start, at))
                 if at >= after:
                     break
@@ -66,7 +67,7 @@ cdef class Boundaries:
                 if not (following & DIGIT and character(text, previous(text, at)).kind & DIGIT):
                     break
             elif byte == c"&":
-                if not following & character(text, previous(text, at)).kind & UPPER:
+                if not following & character(text, start).kind & UPPER:
                     break
             elif not here.kind & (HYPHEN | CONNECTOR):
                 break
@@ -78,9 +79,10 @@ cdef class Boundaries:
     cdef bint is_elision(self, const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil:
         """Tell the l' of l'homme from the o' of o'clock."""
         cdef unsigned char byte = text.data[next]
-        return (byte >= 0xC3 and byte <= 0xC5 or memchr(b"aeiouyh", byte | 32, 7) != NULL) and is_listed(
-            self.elisions, text, Word(start, end, 0)
-        )
+        cdef bint is_accented = byte >= 0x80 or character(text, next + 1).kind & MARK != 0
+        if not is_accented and memchr(b"aeiouyh", byte | 32, 7) == NULL:
+            return False
+        return is_listed(self.elisions, text, Word(start, end, 0))
 
     cdef Py_ssize_t sentence_end(self, const Text* text, Word first, Word last, Word next, bint by_line) noexcept nogil:
         """Return where the sentence from ``first`` to ``last`` ends, or -1 if it runs on into ``next``."""
@@ -176,6 +178,7 @@ cdef Py_ssize_t address_end(const Text* text, Py_ssize_t start, Py_ssize_t at) n
     cdef Py_ssize_t end = -1
     cdef Character here
     cdef bint has_scheme = text.size - at > 3 and memcmp(text.data + at, b"://", 3) == 0
+    has_scheme = has_scheme and is_listed(SCHEMES, text, Word(start, at, 0))
     if not (has_scheme or at - start == 3 and memcmp(text.data + start, b"www.", 4) == 0):
         return -1
     while at < text.size:
