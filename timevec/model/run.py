@@ -12,6 +12,7 @@ from timevec.corpus import Corpus
 from timevec.model.recipe import Recipe
 from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import starting_vectors
+from timevec.solvers.fused import FusedSolver
 from timevec.solvers.online import OnlineSolver
 from timevec.solvers.sequential import train_sequential
 from timevec.training import Embedding, Monitor, train_static
@@ -73,8 +74,6 @@ class Run:
         shared = corpus, words, recipe.settings, recipe.penalty, recipe.smoothing
         self._solver: Any
         if recipe.solver == "fused":
-            from timevec.solvers.fused import FusedSolver
-
             self._solver = FusedSolver(*shared, settle=recipe.base_kind != "all")
         else:
             self._solver = OnlineSolver(*shared, recipe.order, recipe.fits_first)

@@ -31,8 +31,8 @@ class SmoothingTable:
                 f"smoothing must be None, 'full' or a whole number above {MAX_PERIODS:,} periods, "
                 f"got a callable for {n_periods:,}"
             )
-        weights = kernel_weights(kernel, n_periods).toarray()
-        return cls([np.trim_zeros(row[: period + 1], "f").tolist() for period, row in enumerate(weights)])
+        weights = kernel_weights(kernel, n_periods)
+        return cls([row.tolist() for row in np.split(weights.data, weights.indptr[1:-1])])
 
     def __call__(self, period: int, earlier: int) -> float:
         if period >= len(self.rows):

@@ -91,8 +91,8 @@ class Trainer(Vocabulary):
         fit = run.fit(monitor)
         if not monitor.tokens_trained:
             raise ValueError(
-                f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} (0 keeps every token) "
-                "or lower min_count"
+                f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} "
+                "(0 keeps every token) or lower min_count"
             )
         TemporalVectors.__init__(
             self, self.words, corpus.timeline, corpus.counts_of(self.words), corpus.period_tokens,
