@@ -54,7 +54,8 @@ def _positive(counts: csr_array, values: np.ndarray) -> csr_array:
 def singular_vectors(matrix: csr_array, size: int, seed: int) -> np.ndarray:
     """Return the leading left singular vectors, (rows, size), by randomised subspace iteration.
 
-    They are not weighted by the singular values, as in Hamilton et al. Columns past the matrix's rank are zero.
+    Each is weighted by the root of its singular value; unweighted, directions that hold only noise would count as
+    much as the rest. Columns past the matrix's rank are zero.
     """
     vectors = np.zeros((matrix.shape[0], size), np.float32)
     if not matrix.nnz:
@@ -63,14 +64,14 @@ def singular_vectors(matrix: csr_array, size: int, seed: int) -> np.ndarray:
     for _ in range(_POWER_STEPS):
         stop_if_cancelled()
         basis = matrix.T @ _principal_axes(matrix @ basis)
-    leading = _principal_axes(matrix @ _principal_axes(basis))[:, :size]
+    leading = _principal_axes(matrix @ _principal_axes(basis), weighting=0.5)[:, :size]
     vectors[:, : leading.shape[1]] = leading
     return vectors
 
 
-def _principal_axes(tall: np.ndarray) -> np.ndarray:
-    """Return the left singular vectors of a tall matrix, largest first, by way of its small Gram matrix."""
+def _principal_axes(tall: np.ndarray, weighting: float = 0) -> np.ndarray:
+    """Return a tall matrix's left singular vectors, largest first, times their singular values to a power."""
     precise = tall.astype(float)
     variances, directions = np.linalg.eigh(precise.T @ precise)
     real = np.flatnonzero(variances > 1e-12 * variances[-1])[::-1]
-    return tall @ (directions[:, real] / np.sqrt(variances[real])).astype(np.float32)
+    return tall @ (directions[:, real] * variances[real] ** ((weighting - 1) / 2)).astype(np.float32)

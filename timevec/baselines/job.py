@@ -89,7 +89,7 @@ class Job:
         """Refuse a model with no room for a vector, twice over, wherever a word has ``least_uses`` in a period."""
         checks.fits_in_memory(
             f"a model of {len(self.words):,} words in {len(self.counts):,} periods",
-            8 * np.count_nonzero(self.counts >= least_uses) * self.settings.vector_size,
+            8 * int((self.counts >= least_uses).sum()) * self.settings.vector_size,
             "raise min_count, or lower vector_size or the number of periods",
         )
 

@@ -43,7 +43,7 @@ def join(snapshots: list[Snapshot], n_words: int) -> Trajectories:
     word, period, n_steps = np.empty(len(steps), np.int32), np.empty(len(steps), np.int32), 0
     for index, (rows, vectors) in enumerate(snapshots):
         known = seen[rows]
-        filled = slice(n_steps, n_steps := n_steps + np.count_nonzero(known))
+        filled = slice(n_steps, n_steps := n_steps + int(known.sum()))
         word[filled], period[filled] = rows[known], index
         np.subtract(vectors[known], current[rows[known]], out=steps[filled])
         current[rows], seen[rows] = vectors, True

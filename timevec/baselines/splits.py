@@ -2,13 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from numpy.polynomial import Polynomial
 
 from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.lookup import MIN_COUNT
 
 _BLOCK_VALUES = 2**22
-_TREND_DEGREE = 3
+_NORMAL_IQR = 1.349
 
 
 def split_change(model: TemporalVectors, *, adjusted: bool = False, min_count: int = MIN_COUNT) -> pd.DataFrame:
@@ -82,12 +81,13 @@ def period_labels(labels: list | pd.Index, periods: np.ndarray) -> pd.api.extens
 
 
 def _z_scores(change: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Standardise distances against a mean and a spread that are smooth curves in log frequency."""
-    degree = min(_TREND_DEGREE, len(np.unique(counts)) // 10)
-    if not degree or not change.any():
+    """Standardise distances within bands of frequency, by quartiles, which the real changes hardly move."""
+    if not change.any():
         return change
     place, distance = np.log(counts + 1), np.sqrt(change)
-    residual = distance - Polynomial.fit(place, distance, degree)(place)
-    spread = Polynomial.fit(place, np.log(np.abs(residual) + 1e-12), degree)
-    scaled = residual / np.exp(spread(place))
-    return scaled / scaled.std()
+    bands = np.array_split(np.argsort(place), max(1, round(len(place) ** 0.5 / 3)))
+    middles = [np.median(place[band]) for band in bands]
+    quartiles = np.array([np.quantile(distance[band], [0.25, 0.5, 0.75]) for band in bands])
+    low, median, high = (np.interp(place, middles, quartile) for quartile in quartiles.T)
+    # The floor serves a model in which most words hold quite still.
+    return (distance - median) / np.maximum((high - low) / _NORMAL_IQR, 0.01 * distance.std() + 1e-12)

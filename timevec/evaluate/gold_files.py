@@ -17,6 +17,7 @@ MAX_ANALOGIES = 2_000_000
 _WORD_COLUMNS = ("word", "lemma", "target")
 _RATING_COLUMNS = ("average", "change_graded", "rating", "score", "mean", "change")
 _TIME_COLUMNS = ("year", "date", "time", "period")
+_MOST_TITLE_ROWS = 20
 _DATED_WORD = re.compile(r"(.+)-(\d{1,4})")
 
 
@@ -63,7 +64,9 @@ def read_ratings(path: FilePath, column: str | None = None) -> pd.Series:
             raise row.refused(f"expected a word and a number, got {word!r:.60} and {cells[rating_at]!r:.60}")
         if word in ratings:
             raise row.refused(f"{word!r} is rated a second time")
-        ratings[word] = rating
+        is_total = row is rows[-1] and word.lower() in ("total", "sum") and math.isclose(rating, sum(ratings.values()))
+        if not is_total:
+            ratings[word] = rating
     if not ratings:
         raise ValueError(f"{path} has no ratings")
     return pd.Series(ratings, name="rating").rename_axis("word")
@@ -125,12 +128,14 @@ def _questions_of_table(header: _Row, rows: list[_Row]) -> list[tuple]:
 def _read_rows(path: FilePath) -> list[_Row]:
     """Return the rows that are not empty, split at the separator that most lines have."""
     try:
-        lines = Path(path).read_text(encoding="utf-8-sig").split("\n")
+        lines = Path(path).read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
     uses = {separator: sum(separator in line for line in lines) for separator in "\t;,|"}
-    separator = max(uses, key=uses.__getitem__) if 2 * max(uses.values()) >= sum(map(bool, lines)) else " "
+    separator = (
+        max(uses, key=uses.__getitem__) if 2 * max(uses.values()) >= sum(not line.isspace() for line in lines) else " "
+    )
     reader, rows = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True), []
     try:
         for raw in reader:
@@ -146,17 +151,12 @@ def _read_rows(path: FilePath) -> list[_Row]:
 
 def _split_at_header(rows: list[_Row], names: tuple[str, ...]) -> tuple[_Row | None, list[_Row]]:
     """Return the header, known by one of ``names``, and the rows below it. Without one, only titles are passed over."""
-    for position, row in enumerate(rows):
-        # SemEval's words include "word", so a row with a number is never a header.
-        if (
-            len(row.cells) > 1
-            and any(cell.lower() in names for cell in row.cells)
-            and math.isnan(_number(row.cells[-1]))
-        ):
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        # SemEval's words include "word", so a row that ends in a number is never a header.
+        ends_in_number = not math.isnan(_number(row.cells[-1]))
+        if len(row.cells) > 1 and not ends_in_number and any(cell.lower() in names for cell in row.cells):
             return row, rows[position + 1 :]
-        if position == 20 or (
-            len(row.cells) == 2 and row.cells[0] and " " not in row.cells[0] and ":" not in row.cells[0]
-        ):
+        if len(row.cells) == 2 and ends_in_number and row.cells[0].isidentifier():
             break
     while rows and len(rows[0].cells) == 1 and " " in rows[0].cells[0]:
         rows = rows[1:]

@@ -22,7 +22,7 @@ _WINDOW = 4
 
 def laws_of_change(
     corpus: Corpus,
-    train: Callable[[Corpus], TemporalVectors] = aligned,
+    train: Callable[[Corpus], TemporalVectors] | None = None,
     *,
     max_words: int = 5000,
     min_count: int = MIN_COUNT,
@@ -35,14 +35,14 @@ def laws_of_change(
     Parameters
     ----------
     corpus : Corpus
-    train : callable
+    train : callable, optional
         Makes a model of a corpus; it is called twice. By default, Procrustes on SGNS, as in the paper.
     max_words : int
         The most frequent words to study.
     min_count : int
         The uses that a word needs in two consecutive periods for its change between them to count.
     seed : int
-        For the shuffle.
+        For the shuffle, and for the default training.
 
     Returns
     -------
@@ -54,7 +54,7 @@ def laws_of_change(
     max_words = checks.whole_number("max_words", max_words, 10, _MAX_WORDS)
     columns = {}
     for name, text in {"real": corpus, "shuffled": shuffle_periods(corpus, seed=seed)}.items():
-        model = train(text)
+        model = aligned(text, seed=seed) if train is None else train(text)
         words = [model.words[row] for row in cosine.largest(model.word_counts, max_words)]
         columns[name], columns[f"{name}_error"] = _fit_laws(model, polysemy(text, words), min_count)
     return pd.DataFrame(columns, index=pd.Index(["frequency", "polysemy"], name="law"))

@@ -1,6 +1,6 @@
 """How well a method finds planted changes, and how much it finds where there are none."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from timevec import checks
 from timevec.vectors import TemporalVectors
 from timevec.vectors.temporal_vectors import DISCOVERY_Q
 
-Result = TemporalVectors | pd.DataFrame | pd.Series
+Result: TypeAlias = TemporalVectors | pd.DataFrame | pd.Series
 
 
 class PlantedScores(NamedTuple):

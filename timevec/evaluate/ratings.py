@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from timevec.array_file import FilePath
 from timevec.evaluate.planted_scores import pearson, spearman
 from timevec.vectors import TemporalVectors
 
-Scores = TemporalVectors | pd.Series | Mapping[str, float]
+Scores: TypeAlias = TemporalVectors | pd.Series | Mapping[str, float]
 
 
 class Agreement(NamedTuple):
