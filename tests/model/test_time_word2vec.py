@@ -14,6 +14,7 @@ from timevec import Corpus, TimeWord2Vec, array_file
 from timevec.model import NotTrainedError
 from timevec.training import rounds
 
+pytestmark = pytest.mark.filterwarnings("ignore:there is too little text")
 each_solver = pytest.mark.parametrize("solver", SOLVERS)
 SENTENCES = [["the", "old", "sea", "road"], ["a", "new", "sea", "law"]] * 20
 
