@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from timevec.periods import Timeline
-from timevec.vectors import TemporalVectors
+from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.lookup import MIN_COUNT
 
 _GAP_FACTOR = 1.5
+_MOST_SPANS = 3
+_MAIN_SHARE = 2 / 3  # of the length of the largest change vector
 
 
 class Neighbors(NamedTuple):
@@ -39,21 +41,24 @@ def words_to_follow(
 
 
 def change_spans(model: TemporalVectors, word: str, min_count: int = MIN_COUNT) -> list[tuple[int, int]]:
-    """Return, for each change of ``word``, the last period before it and the first after it, as positions.
+    """Return, for each main change of ``word``, the last period before it and the first after it, as positions.
 
-    A method that moves every word in every period has only its largest change listed.
+    A frequent word has many small changes, and marking them all would hide the large ones. A method that moves every
+    word in every period has only its largest listed.
     """
     row, vectors = model.row(word), model.word_vectors
-    attested = np.flatnonzero(model.attested(row, min_count))
+    attested, when = np.flatnonzero(model.attested(row, min_count)), int(model.changes.when[row])
     if not len(attested) or not vectors.moves[row]:
         return []
-    if model.scored_in_training:
-        own = np.flatnonzero(vectors.word == row)
-        spans = zip(vectors.first[own] - 1, vectors.last[own], strict=True)
-    else:
-        spans = zip([model.changes.when[row] - 1], [model.changes.when[row]], strict=True)
-    clipped = {(int(max(before, attested[0])), int(min(after, attested[-1]))) for before, after in spans}
-    return sorted((before, after) for before, after in clipped if before < after)
+    if not model.scored_in_training:
+        return [(when - 1, when)] if attested[0] < when <= attested[-1] else []
+    own = np.flatnonzero((vectors.word == row) & (vectors.last > attested[0]) & (vectors.first <= attested[-1]))
+    sizes = cosine.lengths(vectors.vectors[own])
+    is_main = (vectors.first[own] <= when) & (when <= vectors.last[own])
+    largest = cosine.largest(sizes, _MOST_SPANS)
+    is_main[largest] |= sizes[largest] >= _MAIN_SHARE * sizes.max(initial=0)
+    ends = np.column_stack([vectors.first[own] - 1, vectors.last[own]]).clip(attested[0], attested[-1])
+    return sorted({(before, after) for before, after in ends[is_main].tolist() if before < after})
 
 
 def positions(timeline: Timeline) -> np.ndarray:

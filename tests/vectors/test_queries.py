@@ -123,7 +123,14 @@ def test_scores_from_training_are_filtered_by_attestation_and_q_value(story):
     assert list(model.most_changed(max_q=0.05).index) == ["mouse"]
     assert list(model.most_changed(max_q=0.05, min_count=1).index) == ["modem", "mouse"]
     assert model.most_changed(end=1940, max_q=0.05).empty
-    assert list(model.least_changed(6).index) == ["cat", "rat", "owl", "screen", "cable", "disk"]
+
+
+def test_least_changed_prefers_words_with_no_change_vector_among_low_scores(story):
+    scores = pd.Series(np.arange(10.0) + 1, story.words)
+    scores["mouse"] = 0.5
+    model = rebuilt(story, changes=Changes(scores, np.full(10, 5), np.ones(10)))
+    assert list(model.least_changed(2, words=story.words).index) == ["cat", "rat"]
+    assert list(model.least_changed(4, words=story.words).index) == ["mouse", "cat", "rat", "owl"]
 
 
 def test_least_changed_leaves_out_the_merely_rare(story):

@@ -90,6 +90,14 @@ def test_a_drift_is_shaded_whole_and_a_still_word_not_at_all(farm_model, topics)
     assert set(curves(still)) & topics["sea"]
 
 
+def test_minor_changes_and_arrivals_are_not_shaded(farm_model, altered):
+    rows, steps = farm_model.rows(["mouse", "modem"])[[0, 0, 0, 1]], [1, 3, 4, 4]
+    moves = np.eye(12)[:4] * np.array([[0.1], [1], [0.9], [1]])
+    model = altered(word_vectors=Trajectories(6, farm_model.word_vectors.base, rows, steps, steps, moves))
+    assert [patch.get_x() for patch in tv.plot.frequency(model, "mouse").patches] == [1970, 1980]
+    assert not tv.plot.frequency(model, "modem").patches
+
+
 def test_the_path_runs_from_old_neighbours_to_new(farm_model, topics):
     where = {text.get_text(): np.array(text.xy) for text in tv.plot.path(farm_model, "mouse").texts}
     start, end = (

@@ -72,7 +72,7 @@ def test_choosing_a_word_shows_its_evidence(show, browser, farm_model, farm_corp
     assert len(texts_of(browser, ".after .neighbors > *")) == 8
     assert texts_of(browser, "blockquote mark") == ["web"] * 6
     assert all("farm-" in source for source in texts_of(browser, ".before cite"))
-    assert len(texts_of(browser, "#detail > svg path")) == 7
+    assert len(texts_of(browser, "#detail .curve")) == 7
     assert texts_of(browser, "#timeline-words")[0] == "1980-1989: 2 words moved, most of all mouse, web"
 
 

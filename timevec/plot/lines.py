@@ -115,9 +115,10 @@ def _curves(
         if len(subjects) == 1:
             marks += [ax.axvspan(*positions[list(span)], color="#000000", alpha=0.08, linewidth=0) for span in spans]
         elif spans and (when := model.changes.when[model.row(word)]) > 0:
-            point = positions[when], table[word].iloc[when]
+            shown = when + table[word].iloc[when:].notna().argmax()  # the curve may have a gap just there
+            point = positions[shown], table[word].iloc[shown]
             marks += ax.plot(*point, "o", markersize=10, fillstyle="none", color=style.GREY)
-    name = "change" if len(subjects) == 1 and model.scored_in_training else "largest change"
+    name = "main changes" if len(subjects) == 1 and model.scored_in_training else "largest change"
     style.legend(ax, entries + [(mark, f"({name})") for mark in marks[:1]])
     return ax
 

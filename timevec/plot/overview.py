@@ -13,6 +13,7 @@ from timevec.vectors.lookup import MIN_COUNT, Words, listed
 _HATCH_COLOR = "#bbbbbb"
 _MOST_ROWS = 200
 _LABELLED_PEAKS = 5
+_PEAK_SPACING = 0.12  # as a share of the time axis
 
 
 def heatmap(
@@ -77,12 +78,21 @@ def timeline(model: TemporalVectors, ax: Axes | None = None, *, min_count: int =
     labels.avoid(
         np.column_stack([positions - half_width, 0 * change]), np.column_stack([positions + half_width, change])
     )
-    for peak in cosine.largest(change, _LABELLED_PEAKS):
+    for peak in _peaks(positions, change):
         if words := table["top_words"].iloc[peak]:
             labels.add("\n".join(map(style.shortened, words)), (positions[peak], change[peak]), fontsize="small")
     if not change.any():
         ax.text(0.5, 0.5, "No word changed", transform=ax.transAxes, ha="center", color=style.GREY)
     return ax
+
+
+def _peaks(positions: np.ndarray, heights: np.ndarray) -> list[int]:
+    """Return the highest bars that are far enough apart for each to have its label above it."""
+    peaks: list[int] = []
+    for bar in cosine.largest(heights, len(heights)):
+        if (np.abs(positions[peaks] - positions[bar]) >= _PEAK_SPACING * np.ptp(positions)).all():
+            peaks.append(bar)
+    return peaks[:_LABELLED_PEAKS]
 
 
 def _cells(model: TemporalVectors, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -82,6 +82,9 @@ function barChart(periods, values, { width, height, description, onPoint }) {
 
 const strokeOf = ({ color, dashes }) => ({ stroke: color, "stroke-width": 2, "stroke-dasharray": dashes, fill: "none" });
 
+const SHAPES = ["m-3.2,0a3.2,3.2 0 1,0 6.4,0a3.2,3.2 0 1,0 -6.4,0", "m-2.8,-2.8h5.6v5.6h-5.6z", "m0,-4l3.8,7h-7.6z"];
+const marker = (curve, x, y, ...hint) => svg("path", { d: `M${x},${y}${SHAPES[curve.shape]}`, fill: curve.color }, hint);
+
 function lineChart(periods, curves, { width, height, description, spans, fromZero }) {
   const known = curves.flatMap((curve) => curve.values).filter((value) => value !== null);
   const low = fromZero ? 0 : known.reduce((a, b) => Math.min(a, b));
@@ -95,17 +98,20 @@ function lineChart(periods, curves, { width, height, description, spans, fromZer
     const has = (period) => (curve.values[period] ?? null) !== null;
     const joined = (period) => has(period) && has(period - 1) && !periods.breaks.includes(period);
     const steps = curve.values.map((value, period) => (has(period) ? `${joined(period) ? "L" : "M"}${x(period)},${y(value)}` : ""));
-    chart.append(svg("path", { d: steps.join(""), ...strokeOf(curve) }, svg("title", {}, curve.name)));
+    chart.append(svg("path", { class: "curve", d: steps.join(""), ...strokeOf(curve) }, svg("title", {}, curve.name)));
     curve.values.forEach((value, period) => {
-      if (!has(period) || (stride < 14 && (joined(period) || joined(period + 1)))) return;
+      // Where periods are narrow, only the points that a line would hardly show get a marker.
+      const isOnLine = [-1, 0, 1].some((shift) => joined(period + shift) && joined(period + shift + 1));
+      if (!has(period) || (stride < 14 && isOnLine)) return;
       const hint = svg("title", {}, `${curve.name}, ${periods.names[period]}: ${value}`);
-      chart.append(svg("circle", { cx: x(period), cy: y(value), r: stride < 14 ? 1.8 : 3, fill: curve.color }, hint));
+      chart.append(marker(curve, x(period), y(value), hint));
     });
   }
   return chart;
 }
 
 function legend(curves) {
-  const key = (curve) => svg("svg", { width: 26, height: 8 }, svg("path", { d: "M0,4H26", ...strokeOf(curve) }));
+  const key = (curve) =>
+    svg("svg", { width: 30, height: 10 }, svg("path", { d: "M0,5H30", ...strokeOf(curve) }), marker(curve, 15, 5));
   return html("div", { class: "legend" }, curves.map((curve) => html("span", {}, key(curve), curve.name)));
 }

@@ -6,7 +6,7 @@ const entries = new Map(words.map((entry) => [entry.word, entry]));
 const hasQ = discoveryQ !== null;
 const isUnsure = (entry) => hasQ && !(entry.q !== null && entry.q <= discoveryQ);
 
-// Okabe and Ito's colours; the dashes tell the curves apart without them.
+// Okabe and Ito's colours; dashes and markers tell the curves apart without them.
 const COLORS = { lost: ["#0072B2", "#56B4E9", "#009E73"], gained: ["#D55E00", "#E69F00", "#CC79A7"] };
 const DASHES = ["none", "7 3", "2 3"];
 
@@ -93,7 +93,8 @@ function headline(entry) {
   const doubt = isUnsure(entry) ? ", so it may be chance" : "";
   return (
     `Change ${size(entry.change)}, leading into ${periods.names[entry.when]}${evidence}${doubt}. ` +
-    `Used ${count(entry.before)} times before and ${count(entry.after)} from then on.`
+    `Used ${count(entry.before)} times before and ${count(entry.after)} from then on.` +
+    (entry.spans.length ? "" : " The evidence was too weak for the model to move its vector.")
   );
 }
 
@@ -115,11 +116,11 @@ function drawDetail() {
   const entry = state.chosen;
   const options = { width: byId("detail").clientWidth, spans: entry.spans };
   const curves = ["lost", "gained"].flatMap((kind) =>
-    entry.curves[kind].map((curve, i) => ({ ...curve, color: COLORS[kind][i], dashes: DASHES[i] })),
+    entry.curves[kind].map((curve, i) => ({ ...curve, color: COLORS[kind][i], dashes: DASHES[i], shape: i })),
   );
   const parts = [html("h2", {}, html("bdi", {}, entry.word)), html("p", {}, headline(entry))];
   if (curves.length) {
-    const shading = entry.spans.length ? `${hasQ ? "Changes are" : "The largest change is"} shaded. ` : "";
+    const shading = entry.spans.length ? `${hasQ ? "Its main changes are" : "The largest change is"} shaded. ` : "";
     parts.push(
       html("h3", {}, "Similarity to old and new neighbours"),
       html("p", { class: "note" }, `${shading}A curve breaks where either word has fewer than ${minCount} uses.`),
@@ -131,7 +132,7 @@ function drawDetail() {
     const before = side(entry, "before", "Before", entry.lost, entry.sides[0]);
     parts.push(html("div", { class: "sides" }, before, side(entry, "after", "After", entry.gained, entry.sides[1])));
   }
-  const frequency = [{ name: entry.word, values: entry.frequency, color: "#555", dashes: "none" }];
+  const frequency = [{ name: entry.word, values: entry.frequency, color: "#555", dashes: "none", shape: 0 }];
   parts.push(
     html("h3", {}, "Uses per million tokens"),
     lineChart(periods, frequency, { ...options, height: 130, description: "Frequency by period", fromZero: true }),

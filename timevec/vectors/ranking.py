@@ -89,8 +89,8 @@ class RankingQueries(Lookup):
         """Return well-attested words that held still, stillest first. The arguments are those of `most_changed`.
 
         A rare word may look still only for want of evidence. So unless ``words`` names the candidates, they are the
-        most frequent quarter of the words that are attested in three periods out of four. Those with no change vector
-        are chosen first.
+        most frequent quarter of the words that are attested in three periods out of four. Among low scores, words with
+        no change vector are chosen first.
         """
         span = self._optional_span(start, end)
         changes = self._changes_in(span, min_count)
@@ -101,8 +101,10 @@ class RankingQueries(Lookup):
             rows = rows[coverage >= _WELL_ATTESTED_COVERAGE * coverage.max()]
             n_candidates = max(2 * limit, int(_WELL_ATTESTED_SHARE * len(rows)))
             rows = rows[cosine.largest(self.word_counts[rows], n_candidates)]
-        moved = self.word_vectors.moves[rows] & (changes.score[rows] > 0)
-        rows = rows[np.lexsort((-self.word_counts[rows], changes.score[rows], moved))[:limit]]
+        rows = rows[np.lexsort((-self.word_counts[rows], changes.score[rows]))]
+        is_still = ~self.word_vectors.moves[rows] | (changes.score[rows] == 0)
+        is_still[len(rows) // 4 + 1 :] = False  # with a high score, the want of a change vector says little
+        rows = rows[np.argsort(~is_still, kind="stable")[:limit]]
         return self._table(rows[np.argsort(changes.score[rows], kind="stable")], changes, span, min_count)
 
     def _limit(self, topn: int | None) -> int:
