@@ -13,6 +13,7 @@ from timevec.baselines.splits import strongest_step
 from timevec.corpus import Corpus
 
 _BLOCK_VALUES = 2**20
+_FEWEST_ROWS = 32  # in a block, so that a huge vocabulary is not walked a word at a time
 
 
 def ppmi_change(
@@ -124,7 +125,7 @@ def _running_products(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray
     """Return each row's dot product with the sum of its earlier rows, and of all its rows: each (periods, words)."""
     n_words = matrices[0].shape[0]
     with_earlier, with_all = np.zeros((2, len(matrices), n_words))
-    block_size = max(1, _BLOCK_VALUES // n_words)
+    block_size = max(_FEWEST_ROWS, _BLOCK_VALUES // n_words)
     sums = np.zeros(block_size * n_words, np.float32)
     for start in range(0, n_words, block_size):
         block, entries = slice(start, min(start + block_size, n_words)), []
