@@ -61,6 +61,16 @@ def change_spans(model: TemporalVectors, word: str, min_count: int = MIN_COUNT) 
     return sorted({(before, after) for before, after in ends[is_main].tolist() if before < after})
 
 
+def citation(time: object, document: object) -> str:
+    """Say where an example sentence is from. A bare number would read like part of the date."""
+    return f"{time}, document {document}" if isinstance(document, int) else f"{time}, {document}"
+
+
+def short_labels(timeline: Timeline) -> list[str]:
+    """Return each period's label as text. A week goes by its first day."""
+    return [str(label).partition("/")[0] if timeline.unit == "week" else str(label) for label in timeline.labels]
+
+
 def positions(timeline: Timeline) -> np.ndarray:
     """Return where each period lies on a time axis: its start in years, or its number if it has no date."""
     years = timeline.years

@@ -56,6 +56,14 @@ def test_the_corpus_is_read_again_as_it_was_for_training(run, texts):
     assert [row["documents"] for row in json.loads(run("info my.corpus --json").out)] == [270, 270]
 
 
+@pytest.mark.parametrize(("times", "period"), [(("-450", "30"), "100"), (("2020-01-07", "2020-03-04"), "week")])
+def test_the_corpus_is_cut_into_the_periods_of_the_model(run, texts, times, period):
+    texts.assign(date=np.repeat(times, len(texts) // 2)).to_csv("other.csv", index=False)
+    run(f"train other.csv --period {period} -o my.model --solver online {QUICK}")
+    examples = json.loads(run("word my.model mouse --corpus other.csv --json").out)["examples"]
+    assert (examples[0]["time"], examples[-1]["time"]) == times
+
+
 @pytest.mark.parametrize("source", ["folder", "folder/1950.txt folder/1990.txt --ngrams"])
 def test_folders_and_ngrams_are_read(run, tmp_path, texts, source):
     (tmp_path / "folder").mkdir()

@@ -81,7 +81,8 @@ def test_corpus_text_stays_text_and_within_the_screen(show, browser, altered, ma
     long_word = "w" * 70
     sentence = [markup, "<!--<script>", long_word]
     corpus = tv.Corpus([(1950, sentence, markup), (1990, sentence, "second")], period=10)
-    show(altered({"mouse": markup, "web": long_word}), corpus, title=markup, width=width)
+    with pytest.warns(UserWarning, match="never uses .* so they have no examples"):
+        show(altered({"mouse": markup, "web": long_word}), corpus, title=markup, width=width)
     assert texts_of(browser, "title")[0] == markup
     assert texts_of(browser, "h1, #detail h2, .before mark") == [markup] * 3
     assert texts_of(browser, ".before blockquote") == [f"{' '.join(sentence)}1950, {markup}"]

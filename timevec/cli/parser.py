@@ -123,7 +123,8 @@ def build_parser() -> ArgumentParser:
     train.add_argument("-q", "--quiet", **_FLAG, help="show no progress")
     _add(train.add_argument_group("reading"), READING)
     training = train.add_argument_group("training")
-    training.add_argument("--thesis", metavar="NAME", help="one of the thesis's models: STM, BASE, FS, 10YS, REG, SREG")
+    models = ["STM", "BASE", "FS", "10YS", "REG", "SREG"]
+    training.add_argument("--thesis", type=str.upper, choices=models, help="train one of the thesis's six models")
     _add(training, TRAINING)
 
     changed = command("changed", "list the words that changed most", *_SHARED)

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import timevec as tv
 from timevec import array_file
 from timevec.cli.parser import READING
-from timevec.periods import Timeline, describe
-from timevec.times import Days
+from timevec.periods import Timeline
 
 
 def given(arguments: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -50,5 +51,5 @@ def _reader(inputs: list[str], ngrams: bool) -> tuple[Callable[..., "tv.Corpus"]
     return tv.Corpus.from_folder, "a folder of texts", inputs[0]
 
 
-def _spans(timeline: Timeline) -> list[tuple[str, ...]] | None:
-    return [tuple(describe(Days(day, day)) for day in span) for span in timeline.spans] or None
+def _spans(timeline: Timeline) -> list[tuple[np.datetime64, ...]] | None:
+    return [tuple(np.datetime64(day, "D") for day in span) for span in timeline.spans] or None

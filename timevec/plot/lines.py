@@ -16,6 +16,7 @@ from timevec.vectors.lookup import MIN_COUNT, Words
 _LINE_STYLES = ("-", "--", ":")
 _MOST_CURVES = len(style.COLORS) * len(_LINE_STYLES)
 _MOST_MARKERS = 25
+_NARROWEST_RANGE = 0.2  # of a cosine axis, so that a trifling difference does not fill it
 
 
 def similarity(
@@ -44,6 +45,8 @@ def similarity(
             styles, others = None, [*others, *nearest.index[:3]]
     table = model.similarity_over_time(word, others, min_count=min_count)
     ax = _curves(model, table, ax, [word], min_count, styles)
+    low, high = ax.get_ylim()
+    ax.set_ylim(min(low, high - _NARROWEST_RANGE), high)
     style.title(ax, f"Similarity to “{style.shortened(word)}”")
     ax.set_ylabel("Cosine similarity")
     return ax
@@ -60,7 +63,8 @@ def self_similarity(
         when = f"in {model.timeline.descriptions[model.timeline.index(reference)]}"
     style.title(ax, f"Similarity to itself {when}")
     ax.set_ylabel("Cosine similarity")
-    ax.set_ylim(min(ax.get_ylim()[0], 0.9), max(ax.get_ylim()[1], 1.005))
+    low = min(table.min(axis=None), 1 - _NARROWEST_RANGE)
+    ax.set_ylim(low - 0.05 * (1 - low), 1 + 0.05 * (1 - low))
     return ax
 
 

@@ -65,16 +65,14 @@ def time_axis(ax: Axes, timeline: Timeline) -> np.ndarray:
     positions = highlights.positions(timeline)
     margin = max(np.diff(positions).min() / 2, 0.01 * np.ptp(positions))
     ax.set_xlim(positions[0] - margin, positions[-1] + margin)
-    labels = [str(label) for label in timeline.labels]
+    labels = highlights.short_labels(timeline)
     are_single_years = timeline.unit == "year" and labels == timeline.descriptions
     if are_single_years:
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         ax.xaxis.set_major_formatter("{x:.0f}")
         ax.set_xlabel("Year")
         return positions
-    if timeline.unit == "week":
-        labels = [label.partition("/")[0] for label in labels]
-    elif timeline.unit == "year" and len(timeline) <= 4:
+    if timeline.unit == "year" and len(timeline) <= 4:
         labels = timeline.descriptions
     names = dict(zip(positions, map(shortened, labels), strict=True))
     ax.xaxis.set_major_locator(_PeriodLocator(positions, max(map(len, names.values()))))

@@ -44,7 +44,8 @@ def path(
     route, old, new = np.split(_flatten(vectors, len(stops) - 1), [len(stops), len(stops) + len(lost)])
 
     ax = style.axes(ax, height=4.8)
-    labels, names = Labels(ax), model.timeline.descriptions
+    labels, timeline = Labels(ax), model.timeline
+    names = timeline.descriptions if timeline.unit == "year" else highlights.short_labels(timeline)
     ax.plot(*route.T, "o", color="black", markersize=6)
     for origin, destination in pairwise(route):
         arrow = {"arrowstyle": "-|>", "color": "black", "shrinkA": 3, "shrinkB": 3, "linewidth": 1.3}

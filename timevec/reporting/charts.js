@@ -3,6 +3,7 @@
 
 const MARGIN = { left: 52, right: 10, top: 8, bottom: 24 };
 const CHARACTER_WIDTH = 7.5;
+const NARROWEST_RANGE = 0.2; // of a cosine axis, so that a trifling difference does not fill it
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -87,8 +88,8 @@ const marker = (curve, x, y, ...hint) => svg("path", { d: `M${x},${y}${SHAPES[cu
 
 function lineChart(periods, curves, { width, height, description, spans, fromZero }) {
   const known = curves.flatMap((curve) => curve.values).filter((value) => value !== null);
-  const low = fromZero ? 0 : known.reduce((a, b) => Math.min(a, b));
   const high = known.reduce((a, b) => Math.max(a, b));
+  const low = fromZero ? 0 : known.reduce((a, b) => Math.min(a, b), high - NARROWEST_RANGE);
   const { chart, x, y, bottom, stride } = frame(periods, width, height, low, high, description);
   for (const [before, after] of spans) {
     const box = { x: x(before), y: MARGIN.top, width: x(after) - x(before), height: bottom - MARGIN.top };

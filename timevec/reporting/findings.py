@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 MOST_WORDS = 2000
 
 _NEIGHBORS = 8
-_QUOTED_CHARACTERS = 300  # on each side of the word
+_QUOTED_CHARACTERS = 220  # on each side of the word
 
 
 def findings(
@@ -35,13 +36,19 @@ def findings(
         for entry in entries:
             if entry["word"] in used:
                 entry["examples"] = _quotations(entry["word"], concordance.examples(entry["word"]))
+        if unused := [word for word in table.index if word not in used]:
+            warnings.warn(
+                f"the corpus never uses {len(unused):,} of the words, such as {unused[0]!r}, so they have no examples; "
+                "read it as it was read for training",
+                stacklevel=3,
+            )
     timeline = model.change_timeline(min_count=min_count)
     return {
         "facts": {name: fact for name, fact in model.summary().items() if name != "most changed"},
         "discoveryQ": DISCOVERY_Q if model.scored_in_training else None,
         "minCount": min_count,
         "periods": {
-            "labels": [str(label).partition("/")[0] if model.timeline.unit else str(label) for label in model.periods],
+            "labels": highlights.short_labels(model.timeline),
             "names": model.timeline.descriptions,
             "positions": highlights.positions(model.timeline).tolist(),
             "breaks": highlights.breaks(model.timeline).tolist(),
@@ -100,8 +107,7 @@ def _entry(model: TemporalVectors, row: Any, changes: pd.DataFrame | None, min_c
 def _quotations(word: str, examples: pd.DataFrame) -> dict[str, list[dict[str, Any]]]:
     quotations: dict[str, list[dict[str, Any]]] = {"before": [], "after": []}
     for (side, _), _period, time, document, sentence in examples.itertuples():
-        source = ", ".join(str(part) for part in (time, document) if part is not None)
-        quotations[side].append({"text": _around(word, sentence), "source": source})
+        quotations[side].append({"text": _around(word, sentence), "source": highlights.citation(time, document)})
     return quotations
 
 

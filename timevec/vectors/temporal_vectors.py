@@ -118,10 +118,10 @@ class TemporalVectors(RankingQueries, SeriesQueries, NeighborQueries, AnalogyQue
             "words": f"{len(self.words):,}, in {self.vector_size} dimensions",
             "words that move": f"{self.word_vectors.moves.sum():,}",
         }
+        top = self.most_changed(None, max_q=DISCOVERY_Q if self.scored_in_training else None)
         if self.scored_in_training:
-            facts[f"changes with q ≤ {DISCOVERY_Q}"] = f"{len(self.most_changed(None, max_q=DISCOVERY_Q)):,}"
-        top = self.most_changed(5)
-        return facts | {"most changed": ", ".join(top.index[top["change"] > 0]) or "none"}
+            facts[f"changes with q ≤ {DISCOVERY_Q}"] = f"{len(top):,}"
+        return facts | {"most changed": ", ".join(top.index[top["change"] > 0][:5]) or "none"}
 
     def __repr__(self) -> str:
         return (
