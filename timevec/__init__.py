@@ -5,19 +5,31 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from timevec import baselines, evaluate, plot
-    from timevec.corpus import Corpus
+    from timevec.corpus import Corpus, Tokenizer
     from timevec.model import TimeWord2Vec
     from timevec.reporting import report
     from timevec.sentences import examples
     from timevec.vectors import TemporalVectors, load
 
-__all__ = ["Corpus", "TemporalVectors", "TimeWord2Vec", "baselines", "evaluate", "examples", "load", "plot", "report"]
+__all__ = [
+    "Corpus",
+    "TemporalVectors",
+    "TimeWord2Vec",
+    "Tokenizer",
+    "baselines",
+    "evaluate",
+    "examples",
+    "load",
+    "plot",
+    "report",
+]
 
 # Names load on first use, so that a query on a saved model pays for neither gensim nor matplotlib.
 _HOMES = {
     "Corpus": "corpus",
     "TemporalVectors": "vectors",
     "TimeWord2Vec": "model",
+    "Tokenizer": "corpus",
     "examples": "sentences",
     "load": "vectors",
     "report": "reporting",

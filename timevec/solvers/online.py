@@ -13,7 +13,8 @@ from timevec.corpus import Corpus
 from timevec.solvers.change_vectors import ChangeVectors, bytes_needed
 from timevec.solvers.options import Penalty, Smoothing, normalised_kernel, penalty_by_period
 from timevec.training import Embedding, Monitor, Settings
-from timevec.training.blocks import Sampler, sum_gradients
+from timevec.training.blocks import Sampler
+from timevec.training.gradients import GradientSums
 from timevec.training.rounds import SMALLEST_BLOCK, Round, Stage, in_rounds, lanes_and_block_size, plan_passes
 from timevec.training.stores import FrozenContexts
 from timevec.training.text import Passage, Text
@@ -120,10 +121,12 @@ class OnlineSolver:
         lengths, uses = [np.zeros(1)], [np.ones(1)]
         for passage in passages[:_BLOCKS_TO_CHOOSE_PENALTY]:
             block = self._sampler.block(passage.text.sentences(passage.start, passage.stop, random), random)
-            gradients = sum_gradients(
-                block, base.words, contexts.for_block(block, passage.period), self._settings, random
+            gradients = GradientSums(
+                base.words, block.rows, contexts.for_rows(block.rows, passage.period), self._settings
             )
-            lengths.append(np.linalg.norm(gradients, axis=1) / (block.counts * (1 + self._settings.negative)))
+            entries = np.arange(len(block.rows))
+            gradients.add(block, entries, random)
+            lengths.append(np.linalg.norm(gradients.means(entries), axis=1) / (1 + self._settings.negative))
             uses.append(block.counts)
         weights = np.concatenate(uses)
         return float(np.quantile(np.concatenate(lengths), _SHARE_HELD_STILL, weights=weights, method="inverted_cdf"))

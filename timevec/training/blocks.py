@@ -59,7 +59,7 @@ class Sampler:
         # gensim reads a sample of 1 or more as the count above which words are thinned.
         threshold *= (3 + 5**0.5) / 2 if settings.sample >= 1 else 1
         self.keep = np.minimum(1, np.sqrt(threshold / used) + threshold / used) if threshold else np.ones(len(counts))
-        self.kept_share = float(self.keep @ counts) / max(int(counts.sum()), 1)
+        self.usage = self.keep * counts / (self.keep * counts).sum()  # each word's share of the kept tokens
         # Noise is drawn from a block's or a period's own tokens with these weights, which over the whole text gives
         # counts ** ns_exponent. A word that grows more common thus grows as noise in step, and moves no other word.
         self._noise_per_token = used ** (settings.ns_exponent - 1) / self.keep
@@ -124,13 +124,3 @@ def run_kernel(
         )  # fmt: skip
         loss, n_pairs = loss + call_loss, n_pairs + call_pairs
     return loss, n_pairs
-
-
-def sum_gradients(
-    block: Block, vectors: Floats, contexts: Contexts, settings: Settings, random: np.random.Generator
-) -> Floats:
-    """The log-likelihood's gradient for each word of a block, at its row of ``vectors``: (block words, vector_size)."""
-    words, gradients = (padded_matrix(len(block.rows), settings.vector_size) for _ in range(2))
-    _sgd_inner.copy_rows(vectors, block.rows, words, words)
-    run_kernel(block, words, gradients, np.ones(len(words), np.float32), contexts, settings, random, noise_share=1)
-    return gradients[:, : settings.vector_size]

@@ -24,7 +24,7 @@ class Damping(NamedTuple):
     direction: Floats
 
 
-def damping(partners: Floats, summed_rates: Floats, crowd: float) -> Damping:
+def damping(partners: Floats, summed_rates: Floats, crowd: float | Floats) -> Damping:
     """Work out the damping of one side, words or contexts, of a block.
 
     Parameters
@@ -34,7 +34,7 @@ def damping(partners: Floats, summed_rates: Floats, crowd: float) -> Damping:
     summed_rates : (rows,)
         Each row's learning rate, summed over its pairs in the block.
     crowd
-        The number of lanes.
+        The number of lanes that move each row.
     """
     mean = partners.mean(axis=0)
     mean_square = float(mean @ mean)

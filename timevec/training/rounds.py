@@ -73,6 +73,9 @@ class Stage:
         Given a period and rows, what to multiply their learning rates by. With moving contexts, only 0 and 1.
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
+    spread_evenly
+        Whether a round's blocks come from all periods by their size. A word that one period favours is then rare in
+        the other lanes, and is damped less.
     """
 
     name: str
@@ -82,6 +85,7 @@ class Stage:
     settings: Settings
     row_rates: Callable[[int, Rows], Floats] | None = None
     crowding: float = 1
+    spread_evenly: bool = False
 
     def __post_init__(self) -> None:
         self._stores = [self.words] if isinstance(self.contexts, FrozenContexts) else [self.words, self.contexts]
@@ -144,7 +148,7 @@ class Stage:
         rates = row_rates * np.float32(round_.alpha)
 
         if isinstance(self.contexts, FrozenContexts):
-            contexts = self.contexts.for_block(block, passage.period)
+            contexts = self.contexts.for_rows(rows, passage.period)
             loss, n_pairs = run_kernel(block, copies[1], copies[1], rates, contexts, settings, random)
         else:
             own_rows = np.arange(len(rows), dtype=np.int32)
@@ -165,9 +169,12 @@ class Stage:
         updates = [block.counts * (1.0 + settings.negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * settings.negative * noise_shares)
+        crowd: float | Floats = len(round_.passages) * self.crowding
+        if self.spread_evenly:
+            elsewhere = np.minimum(self.sampler.usage[rows] * block.n_tokens / block.counts, 1)
+            crowd = (1 + (crowd - 1) * elsewhere).astype(np.float32)
         displacements = []
         for side, n_updates in enumerate(updates):
-            crowd = len(round_.passages) * self.crowding
             factors, along, direction = damping(partners[side], rates * pairs, crowd)
             before, after = copies[2 * side : 2 * side + 2]
             exposures = rates * n_updates.astype(np.float32)

@@ -1,6 +1,7 @@
 """Plain skip-gram with negative sampling: one vector for each word, whatever the period."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +43,7 @@ def train_static(
     start: Embedding | None = None,
     freeze_contexts: bool = False,
     only: NDArray[np.bool_] | None = None,
+    lanes: int | None = None,
     monitor: Monitor | None = None,
     name: str = "base",
 ) -> Embedding:
@@ -58,6 +60,8 @@ def train_static(
         Train the word vectors only.
     only : (words,)
         Train these words only, and hold the others.
+    lanes
+        Plan for this many workers, so that the result does not depend on how many there are.
     monitor
     name
         Names the run in progress bars, losses and checkpoints.
@@ -71,7 +75,7 @@ def train_static(
     if not counts.any():
         return embedding
     sampler = Sampler(corpus, corpus_rows, counts, settings)
-    plan = plan_passes(Text(corpus, periods, settings.seed), settings)
+    plan = plan_passes(Text(corpus, periods, settings.seed), replace(settings, workers=lanes or settings.workers))
     contexts = (
         FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
     )

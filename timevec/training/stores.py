@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from timevec import _sgd_inner
 from timevec.training._sampling import alias_table
-from timevec.training.blocks import Block, Contexts, Floats, Rows, Sampler, padded_matrix
+from timevec.training.blocks import Contexts, Floats, Rows, Sampler, padded_matrix
 
 
 class Displacement(NamedTuple):
@@ -78,6 +78,6 @@ class FrozenContexts:
                 sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows
             )
 
-    def for_block(self, block: Block, period: int) -> Contexts:
-        """The context side of a kernel pass over a block of that period."""
-        return Contexts(self._matrix, block.rows, self._noise[period], move=False)
+    def for_rows(self, rows: Rows, period: int) -> Contexts:
+        """The context side of a kernel pass over text of that period, whose tokens are indices into ``rows``."""
+        return Contexts(self._matrix, rows, self._noise[period], move=False)

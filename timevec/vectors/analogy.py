@@ -10,6 +10,8 @@ from timevec import checks
 from timevec.vectors import cosine
 from timevec.vectors.lookup import MIN_COUNT, Lookup
 
+_RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
+
 
 class AnalogyQueries(Lookup):
     """The analogy query, one at a time and in batches."""
@@ -19,12 +21,14 @@ class AnalogyQueries(Lookup):
     ) -> pd.DataFrame:
         """Return the words that are at the time ``target`` what ``word`` was at the time ``source``.
 
-        Every word attested at ``target`` is a candidate, ``word`` too: often nothing has taken its place.
+        Every word attested at ``target`` is a candidate, ``word`` too: often nothing has taken its place. A
+        word that plays the same part is used about as much, so a candidate that is rarer at ``target`` than ``word``
+        was at ``source`` loses a little. That tells this year's president from the last one.
 
         Returns
         -------
         DataFrame by word, best first
-            ``similarity``.
+            ``similarity``: the cosine, less 0.06 times the log of how many times rarer the candidate is.
         """
         topn = checks.whole_number("topn", topn, 1)
         self._require_attested(self.row(word), self.timeline.index(source), min_count)
@@ -56,5 +60,9 @@ class AnalogyQueries(Lookup):
         rows, positions = np.unique([self.row(word) for word in words], return_inverse=True)
         queries = self.word_vectors.of(rows)[source_periods, positions]
         scores = cosine.unit(queries) @ cosine.unit(self.word_vectors.at(target_period)).T
+        uses = np.array([self.counts[period, row] for period, row in zip(source_periods, rows[positions], strict=True)])
+        query_rates = np.log((uses + 1) / np.maximum(self.period_tokens[source_periods], 1))
+        rates = np.log((self.counts[target_period] + 1) / max(self.period_tokens[target_period], 1))
+        scores -= _RARITY_COST * np.maximum(query_rates[:, None] - rates, 0).astype(np.float32)
         scores[:, ~self._attested_in(target_period, min_count)] = -np.inf
         return scores

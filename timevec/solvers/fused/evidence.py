@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from timevec.corpus import Corpus
-from timevec.solvers.fused.folds import Fold
+from timevec.solvers.fused.folds import Hand
 from timevec.training import Embedding, Monitor, Settings, map_in_threads
-from timevec.training.blocks import Floats, Sampler, sum_gradients
+from timevec.training.blocks import Floats, Sampler
+from timevec.training.gradients import GradientSums
 from timevec.training.stores import FrozenContexts
 
 _PIECE_TOKENS = 1_000_000
@@ -35,7 +36,7 @@ class Evidence:
 
     Parameters
     ----------
-    corpus, folds, sampler, contexts, base, settings, monitor
+    corpus, hands, sampler, contexts, base, settings, monitor
     wanted : bool (words,)
     counts : (periods, words)
     """
@@ -43,7 +44,7 @@ class Evidence:
     def __init__(
         self,
         corpus: Corpus,
-        folds: list[Fold],
+        hands: list[Hand],
         sampler: Sampler,
         contexts: FrozenContexts,
         base: Embedding,
@@ -54,38 +55,36 @@ class Evidence:
     ) -> None:
         n_tokens = int(corpus.period_tokens.sum())
         n_readings = min(math.ceil(_TOKENS_WORTH_READING / n_tokens), _MOST_READINGS)
-        room = [np.count_nonzero(counts[fold.period][wanted]) for fold in folds]
+        totals = counts.sum(axis=0)
+        room = [hand.n_folds(counts[hand.period] * wanted, totals).sum() for hand in hands]
         starts = np.append(0, np.cumsum(room))
-        # Room that a fold does not fill is never touched, and so takes no memory.
+        # Room that a hand does not fill is never touched, and so takes no memory. The last entry is the padding.
         self._gradients = np.zeros((starts[-1] + 1, settings.vector_size), np.float16)
         self._uses = np.zeros(starts[-1] + 1, np.float32)
         entry_rows = np.full(starts[-1], len(wanted), np.int32)
 
-        def sum_fold(number: int) -> None:
-            fold = folds[number]
+        def sum_hand(number: int) -> None:
+            hand = hands[number]
             random = np.random.default_rng([settings.seed, number])
-            rows = np.flatnonzero(wanted & (counts[fold.period] > 0))
-            places = np.full(len(wanted), len(rows), np.int32)  # one spare row takes the words that are not wanted
-            places[rows] = np.arange(len(rows))
-            sums, uses = np.zeros((len(rows) + 1, settings.vector_size), np.float32), np.zeros(len(rows) + 1)
-            for sentences in fold.sentences(corpus, _PIECE_TOKENS):
-                for _ in range(n_readings):
-                    block = sampler.block(sentences, random)
-                    targets = places[block.rows]
-                    sums[targets] += sum_gradients(
-                        block, base.words, contexts.for_block(block, fold.period), settings, random
-                    )
-                    uses[targets] += block.counts
+            # A word that is not wanted is still a context, so it gets an entry too.
+            n_folds = np.where(wanted, hand.n_folds(counts[hand.period], totals), counts[hand.period] > 0)
+            firsts = (np.cumsum(n_folds) - n_folds).astype(np.int32)
+            rows = np.repeat(np.arange(len(wanted), dtype=np.int32), n_folds)
+            gradients = GradientSums(base.words, rows, contexts.for_rows(rows, hand.period), settings)
+            for turn, label in enumerate(hand.slices):
+                for sentences in hand.sentences(corpus, label, _PIECE_TOKENS // n_readings):
+                    block = sampler.block(np.tile(sentences, n_readings), random)
+                    gradients.add(block, firsts[block.rows] + turn % n_folds[block.rows], random)
                     bar.update(block.n_read)
-            used = np.flatnonzero(uses[:-1])
+            used = np.flatnonzero(gradients.uses * wanted[rows])
             entries = slice(starts[number], starts[number] + len(used))
-            self._gradients[entries] = sums[used] / uses[used, None].astype(np.float32)
-            self._uses[entries] = uses[used] / n_readings
+            self._gradients[entries] = gradients.means(used)
+            self._uses[entries] = gradients.uses[used] / n_readings
             entry_rows[entries] = rows[used]
 
         with monitor.bar("evidence", n_tokens * n_readings) as bar:
-            map_in_threads(sum_fold, range(len(folds)), settings.workers)
-        self._periods = np.repeat(np.array([fold.period for fold in folds], np.int32), room)
+            map_in_threads(sum_hand, range(len(hands)), settings.workers)
+        self._periods = np.repeat(np.array([hand.period for hand in hands], np.int32), room)
         self._by_word = np.argsort(entry_rows, kind="stable")
         self.n_folds = np.bincount(entry_rows, minlength=len(wanted) + 1)[:-1]
         self._word_starts = np.cumsum(self.n_folds) - self.n_folds

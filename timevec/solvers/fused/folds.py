@@ -1,4 +1,9 @@
-"""Folds: parts of one period's text that are independent of each other, so that their spread measures chance."""
+"""Folds: parts of one period's text that are independent of each other, so that their spread measures chance.
+
+A period is dealt into a few hands, which threads work on apart, and each hand into slices. A word's folds are made
+of slices: many folds where it is much used, and one for the whole hand where it is little used. So every word has
+about as many folds in all, whether its uses are spread over a century or packed into two years.
+"""
 
 import math
 from collections.abc import Iterator
@@ -10,21 +15,29 @@ from numpy.typing import NDArray
 from timevec.corpus import Corpus
 from timevec.training._sampling import hash_sentences
 
-FOLDS = 60  # in all; a corpus with more periods has one for each
+FOLDS = 60  # for each word; it has more if more periods use it
+_HANDS = 20  # in all, or one for each period
+_FEWEST_SLICES = 24  # in a period that has the documents for it
 _FEWEST_DOCUMENTS = 24  # in all; with fewer, no result could be significant, so documents are cut into parts
 
 
-class Fold(NamedTuple):
-    """The sentences from ``first_sentence`` on whose entry in ``labels`` is ``label``."""
+class Hand(NamedTuple):
+    """Some slices of a period. Each sentence from ``first_sentence`` on has its slice's number in ``labels``."""
 
     period: int
     first_sentence: int
     labels: NDArray[np.uint8]
-    label: int
+    slices: range
+    share: float  # of its period
 
-    def sentences(self, corpus: Corpus, n_tokens: int) -> Iterator[NDArray[np.int64]]:
-        """Yield the sentences, each as often as its count says, in pieces of about ``n_tokens``."""
-        sentences = self.first_sentence + np.flatnonzero(self.labels == self.label)
+    def n_folds(self, counts: NDArray[np.int64], totals: NDArray[np.int64]) -> NDArray[np.int64]:
+        """How many folds each word has here, given its uses in this period and in all."""
+        deserved = np.rint(FOLDS * self.share * counts / np.maximum(totals, 1)).astype(np.int64)
+        return np.minimum(np.clip(deserved, 1, len(self.slices)), counts)
+
+    def sentences(self, corpus: Corpus, label: int, n_tokens: int) -> Iterator[NDArray[np.int64]]:
+        """Yield a slice's sentences, each as often as its count says, in pieces of about ``n_tokens``."""
+        sentences = self.first_sentence + np.flatnonzero(self.labels == label)
         if not len(sentences):
             return
         lengths = corpus.sentence_starts[sentences + 1] - corpus.sentence_starts[sentences]
@@ -37,29 +50,32 @@ class Fold(NamedTuple):
             yield sentences[np.searchsorted(ends, np.arange(start, min(start + step, ends[-1])), side="right")]
 
 
-def make_folds(corpus: Corpus) -> list[Fold]:
-    """Divide every period into folds, in order of time.
+def deal(corpus: Corpus) -> list[Hand]:
+    """Deal every period into hands, in order of time.
 
-    A fold holds whole documents, since the uses of a word in one document are alike. N-grams have no documents, and
+    A slice holds whole documents, since the uses of a word in one document are alike. N-grams have no documents, and
     are dealt by their hash, which keeps all copies of one together.
     """
     periods = np.flatnonzero(corpus.period_tokens).tolist()
-    folds = []
+    fewest_documents, n_tokens = _FEWEST_DOCUMENTS // len(periods), corpus.period_tokens.sum()
+    hands = []
     for period in periods:
         documents = corpus.document_starts[corpus.period_starts[period] : corpus.period_starts[period + 1] + 1]
         starts = corpus.sentence_starts[documents[0] : documents[-1] + 1]
-        # Half of the folds go to periods by their size and half evenly, so that a small period can be judged too.
-        share = (corpus.period_tokens[period] / corpus.period_tokens.sum() + 1 / len(periods)) / 2
-        n_folds = max(1, round(FOLDS * share))
+        share = corpus.period_tokens[period] / n_tokens
+        n_slices = max(_FEWEST_SLICES, round(FOLDS * share))
         if not corpus.has_documents:
-            labels = hash_sentences(corpus.tokens, starts, n_folds).astype(np.uint8)
-        elif (n_documents := np.count_nonzero(np.diff(documents))) >= (fewest := _FEWEST_DOCUMENTS // len(periods)):
-            # Dealt in turn, so that every fold is a fair sample even if the documents are sorted by subject.
-            n_folds = min(n_folds, n_documents)
-            turns = np.cumsum(np.diff(documents) > 0) % n_folds
+            labels = hash_sentences(corpus.tokens, starts, n_slices).astype(np.uint8)
+        elif (n_documents := np.count_nonzero(np.diff(documents))) >= fewest_documents:
+            # Dealt in turn, so that every slice is a fair sample even if the documents are sorted by subject.
+            n_slices = min(n_slices, n_documents)
+            turns = np.cumsum(np.diff(documents) > 0) % n_slices
             labels = np.repeat(turns.astype(np.uint8), np.diff(documents))
         else:
-            n_folds = fewest
-            labels = ((starts[:-1] - starts[0]) * n_folds // (starts[-1] - starts[0])).astype(np.uint8)
-        folds += [Fold(period, int(documents[0]), labels, label) for label in range(n_folds)]
-    return folds
+            n_slices = fewest_documents
+            labels = ((starts[:-1] - starts[0]) * n_slices // (starts[-1] - starts[0])).astype(np.uint8)
+        # Half of the hands go to periods by their size and half evenly, so that a small period can be judged too.
+        n_hands = min(max(1, round(_HANDS * (share + 1 / len(periods)) / 2)), n_slices)
+        for hand in range(n_hands):
+            hands.append(Hand(period, int(documents[0]), labels, range(hand, n_slices, n_hands), 1 / n_hands))
+    return hands

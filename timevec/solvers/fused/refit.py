@@ -16,14 +16,14 @@ from timevec.training.stores import Displacement, FrozenContexts
 from timevec.training.text import Text, cut
 from timevec.vectors import Trajectories
 
-_LANES = 8  # fixed, so that the result is the same for any number of workers
+LANES = 8  # fixed, so that the result is the same for any number of workers
 _FEWEST_ROUNDS = 40
-_TOKENS_WORTH_READING = 60_000_000
+_TOKENS_WORTH_READING = 100_000_000
 _MOST_EPOCHS = 4
 # A knot's learning rate, summed over its uses, is what it needs to arrive; more would only add noise. Rare words
 # stop short of it, and so stay near the base where their own evidence is thin.
-_SUMMED_RATE = 30.0
-_LARGEST_RATE = 0.05
+_SUMMED_RATE = 20.0
+_LARGEST_RATE = 0.02
 
 
 class Knots:
@@ -104,7 +104,7 @@ def refit(
     settings = replace(settings, epochs=epochs, alpha=1.0, min_alpha=0.0)
     knots = Knots(base, *changes, counts * (sampler.keep * epochs))
     round_tokens = n_tokens * epochs / _FEWEST_ROUNDS
-    lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), _LANES)
+    lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), LANES)
     block_size = min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)
     random = np.random.default_rng(settings.seed)
     by_period = []
@@ -117,5 +117,5 @@ def refit(
     )
     passages = list(chain.from_iterable(by_period))
     plan = in_rounds([passages[index] for index in np.argsort(moments)], lanes, settings)
-    Stage("refit", sampler, knots, contexts, settings, knots.rates).run(plan, monitor)
+    Stage("refit", sampler, knots, contexts, settings, knots.rates, spread_evenly=True).run(plan, monitor)
     return knots.trajectories()

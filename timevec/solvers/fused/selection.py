@@ -23,21 +23,24 @@ _RAMP_COST = 6.0  # as a chi-squared with one degree of freedom
 
 
 class Series(NamedTuple):
-    """One word's residual in each period that uses it. Chance gives each mean a squared length of 1 / weight."""
+    """One word's residual at each of some periods. Chance gives each mean a squared length of 1 / weight."""
 
     periods: NDArray[np.int32]
     means: Doubles
     weights: Doubles
 
     @classmethod
-    def from_folds(cls, vectors: Floats, weights: Floats, periods: NDArray[np.int32]) -> "Series":
-        """Pool a word's folds by period. Its noise is read from neighbouring folds, which a change barely affects."""
+    def from_folds(cls, vectors: Floats, weights: Floats, periods: NDArray[np.int32], points: list[int]) -> "Series":
+        """Pool a word's folds, from each of the periods ``points`` to the next.
+
+        Its noise is read from the differences of neighbouring folds, few of which span a change.
+        """
         noise = np.mean(squared_lengths(vectors[1:] - vectors[:-1]) / (1 / weights[1:] + 1 / weights[:-1]))
-        starts = np.flatnonzero(np.diff(periods, prepend=-1))
+        starts = np.unique(periods.searchsorted(points))
+        starts = starts[starts < len(periods)]
         totals = np.add.reduceat(weights, starts, dtype=np.float64)
-        return cls(
-            periods[starts], np.add.reduceat(vectors * weights[:, None], starts) / totals[:, None], totals / noise
-        )
+        means = np.add.reduceat(vectors * weights[:, None], starts) / totals[:, None]
+        return cls(periods[starts], means, totals / noise)
 
     def noise_of_splits(self) -> Doubles:
         """The length that chance gives the weighted sum of residuals up to each split: the unit of the penalty."""
@@ -48,6 +51,17 @@ class Series(NamedTuple):
         """The squared lengths of the jumps that the group fused lasso leaves, in units of their noise."""
         noise = self.noise_of_splits()
         return np.square(fused_jumps(self.means, self.weights, penalty * noise, _TOLERANCE)).sum(axis=1) * noise**2
+
+
+def points_with_enough_uses(counts: NDArray[np.int64], fewest: int) -> list[int]:
+    """The first period of each stretch with ``fewest`` uses of a word, so that no change rests on a stray use."""
+    points, uses = [], 0
+    for period in np.flatnonzero(counts)[::-1].tolist():
+        uses += counts[period]
+        if uses >= fewest:
+            points.append(period)
+            uses = 0
+    return [0, *points[-2::-1]]
 
 
 def steps_for_penalty(series: Series, penalty: Doubles) -> Spans:
@@ -65,6 +79,8 @@ def shape_of_change(series: Series, split: int, freedom: float) -> Spans:
     stairs, each is then free to move and to widen, and stays only if it explains more than chance would.
     """
     n_periods = len(series.periods)
+    if n_periods < 2:
+        return np.full((1, 2), split)
     lengths = series.jump_lengths(_CANDIDATE_PENALTY)
     lengths[np.clip(series.periods.searchsorted(split), 1, n_periods - 1) - 1] = np.inf
     candidates = 1 + np.argsort(-lengths, kind="stable")[: min(np.count_nonzero(lengths), _MOST_CANDIDATES)]

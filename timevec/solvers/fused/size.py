@@ -1,21 +1,44 @@
 """How much each word changed: the score by which words are ranked."""
 
+from typing import NamedTuple, Self
+
 import numpy as np
 from numpy.typing import NDArray
 
+from timevec.training import Embedding
+from timevec.training.blocks import Floats
 from timevec.vectors import Trajectories, cosine
 
 Doubles = NDArray[np.float64]
 
 _TREND_BINS = 20
 _WORDS_PER_BIN = 25
-_STILL_SCORE = 0.005  # words with no evidence of change score below this
+_HALF_BELIEF = 0.1  # the q-value near which a change counts for half
+_LEAST_AVERAGE = 0.003  # keeps the grades apart in a corpus where next to nothing changed
+
+
+class Viewpoint(NamedTuple):
+    """Coordinates in which the cosine of two word vectors is the correlation of what they predict for all contexts.
+
+    A plain cosine is inflated by what all words share, and counts directions that no context can tell apart, which
+    hold mostly noise.
+    """
+
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, base: Embedding, usage: Doubles, tested: NDArray[np.intp]) -> Self:
+        """``usage`` is each word's share of the tokens that training keeps; the ``tested`` rows set the centre."""
+        variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(base.contexts.T, aweights=usage, ddof=0)))
+        axes = directions * np.sqrt(np.maximum(variances, 0))
+        return cls(base.words[tested].mean(axis=0), axes.astype(np.float32))
 
 
 def lasting_distance(
-    paths: Trajectories, spans: NDArray[np.int32], counts: NDArray[np.int64], centre: NDArray[np.float32]
+    paths: Trajectories, spans: NDArray[np.int32], counts: NDArray[np.int64], viewpoint: Viewpoint
 ) -> Doubles:
-    """The cosine distance, seen from ``centre``, between each word's mean vector before a span and that after it.
+    """The cosine distance between each word's mean vector before a span and that after it.
 
     A change that is soon undone barely moves these means. Periods weigh by the root of their counts, so that a burst
     of use does not take a mean over.
@@ -26,7 +49,7 @@ def lasting_distance(
     spans : (words, 2)
         The first and last period that the word's main change leads into.
     counts : (periods, words)
-    centre : (vector_size,)
+    viewpoint
     """
     sums = np.zeros((2, *paths.base.shape), np.float32)
     totals = np.zeros((2, len(spans)))
@@ -38,13 +61,14 @@ def lasting_distance(
     shares /= np.maximum(totals[:, paths.word], 1e-30)
     for side in range(2):
         np.add.at(sums[side], paths.word, shares[side, :, None].astype(np.float32) * paths.vectors)
-    return cosine.distance(*(sums + (paths.base - centre))).astype(np.float64)
+    return cosine.distance(*((sums + (paths.base - viewpoint.centre)) @ viewpoint.axes)).astype(np.float64)
 
 
 def change_scores(distance: Doubles, strength: Doubles, before: NDArray, after: NDArray, q_value: Doubles) -> Doubles:
-    """The distance beyond what chance gives a word of like frequency, discounted by the doubt that it is real.
+    """The distance beyond what chance gives a word of like frequency, as far as the evidence bears it out.
 
-    A small term in the ratio of the distance to chance keeps the words without evidence graded too.
+    In so far as it does not, the word is taken to have changed like the corpus's average word, somewhat more or less
+    by how its distance compares with its peers'. So every word is graded, and none without evidence reaches the top.
 
     Parameters
     ----------
@@ -58,7 +82,9 @@ def change_scores(distance: Doubles, strength: Doubles, before: NDArray, after: 
     chance = np.maximum(_trend(np.log(before / uses * after), distance / np.maximum(strength, 0.25)), 1e-12)
     ratio = distance / chance
     usual_ratio = np.maximum(_trend(np.log(uses), ratio), 1e-12)
-    return (1 - q_value) ** 3 * np.maximum(distance - chance, 0) + _STILL_SCORE * ratio / (ratio + usual_ratio)
+    belief = (1 - q_value) ** 3 / (1 + q_value / _HALF_BELIEF)
+    borne_out = belief * np.maximum(distance - chance, 0)
+    return borne_out + (1 - belief) * max(borne_out.mean(), _LEAST_AVERAGE) * 2 * ratio / (ratio + usual_ratio)
 
 
 def _trend(x: Doubles, y: Doubles) -> Doubles:

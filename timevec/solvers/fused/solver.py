@@ -12,12 +12,12 @@ from threadpoolctl import threadpool_limits
 from timevec import checks
 from timevec.corpus import Corpus
 from timevec.solvers.fused.evidence import Evidence
-from timevec.solvers.fused.folds import make_folds
-from timevec.solvers.fused.refit import refit
+from timevec.solvers.fused.folds import FOLDS, deal
+from timevec.solvers.fused.refit import LANES, refit
 from timevec.solvers.fused.residuals import Scale
-from timevec.solvers.fused.selection import Series, Spans, shape_of_change, steps_for_penalty
+from timevec.solvers.fused.selection import Series, Spans, points_with_enough_uses, shape_of_change, steps_for_penalty
 from timevec.solvers.fused.significance import Tests, q_values, test_splits
-from timevec.solvers.fused.size import change_scores, lasting_distance
+from timevec.solvers.fused.size import Viewpoint, change_scores, lasting_distance
 from timevec.solvers.options import Penalty, Smoothing, normalised_kernel, penalty_by_period
 from timevec.training import Embedding, Monitor, Settings, map_in_threads, train_static
 from timevec.training.blocks import Sampler
@@ -47,7 +47,7 @@ class FusedSolver:
     penalty, smoothing
         See `TimeWord2Vec`.
     settle
-        Whether the base comes from other text, so that its word vectors must first be fitted to the whole corpus.
+        Whether the base comes from other text, so that it must first be trained on the whole corpus.
     """
 
     def __init__(
@@ -63,8 +63,8 @@ class FusedSolver:
         self._corpus, self._words, self._settings, self._settle = corpus, words, settings, settle
         self._penalty = penalty_by_period(penalty, n_periods)
         self._kernel = None if smoothing is None else normalised_kernel(smoothing, n_periods, first_free=1)
-        self._folds = make_folds(corpus)
-        entries = min(len(self._folds) * len(words), int(corpus.period_tokens.sum()))
+        self._hands = deal(corpus)
+        entries = min((FOLDS + len(self._hands)) * len(words), int(corpus.period_tokens.sum()))
         vectors = 8 * len(words) + entries // 2 + (0 if self._penalty is None else 3 * corpus.counts.nnz)
         checks.fits_in_memory(
             f"a model of {len(words):,} words, {n_periods:,} periods and vectors of size {settings.vector_size}",
@@ -78,23 +78,18 @@ class FusedSolver:
         """Find, test and measure each word's changes against the context vectors of ``base``."""
         corpus, settings, sampler, counts = self._corpus, self._settings, self._sampler, self._counts
         if self._settle:
-            base = train_static(
-                corpus, self._words, settings, start=base, freeze_contexts=True, monitor=monitor, name="settle"
-            )
+            base = train_static(corpus, self._words, settings, start=base, lanes=LANES, monitor=monitor, name="settle")
         contexts = FrozenContexts(base.contexts, sampler, counts)
-        usage = counts.sum(axis=0) * sampler.keep
-        usage /= usage.sum()
         # The work is already spread over threads, in products too small for BLAS to spread further.
         with threadpool_limits(1, "blas"):
-            tests, q_value, chosen = self._test_and_select(base, contexts, usage, monitor)
+            tests, q_value, chosen = self._test_and_select(base, contexts, monitor)
             tested = np.flatnonzero(tests.split >= 0)
             # A word with no change is fitted at its best split all the same, so that it can be graded.
             fitted = {row: np.full((1, 2), tests.split[row]) for row in tested.tolist()} | chosen
             paths = _still(base.words, len(counts))
             if fitted:
                 paths = refit(corpus, sampler, contexts, base.words, _as_changes(fitted), counts, settings, monitor)
-            centre = usage.astype(np.float32) @ base.words
-        changes = self._measure(paths, centre, tests, q_value, fitted)
+        changes = self._measure(paths, base, tests, q_value, fitted)
         if not chosen and self._penalty is None and (corpus.period_tokens.sum() < _LITTLE_TEXT or not len(tested)):
             warnings.warn(
                 f"there is too little text to tell change from chance: {corpus.period_tokens.sum():,} tokens, and "
@@ -104,15 +99,16 @@ class FusedSolver:
         return FusedFit(self._keep_only(paths, list(chosen), base), _still(base.contexts, len(counts)), changes)
 
     def _test_and_select(
-        self, base: Embedding, contexts: FrozenContexts, usage: NDArray[np.float64], monitor: Monitor
+        self, base: Embedding, contexts: FrozenContexts, monitor: Monitor
     ) -> tuple[Tests, NDArray[np.float64], dict[int, Spans]]:
         """Return every word's test and q-value, and the changes of the words that get any."""
         counts, settings, penalty = self._counts, self._settings, self._penalty
         spans = _testable_spans(counts)
         is_testable = spans[:, 0] <= spans[:, 1]
-        wanted = is_testable if penalty is None or penalty.all() else np.count_nonzero(counts, axis=0) > 1
-        evidence = Evidence(self._corpus, self._folds, self._sampler, contexts, base, wanted, counts, settings, monitor)
-        scale = Scale(base, usage)
+        is_penalised = penalty is None or penalty.any()
+        wanted = is_testable if is_penalised else np.count_nonzero(counts, axis=0) > 1
+        evidence = Evidence(self._corpus, self._hands, self._sampler, contexts, base, wanted, counts, settings, monitor)
+        scale = Scale(base, self._sampler.usage)
         tests = Tests(*(np.full(len(spans), missing) for missing in (np.nan, np.int32(-1), np.nan, np.nan)))
 
         def test(rows: NDArray[np.intp]) -> None:
@@ -126,7 +122,9 @@ class FusedSolver:
             batch = evidence.batch(rows)
             chosen = {}
             for row, *folds in zip(rows.tolist(), *scale.residuals(batch), batch.periods, strict=True):
-                series = Series.from_folds(*(column[: evidence.n_folds[row]] for column in folds))
+                vectors, weights, periods = (column[: evidence.n_folds[row]] for column in folds)
+                points = points_with_enough_uses(counts[:, row], MIN_COUNT if is_penalised else 1)
+                series = Series.from_folds(vectors, weights, periods, points)
                 if penalty is None:
                     chosen[row] = shape_of_change(series, tests.split[row], freedom)
                 else:
@@ -145,7 +143,7 @@ class FusedSolver:
         return tests, q_value, {row: spans for group in groups for row, spans in group.items() if len(spans)}
 
     def _measure(
-        self, paths: Trajectories, centre: NDArray, tests: Tests, q_value: NDArray[np.float64], fitted: dict[int, Spans]
+        self, paths: Trajectories, base: Embedding, tests: Tests, q_value: NDArray[np.float64], fitted: dict[int, Spans]
     ) -> Changes:
         """Date and score each tested word by the one of its changes that lies nearest to its best split."""
         counts, rows = self._counts, np.flatnonzero(tests.split >= 0)
@@ -157,7 +155,7 @@ class FusedSolver:
         if len(rows):
             before = (counts * (np.arange(len(counts))[:, None] < when)).sum(axis=0)[rows]
             after = counts.sum(axis=0)[rows] - before
-            distance = lasting_distance(paths, main, counts, centre)[rows]
+            distance = lasting_distance(paths, main, counts, Viewpoint.of(base, self._sampler.usage, rows))[rows]
             score[rows] = change_scores(distance, tests.strength[rows], before, after, q_value[rows])
         return Changes(score, when, q_value)
 
