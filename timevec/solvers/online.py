@@ -20,7 +20,7 @@ from timevec.training.stores import FrozenContexts
 from timevec.training.text import Passage, Text
 from timevec.vectors import Trajectories
 
-_FEWEST_VISITS = 3  # to the average period, in one epoch
+_FEWEST_VISITS = 2  # to the average period, in one epoch
 _BLOCKS_TO_CHOOSE_PENALTY = 8
 _SHARE_HELD_STILL = 0.3  # of running text, by the automatic penalty
 

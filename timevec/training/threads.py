@@ -37,7 +37,11 @@ class Threads:
         """Return ``function`` of each item, in order."""
         if self._workers == 1:
             return [function(item) for item in items]
-        futures = [self._pool.submit(function, item) for item in items]
+        items = list(items)
+        # With a thread for every item, this one takes the first, which spares a sleep and a wake in each round.
+        n_own = 1 if len(items) <= self._workers else 0
+        futures = [self._pool.submit(function, item) for item in items[n_own:]]
+        own = [function(item) for item in items[:n_own]]
         unfinished = set(futures)
         while unfinished:
             # On Windows a wait without a timeout cannot be interrupted.
@@ -45,7 +49,7 @@ class Threads:
             for future in finished:
                 future.result()
             stop_if_cancelled()
-        return [future.result() for future in futures]
+        return own + [future.result() for future in futures]
 
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:

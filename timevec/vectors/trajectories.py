@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from timevec import checks
 
-_BLOCK_ROWS = 16_384
+_BLOCK_ROWS = 1024
 
 
 class Trajectories:
@@ -201,10 +201,13 @@ class Trajectories:
 def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Move the non-zero vectors of ``dense`` to its front, and return their flat positions and them."""
     rows = np.require(dense, np.float32, ["C", "W"]).reshape(-1, dense.shape[-1])
-    kept = np.flatnonzero(rows.any(axis=1))
-    if len(kept) < len(rows):
-        for start in range(0, len(kept), _BLOCK_ROWS):
-            block = kept[start : start + _BLOCK_ROWS]
-            rows[start : start + len(block)] = rows[block]
+    kept, n_kept = [np.zeros(0, np.intp)], 0
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        block = rows[start : start + _BLOCK_ROWS]
+        non_zero = np.flatnonzero((block != 0).any(axis=1))
+        if n_kept < start or len(non_zero) < len(block):
+            rows[n_kept : n_kept + len(non_zero)] = block[non_zero]
+        n_kept += len(non_zero)
+        kept.append(start + non_zero)
     # A view keeps the whole dense array alive, which is only worth it while a copy would be large.
-    return kept, rows[: len(kept)].copy() if len(kept) < len(rows) // 8 else rows[: len(kept)]
+    return np.concatenate(kept), rows[:n_kept].copy() if n_kept < len(rows) // 8 else rows[:n_kept]

@@ -22,6 +22,11 @@ _MOST_READINGS = 4
 _BATCH_VALUES = 2**20
 
 
+def evidence_passes(n_tokens: int) -> int:
+    """How many times a corpus of this size is read."""
+    return min(math.ceil(_TOKENS_WORTH_READING / n_tokens), _MOST_READINGS)
+
+
 class Batch(NamedTuple):
     """The evidence of some words. Each word's folds come first, in order of time, and the rest is padding."""
 
@@ -54,7 +59,7 @@ class Evidence:
         monitor: Monitor,
     ) -> None:
         n_tokens = int(corpus.period_tokens.sum())
-        n_readings = min(math.ceil(_TOKENS_WORTH_READING / n_tokens), _MOST_READINGS)
+        n_readings = evidence_passes(n_tokens)
         totals = counts.sum(axis=0)
         room = [hand.n_folds(counts[hand.period] * wanted, totals).sum() for hand in hands]
         starts = np.append(0, np.cumsum(room))

@@ -88,6 +88,11 @@ class Knots:
         return Trajectories(self._n_periods, starts, self._word, self._first, self._last, vectors)
 
 
+def refit_passes(n_tokens: int) -> int:
+    """How many times a corpus of this size is read. In a small one, several gentle passes leave less noise."""
+    return min(math.ceil(_TOKENS_WORTH_READING / n_tokens), _MOST_EPOCHS)
+
+
 def refit(
     corpus: Corpus,
     sampler: Sampler,
@@ -100,7 +105,7 @@ def refit(
 ) -> Trajectories:
     """Train the words that have ``changes``, which is (3, changes): word, first and last, as `Knots` takes them."""
     n_tokens = int(corpus.period_tokens.sum())
-    epochs = min(math.ceil(_TOKENS_WORTH_READING / n_tokens), _MOST_EPOCHS)
+    epochs = refit_passes(n_tokens)
     settings = replace(settings, epochs=epochs, alpha=1.0, min_alpha=0.0)
     knots = Knots(base, *changes, counts * (sampler.keep * epochs))
     round_tokens = n_tokens * epochs / _FEWEST_ROUNDS

@@ -1,0 +1,106 @@
+"""What the training benchmarks share: generated text, and one timing each for gensim and the default solver."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+
+from timevec import Corpus, TimeWord2Vec
+from timevec.periods import Timeline
+from timevec.solvers.fused.evidence import evidence_passes
+from timevec.solvers.fused.refit import refit_passes
+
+TOPICS = 200
+
+
+def generate(n_tokens: int, n_words: int, n_periods: int, sentence_length: int) -> Corpus:
+    """Zipf's law, with a topic for each sentence: beyond the commonest words, a word belongs to one topic.
+
+    Sentences of five tokens are stored as n-grams, longer ones in documents of about 2,000 tokens.
+    """
+    random = np.random.default_rng(1)
+    n_sentences = n_tokens // sentence_length
+    tokens = np.empty((n_sentences, sentence_length), np.int32)
+    for part in np.array_split(tokens, max(1, n_tokens // 2_000_000)):
+        ranks = (2 * ((n_words + 2) / 2) ** random.random(part.shape) - 2).astype(np.int32)
+        topical = (ranks >= TOPICS) & (random.random(part.shape) < 0.8)
+        part[:] = np.where(topical, ranks - ranks % TOPICS + random.integers(TOPICS, size=(len(part), 1)), ranks)
+    has_documents = sentence_length > 5
+    n_documents = max(n_periods, min(n_tokens // 2000, n_sentences)) if has_documents else n_periods
+    return Corpus.from_arrays(
+        [f"w{rank}" for rank in range(n_words + TOPICS)],
+        tokens.ravel(),
+        np.arange(n_sentences + 1) * sentence_length,
+        np.arange(n_documents + 1) * n_sentences // n_documents,
+        np.arange(n_documents) * n_periods // n_documents,
+        Timeline.from_keys(list(range(1901, 1901 + n_periods))),
+        has_documents=has_documents,
+    )
+
+
+class GensimText:
+    """A corpus as gensim's fastest mode reads it. With ``n_tokens``, only an even sample of its sentences is
+    written, but the model still has the whole corpus's vocabulary and counts."""
+
+    def __init__(self, corpus: Corpus, n_tokens: int | None = None) -> None:
+        self._folder = tempfile.TemporaryDirectory()
+        self._path = Path(self._folder.name, "text")
+        self._counts = dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True))
+        words, starts = np.array(corpus.words, object), np.asarray(corpus.sentence_starts)
+        step = max(1, len(corpus.tokens) // n_tokens) if n_tokens else 1
+        sentences = np.arange(0, len(starts) - 1, step)
+        if corpus.sentence_counts is not None:
+            sentences = np.random.default_rng(1).permutation(np.repeat(sentences, corpus.sentence_counts[sentences]))
+        tokens = np.asarray(corpus.tokens)
+        with self._path.open("w", encoding="utf-8") as file:
+            file.writelines(" ".join(words[tokens[starts[at] : starts[at + 1]]]) + "\n" for at in sentences.tolist())
+        self._n_tokens = int(np.diff(starts)[sentences].sum())
+
+    def words_per_second(self, **parameters: float) -> float:
+        """Time one pass. Building the vocabulary is left out."""
+        model = Word2Vec(sg=1, **parameters)
+        model.build_vocab_from_freq(self._counts)
+        model.syn1neg[:] = 0  # touches the memory, which a longer run would do only once
+        start = time.perf_counter()
+        model.train(corpus_file=str(self._path), total_words=self._n_tokens, epochs=1)
+        return self._n_tokens / (time.perf_counter() - start)
+
+
+class EpochClock(CallbackAny2Vec):
+    """Keeps the seconds that each epoch took."""
+
+    def __init__(self) -> None:
+        self.seconds: list[float] = []
+
+    def on_epoch_begin(self, model: Word2Vec) -> None:
+        self._start = time.perf_counter()
+
+    def on_epoch_end(self, model: Word2Vec) -> None:
+        self.seconds.append(time.perf_counter() - self._start)
+
+
+class DefaultRun(NamedTuple):
+    """A timed run of the default solver."""
+
+    model: TimeWord2Vec
+    seconds: float
+    per_pass: float  # words a second over all its passes: base, evidence and refit, with all other work included
+    per_epoch: float  # the same time, credited with the base's passes only
+
+
+def time_default(corpus: Corpus, **parameters: float) -> DefaultRun:
+    n_tokens = int(corpus.period_tokens.sum())
+    start = time.perf_counter()
+    model = TimeWord2Vec(corpus, progress=False, **parameters)
+    seconds = time.perf_counter() - start
+    n_passes = model.epochs + evidence_passes(n_tokens) + refit_passes(n_tokens)
+    return DefaultRun(model, seconds, n_tokens * n_passes / seconds, n_tokens * model.epochs / seconds)
+
+
+def show(rows: list[dict]) -> None:
+    print(pd.DataFrame(rows).round(2).to_string(index=False, na_rep=""), end="\n\n", flush=True)
