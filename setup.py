@@ -8,7 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 SANITIZE = os.environ.get("TIMEVEC_SANITIZE") == "1"  # set by tools/sanitize.sh
-OPTIMISER_FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno"]
+OPTIMISER_FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-fno-wrapv", "-g0", "-fno-math-errno"]
 SANITIZER_FLAGS = ["-O2", "-g1", "-fsanitize=address", "-fno-omit-frame-pointer"] if SANITIZE else []
 
 

@@ -16,6 +16,7 @@ import timevec as tv
 # In the order of the thesis's figures, with the Pearson correlations that it reports.
 REPORTED = {"STM": 0.6035, "10YS": 0.5914, "BASE": 0.5436, "FS": 0.5283, "REG": 0.3931, "SREG": 0.4813}
 THESIS_WORDS = ["gay", "bright", "cheerful", "lesbian", "bisexual"]
+BASE_SHARE = 1 / 3  # of the text; the thesis spends 51 of its 159 years on the base
 RATED_YEARS = 40  # the raters were asked about change "in the last 40 years"
 FEWEST_RATED_USES = 10
 N_STABLE_WORDS = 5
@@ -40,14 +41,12 @@ def parse_arguments() -> argparse.Namespace:
 def prepare(arguments: argparse.Namespace) -> tuple[tv.Corpus, dict]:
     """Return the corpus, and the parameters that all six models share, their trained base among them."""
     shared = {"epochs": arguments.epochs, "seed": arguments.seed}
-    base = "all"
     if arguments.google_books:
         early, corpus = (
             tv.Corpus.from_ngrams(arguments.input, per_period=arguments.per_year, years=years, seed=arguments.seed)
             for years in [(1850, 1900), (1900, 2008)]
         )
         shared |= {"window": 4, "min_period_count": 19}  # "more than 18 times in some year"
-        base = tv.TimeWord2Vec.thesis("STM", early, **shared)
     elif arguments.ngrams:
         corpus = tv.Corpus.from_ngrams(arguments.input, arguments.period)
         shared |= {"window": 4}
@@ -57,21 +56,37 @@ def prepare(arguments: argparse.Namespace) -> tuple[tv.Corpus, dict]:
         corpus = tv.Corpus.load(arguments.input)
     else:
         corpus = tv.Corpus.from_table(arguments.input, period=arguments.period, keep_text=False)
+    base = tv.TimeWord2Vec.thesis("STM", early, **shared) if arguments.google_books else earliest_part(corpus)
     return corpus, shared | {"base": tv.TimeWord2Vec.pretrain(corpus, base, **shared)}
 
 
-def choose_words(model: tv.TimeWord2Vec) -> list[str]:
-    """As the thesis chose "gay": a much changed word that is used throughout, and two old and two new neighbours."""
-    throughout = np.array(model.words)[model.attested().mean(axis=0) >= 0.9]
-    first, last = model.periods[0], model.periods[-1]
-    word = model.most_changed(1, start=first, end=last, words=throughout).index[0]
-    neighbors = model.neighbors_over_time(word, topn=200)["word"]
-    old, new = (neighbors[period][neighbors[period].isin(throughout)].tolist() for period in (first, last))
-    return [
-        word,
-        *[other for other in old if other not in new[:20]][:2],
-        *[other for other in new if other not in old[:20]][:2],
-    ]
+def earliest_part(corpus: tv.Corpus) -> tv.Corpus:
+    """The first periods' text, in place of the thesis's 1850-1900.
+
+    One period is too little to learn from, and all of them would put later meanings into the first.
+    """
+    n_periods = 1 + np.searchsorted(np.cumsum(corpus.period_tokens), BASE_SHARE * corpus.period_tokens.sum())
+    documents = corpus.document_starts[: corpus.period_starts[n_periods] + 1]
+    sentences = corpus.sentence_starts[: documents[-1] + 1]
+    counts = None if corpus.sentence_counts is None else corpus.sentence_counts[: documents[-1]]
+    periods, tokens = np.zeros(len(documents) - 1, int), corpus.tokens[: sentences[-1]]
+    return tv.Corpus.from_arrays(
+        corpus.words, tokens, sentences, documents, periods, corpus.timeline, counts, corpus.has_documents
+    )
+
+
+def choose_words(corpus: tv.Corpus, shared: dict) -> list[str]:
+    """As the thesis chose "gay": a much changed word that is used throughout, and two old and two new neighbours.
+
+    The default solver chooses, so that none of the six is shown on its own noise.
+    """
+    model = tv.TimeWord2Vec(corpus, **shared | {"base": "all"})
+    throughout = np.array(model.words)[model.attested().mean(axis=0) >= 0.8]
+    word = model.most_changed(1, words=throughout).index[0]
+    changes = model.neighbor_changes(word, topn=50)
+    gains = changes["after"] - changes["before"]
+    gains = gains.iloc[np.argsort(~gains.index.isin(throughout), kind="stable")]
+    return [word, *gains.index[gains < 0][:2], *gains.index[gains > 0][:2]]
 
 
 def agreement_with_raters(model: tv.TimeWord2Vec, ratings: pd.Series) -> dict[str, float]:
@@ -100,26 +115,26 @@ def main() -> None:
     ratings = tv.evaluate.read_ratings(arguments.ratings) if arguments.ratings else None
     arguments.output.mkdir(parents=True, exist_ok=True)
     corpus, shared = prepare(arguments)
-    words = arguments.words or (THESIS_WORDS if arguments.google_books else None)
+    words = arguments.words or (THESIS_WORDS if arguments.google_books else choose_words(corpus, shared))
     sheets = [plt.subplots(3, 2, figsize=(12, 8), sharey=True, layout="constrained") for _ in range(2)]
     rows = {}
     for number, name in enumerate(REPORTED):
         model = tv.TimeWord2Vec.thesis(name, corpus, **shared)
-        words = words or choose_words(model)
         stable = model.words[:N_STABLE_WORDS]
         draw(model, name, words, stable, [axes.flat[number] for _, axes in sheets])
-        n_possible = len(model.words) * (len(model.periods) - 1)
+        attested, changes = model.attested(), model.word_vectors
         rows[name] = {
             "r_thesis": REPORTED[name],
             **({} if ratings is None else agreement_with_raters(model, ratings)),
             "lambda": model.fitted_penalty[-1],
-            "zero_changes": 1 - len(model.word_vectors.word) / n_possible,
+            "zero_changes": 1 - attested[changes.first, changes.word].sum() / attested[1:].sum(),
             "stable_similarity": model.self_similarity(stable, min_count=0).mean(axis=None),
-            "followed_change": model.change_scores(model.periods[0], model.periods[-1], min_count=0)[words[0]],
+            "followed_change": model.change_scores(min_count=0)[words[0]],
         }
         del model  # at the thesis's size, two models do not fit in memory
 
-    for (figure, _), file_name in zip(sheets, ["figures-5.1-5.6.png", "figures-5.7-5.12.png"], strict=True):
+    for (figure, axes), file_name in zip(sheets, ["figures-5.1-5.6.png", "figures-5.7-5.12.png"], strict=True):
+        axes[0, 0].autoscale(axis="y")  # the six share it, and each plot has set it for its own curves
         figure.savefig(arguments.output / file_name, dpi=110)
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("model")
     table.to_csv(arguments.output / "table.csv")

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import timevec as tv
-from timevec.corpus import Tokenizer
 
 PAGE = Path(__file__).parents[1] / "docs" / "api.md"
 INTRODUCTION = """\
@@ -29,7 +28,7 @@ def entry(name: str, thing: Any) -> str:
     if callable(thing):
         given = inspect.signature(thing).parameters.values()
         bare = [parameter.replace(annotation=parameter.empty) for parameter in given if parameter.name != "self"]
-        call = re.sub(r"<(\w+ )+([\w.]+)( at 0x\w+)?>", r"\2", str(inspect.Signature(bare)))
+        call = re.sub(r"<function (\w+) at 0x\w+>", r"\1", str(inspect.Signature(bare)))
     text = f"- **`{name}`**{f'`{call}`' if call else ''}<br>{' '.join(summary.split())}"
     return textwrap.fill(text, 120, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
 
@@ -55,7 +54,7 @@ def module_entries(name: str) -> Iterator[str]:
 
 def render() -> str:
     sections = {
-        "Corpus": [*class_entries("tv.Corpus", tv.Corpus, "corpus"), entry("timevec.corpus.Tokenizer", Tokenizer)],
+        "Corpus": [*class_entries("tv.Corpus", tv.Corpus, "corpus"), entry("tv.Tokenizer", tv.Tokenizer)],
         "Training": class_entries("tv.TimeWord2Vec", tv.TimeWord2Vec, "model", known=tv.TemporalVectors),
         "Queries": [entry("tv.load", tv.load), *class_entries("tv.TemporalVectors", tv.TemporalVectors, "model")],
         "Examples and report": [entry("tv.examples", tv.examples), entry("tv.report", tv.report)],
