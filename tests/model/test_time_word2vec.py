@@ -133,7 +133,7 @@ def test_a_bad_parameter_is_named_before_any_training(solver, name, value):
         ({1990: SENTENCES}, r"two periods at least, but only one period \(1990\) has text"),
         ({1990: SENTENCES, 2000: []}, "only one period"),
         ({1990: SENTENCES, 2000: [["rare", "words"]]}, "words of the vocabulary; lower min_count"),
-        ({1990: [["one"]] * 9, 2000: [["two"]] * 9}, "no word has a context"),
+        ({1990: [["one"]] * 9, 2000: [["two"]] * 9 + [["one", "two"]]}, "have no contexts"),
     ],
 )
 def test_a_corpus_that_cannot_show_change_is_refused(solver, texts, message):

@@ -19,6 +19,7 @@ from timevec.training import Embedding, Monitor, train_static
 from timevec.vectors import Changes, Trajectories
 
 _FINGERPRINT_VALUES = 2**16
+_SHORTEST_MEAN_SENTENCE = 1.25  # tokens; 1-grams come a little above one, as the tokeniser splits a few
 
 
 class Fit(NamedTuple):
@@ -38,12 +39,17 @@ def require_corpus(corpus: object) -> Corpus:
             "make one with Corpus(pairs of time and text), Corpus.from_folder or Corpus.from_table"
         )
     _require_two_periods(corpus, corpus.period_tokens > 0, "text", "use a shorter period, or add texts of other times")
-    if len(corpus.tokens) < len(corpus.sentence_starts):
+    if corpus.period_tokens.sum() < _SHORTEST_MEAN_SENTENCE * count_sentences(corpus):
         raise ValueError(
-            "every sentence of the corpus is a single token, so no word has a context; "
-            "give running text, and a tokenizer= if its script has no spaces"
+            "nearly every sentence of the corpus is a single token, so its words have no contexts; "
+            "give running text or 5-grams, not 1-grams, and a tokenizer= if its script has no spaces"
         )
     return corpus
+
+
+def count_sentences(corpus: Corpus) -> int:
+    """The number of sentences, each as often as its count says."""
+    return len(corpus.sentence_starts) - 1 if corpus.sentence_counts is None else int(corpus.sentence_counts.sum())
 
 
 def _require_two_periods(corpus: Corpus, is_usable: np.ndarray, what: str, remedy: str) -> None:

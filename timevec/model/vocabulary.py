@@ -11,7 +11,7 @@ from gensim.utils import keep_vocab_item
 from timevec import checks
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import NotTrainedError, RefusedMethods, refuse_others, refuse_update
-from timevec.model.run import require_corpus
+from timevec.model.run import count_sentences, require_corpus
 from timevec.vectors import TemporalVectors, Trajectories
 from timevec.vectors.keyed import keyed_vectors
 
@@ -134,6 +134,4 @@ class Vocabulary(TemporalVectors, RefusedMethods):
         self.words, self._word_uses = list(counts), np.fromiter(counts.values(), np.int64)
 
     def _measure(self, corpus: Corpus) -> None:
-        weights = corpus.sentence_counts
-        self.corpus_count = len(corpus.sentence_starts) - 1 if weights is None else int(weights.sum())
-        self.corpus_total_words = int(corpus.period_tokens.sum())
+        self.corpus_count, self.corpus_total_words = count_sentences(corpus), int(corpus.period_tokens.sum())
