@@ -6,6 +6,7 @@ _Ints = NDArray[np.int32]
 
 TILE_SIZE: int
 ROW_ALIGNMENT: int
+FROZEN_NOISE_REUSE: int
 
 def variants() -> list[str]:
     """The instruction sets that this processor can run, slowest first."""
@@ -33,7 +34,8 @@ def train_tokens(
     """Take SGNS steps on ``text[:, start:stop]``, a tile of tokens at a time. Return the loss and the number of pairs.
 
     ``text`` holds each token and the bounds of its sentence. Each tile takes the next of ``radii`` for its windows,
-    and its noise rows from ``noise``. A token's vector is ``words[token]``, its step goes to ``sinks[token]`` with
+    and its noise rows from ``noise``; if contexts do not move, the next tile starts only 1 / FROZEN_NOISE_REUSE
+    of those rows further on. A token's vector is ``words[token]``, its step goes to ``sinks[token]`` with
     the learning rate ``rates[token]``, and its context vector is ``contexts[context_rows[token]]``. All matrices are
     padded with zeros from ``width`` columns to a multiple of ROW_ALIGNMENT.
     """

@@ -49,6 +49,9 @@ ROW_ALIGNMENT = LINE_FLOATS
 
 cdef enum:
     ROWS_AHEAD = 4  # how far ahead of their use the rows of a large matrix are fetched
+    REUSE = 8  # a noise row that is not trained may as well serve this many tiles while it is in the cache
+
+FROZEN_NOISE_REUSE = REUSE
 
 cdef const Variant *variant
 
@@ -91,7 +94,7 @@ def train_tokens(
         const int32_t *tokens = &text[0, 0]
         const int32_t *begins = &text[1, 0]
         const int32_t *ends = &text[2, 0]
-        Py_ssize_t n_noise = noise.shape[0], next_noise = 0, at, here, ahead
+        Py_ssize_t n_noise = noise.shape[0], next_noise = 0, first_noise, at, here
         Py_ssize_t number, text_first, first, last, n_tile, pairs, all_pairs = 0
         int word, index, n_drawn, row, radius
         int widest = np.max(radii)
@@ -141,17 +144,24 @@ def train_tokens(
             per_pair = negative / <float>n_drawn
             for word in range(TILE):
                 tile.noise_weight[word] *= per_pair
+            first_noise = next_noise
             for index in range(tile.n_text, tile.n_contexts):
                 tile.contexts[index] = &contexts[noise[next_noise], 0]
                 tile.upcoming[index] = &contexts[noise[min(next_noise + capacity // 2, n_noise - 1)], 0]
                 next_noise = next_noise + 1 if next_noise + 1 < n_noise else 0
+            if not move_contexts:
+                next_noise = first_noise + (n_drawn + REUSE - 1) // REUSE
+                if next_noise >= n_noise:
+                    next_noise %= n_noise
 
             for index in range(tile.n_text):
                 tile.upcoming[index] = tile.contexts[index]
             for word in range(TILE):
-                ahead = min(at + 2 * TILE + widest + word, stop - 1)
-                tile.upcoming[min(word, tile.n_text - 1)] = &contexts[context_rows[tokens[ahead]], 0]
-                tile.upcoming[min(TILE + word, tile.n_text - 1)] = &words[tokens[ahead], 0]
+                row = tokens[min(at + TILE + widest + word, stop - 1)]
+                tile.upcoming[min(word, tile.n_text - 1)] = &contexts[context_rows[row], 0]
+                prefetch_floats(&words[row, 0], width)
+                if &sinks[0, 0] != &words[0, 0]:
+                    prefetch_floats(&sinks[row, 0], width)
             loss += variant.train_tile(&tile, move_contexts)
     return loss, all_pairs
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit, log_expit
 
-from timevec._sgd_inner import TILE_SIZE
+from timevec._sgd_inner import FROZEN_NOISE_REUSE, TILE_SIZE
 
 
 def as_text(sentences):
@@ -49,7 +49,8 @@ def train_tiles(
             if move_contexts:
                 contexts[other] += step @ vectors
         np.add.at(sinks, rows, moves)
-        n_pairs, n_drawn = n_pairs + int(pairs.sum()), n_drawn + n_noise
+        n_pairs += int(pairs.sum())
+        n_drawn += n_noise if move_contexts else -(-n_noise // FROZEN_NOISE_REUSE)
     return loss, n_pairs
 
 

@@ -117,6 +117,8 @@ def run_kernel(
         longest = int((block.text[2, start:stop:tile] - block.text[1, start:stop:tile]).mean())
         # An estimate: the kernel starts over at the first draw if it runs out.
         n_noise = len(radii) * (2 + min(smallest + settings.window, longest) * settings.negative / noise_share)
+        if not contexts.move:
+            n_noise = n_noise / _sgd_inner.FROZEN_NOISE_REUSE + len(radii) + n_noise / len(radii)
         noise = _sampling.draw_noise(contexts.noise, int(n_noise), random.bit_generator.random_raw())
         call_loss, call_pairs = _sgd_inner.train_tokens(
             block.text, start, stop, radii, noise, words, sinks, rates, contexts.matrix, contexts.rows, contexts.move,

@@ -72,7 +72,6 @@ def deal(corpus: Corpus) -> list[Hand]:
             turns = np.cumsum(np.diff(documents) > 0) % n_slices
             labels = np.repeat(turns.astype(np.uint8), np.diff(documents))
         else:
-            n_slices = fewest_documents
             labels = ((starts[:-1] - starts[0]) * n_slices // (starts[-1] - starts[0])).astype(np.uint8)
         # Half of the hands go to periods by their size and half evenly, so that a small period can be judged too.
         n_hands = min(max(1, round(_HANDS * (share + 1 / len(periods)) / 2)), n_slices)

@@ -81,7 +81,14 @@ def shape_of_change(series: Series, split: int, freedom: float) -> Spans:
     n_periods = len(series.periods)
     if n_periods < 2:
         return np.full((1, 2), split)
+    least_gain = chdtri(freedom, _CHANCE_OF_EXTRA_CHANGE) / freedom
     lengths = series.jump_lengths(_CANDIDATE_PENALTY)
+    # The lasso passes over a departure of one period, which would cost it two jumps.
+    between = (series.means[:-2] + series.means[2:]) / 2
+    spread = 1 / series.weights[1:-1] + (1 / series.weights[:-2] + 1 / series.weights[2:]) / 4
+    departures = np.square(series.means[1:-1] - between).sum(axis=1) / spread
+    if departures.max(initial=0) > 2 * least_gain:
+        lengths[departures.argmax() :][:2] += departures.max()
     lengths[np.clip(series.periods.searchsorted(split), 1, n_periods - 1) - 1] = np.inf
     candidates = 1 + np.argsort(-lengths, kind="stable")[: min(np.count_nonzero(lengths), _MOST_CANDIDATES)]
 
@@ -92,7 +99,6 @@ def shape_of_change(series: Series, split: int, freedom: float) -> Spans:
     hinges -= (hinges @ weights / weights.sum())[:, None]
     products = hinges @ np.add.reduceat(series.means * series.weights[:, None], starts)
     changes = starts.searchsorted(candidates)[:, None] + np.array([-1, 0], np.intp)
-    least_gain = chdtri(freedom, _CHANCE_OF_EXTRA_CHANGE) / freedom
     n_kept = refine_changes(
         products @ products.T, (hinges * weights) @ hinges.T, changes, least_gain, _RAMP_COST / freedom
     )

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import chdtrc, ndtr
+from scipy.special import binom, chdtrc, ndtr
 
 from timevec.solvers.fused.residuals import Residuals, squared_lengths
 
@@ -18,6 +18,7 @@ Doubles = NDArray[np.float64]
 
 _MOST_UNITS = 128  # neighbouring folds are merged down to this many, as the cost grows with their square
 _LEAST_SKEWNESS = 0.3
+_VARIANCE_CAP = 1.5
 
 
 class Tests(NamedTuple):
@@ -49,6 +50,12 @@ def test_splits(residuals: Residuals, periods: NDArray[np.int32], span: NDArray[
     squares = np.square(cosines)
     agreement = 2 * _sum_over_pairs(cosines, pulls, -after, before)
     variance = 4 * _sum_over_pairs(squares, pulls**2, after**2, before**2)
+    # A real change makes the folds on its short side agree, and so raises its own variance until nothing near either
+    # end could be significant. The variance is therefore capped by what folds in shuffled order would give.
+    mean_square = squares.sum(axis=(1, 2)) / (n_units * (n_units - 1) / 2)
+    all_pairs = np.tri(weights.shape[1], k=-1, dtype=np.float32)
+    shuffled = 4 * mean_square[:, None] * _sum_over_pairs(all_pairs, pulls**2, after**2, before**2)
+    variance = np.minimum(variance, _VARIANCE_CAP * shuffled)
     pull_before = np.cumsum(pulls**2, axis=1)
     chance = after**2 * pull_before[:, :-1] + before**2 * (pull_before[:, -1:] - pull_before[:, :-1])
 
@@ -59,7 +66,8 @@ def test_splits(residuals: Residuals, periods: NDArray[np.int32], span: NDArray[
     contrast = (contrast / np.maximum(np.abs(contrast).max(axis=1, keepdims=True), 1e-30)).astype(np.float32)
     freedom = 8 / np.maximum(_skewness(cosines, contrast), _LEAST_SKEWNESS) ** 2
     chi_squared = np.maximum(freedom + scores[words, surest] * np.sqrt(2 * freedom), 1e-9)
-    one_split = np.clip(chdtrc(freedom, chi_squared), np.maximum(2.0 ** (1 - n_units), 1e-300), 1 - 1e-12)
+    rarest = 1 / binom(n_units, np.minimum(surest + 1, n_units))  # no order of the folds is less likely than this
+    one_split = np.clip(chdtrc(freedom, chi_squared), np.maximum(rarest, 1e-300), 1 - 1e-12)
     p_value = -np.expm1(_independent_splits(before, is_split, chi_squared, freedom) * np.log1p(-one_split))
 
     strengths = np.where(is_split, 1 + agreement / np.maximum(chance, 1e-30), -np.inf)
@@ -69,7 +77,7 @@ def test_splits(residuals: Residuals, periods: NDArray[np.int32], span: NDArray[
         np.where(tested, p_value, np.nan),
         np.where(tested, periods[words, best + 1], -1).astype(np.int32),
         np.where(tested, strengths[words, best], np.nan),
-        n_units * (n_units - 1) / np.maximum(2 * squares.sum(axis=(1, 2)), 1e-9),
+        1 / np.maximum(mean_square, 1e-9),
     )
 
 
