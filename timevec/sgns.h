@@ -55,7 +55,8 @@ TARGET INLINE void NAME(score)(const Tile *tile) {
             UNROLLED for (int member = 0; member < GROUP; member++) {
                 vec context = LOAD(tile->contexts[group + member] + at);
                 UNROLLED for (int word = 0; word < TILE; word++) {
-                    products[member * TILE + word] = FMA(LOAD(words[word] + at), context, products[member * TILE + word]);
+                    vec *sum = &products[member * TILE + word];
+                    *sum = FMA(LOAD(words[word] + at), context, *sum);
                 }
             }
         }
@@ -104,12 +105,16 @@ TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int 
     for (ptrdiff_t context = 0; context < n_contexts; context++) {
         float *row = contexts[context] + at;
         /* Fetching here spreads the requests over the longest part of the work. */
-        if (count * LANES >= LINE_FLOATS || at % LINE_FLOATS == 0) prefetch_floats(upcoming[context] + at, count * LANES);
+        if (count * LANES >= LINE_FLOATS || at % LINE_FLOATS == 0) {
+            prefetch_floats(upcoming[context] + at, count * LANES);
+        }
         vec step[TILE];
         UNROLLED for (int word = 0; word < TILE; word++) step[word] = SPLAT(steps[context * TILE + word]);
         UNROLLED for (int chunk = 0; chunk < count; chunk++) {
             vec part = LOAD(row + chunk * LANES);
-            UNROLLED for (int word = 0; word < TILE; word++) moves[chunk][word] = FMA(step[word], part, moves[chunk][word]);
+            UNROLLED for (int word = 0; word < TILE; word++) {
+                moves[chunk][word] = FMA(step[word], part, moves[chunk][word]);
+            }
             if (move_contexts) {
                 UNROLLED for (int word = 0; word < TILE; word++) part = FMA(step[word], words[chunk][word], part);
                 STORE(row + chunk * LANES, part);

@@ -127,6 +127,6 @@ class OnlineSolver:
             entries = np.arange(len(block.rows))
             gradients.add(block, entries, random)
             lengths.append(np.linalg.norm(gradients.means(entries), axis=1) / (1 + self._settings.negative))
-            uses.append(block.counts)
+            uses.append(block.counts.astype(np.float64))
         weights = np.concatenate(uses)
         return float(np.quantile(np.concatenate(lengths), _SHARE_HELD_STILL, weights=weights, method="inverted_cdf"))

@@ -32,7 +32,7 @@ def kernel_weights(smoothing: Smoothing, n_periods: int) -> csr_array:
         if smoothing == "full":
             return np.ones(period + 1)
         width = 1 if smoothing is None else checks.whole_number("smoothing", smoothing, 1)
-        return float(width) - np.arange(min(width, period + 1))[::-1]
+        return width - np.arange(min(width, period + 1), dtype=np.float64)[::-1]
 
     rows = [np.trim_zeros(up_to(period), "f") for period in range(n_periods)]
     columns = [np.arange(period + 1 - len(row), period + 1) for period, row in enumerate(rows)]

@@ -25,7 +25,9 @@ cdef inline uint64_t next_random(uint64_t *state) noexcept nogil:
     return state[0]
 
 
-def expand_runs(const int64_t[::1] firsts, const int64_t[::1] skips, const int64_t[::1] lengths, const int64_t[::1] counts):
+def expand_runs(
+    const int64_t[::1] firsts, const int64_t[::1] skips, const int64_t[::1] lengths, const int64_t[::1] counts
+):
     sentences = np.empty(np.sum(lengths), np.int64)
     cdef:
         int64_t[::1] out = sentences

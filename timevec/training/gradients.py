@@ -32,4 +32,4 @@ class GradientSums:
 
     def means(self, entries: NDArray[np.integer]) -> Floats:
         """The gradient for one use: (entries, vector_size)."""
-        return self._sums[entries, : self._settings.vector_size] / self.uses[entries, None].astype(np.float32)
+        return np.divide(self._sums[entries, : self._settings.vector_size], self.uses[entries, None], dtype=np.float32)

@@ -30,7 +30,9 @@ def untrained(n_words: int, settings: Settings) -> Embedding:
     checks.fits_in_memory(
         f"a model of {n_words:,} words by {size} numbers", 12 * n_words * size, "lower vector_size or raise min_count"
     )
-    words = (np.random.default_rng(settings.seed).random((n_words, size), np.float32) * 2 - 1) / size
+    words: Floats = (np.random.default_rng(settings.seed).random((n_words, size), np.float32) * 2 - 1) / np.float32(
+        size
+    )
     return Embedding(words, np.zeros_like(words))
 
 

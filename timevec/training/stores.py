@@ -72,7 +72,7 @@ class FrozenContexts:
         self._matrix = padded_matrix(*vectors.shape)
         self._matrix[:, : vectors.shape[1]] = vectors
         self._noise = {}
-        for period in np.flatnonzero(counts.any(axis=1)):
+        for period in np.flatnonzero(counts.any(axis=1)).tolist():
             rows = np.flatnonzero(counts[period]).astype(np.int32)
             self._noise[period] = alias_table(
                 sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows

@@ -146,7 +146,7 @@ class Trajectories:
             The rows of ``matrix`` that differ from the period before.
         """
         matrix = self._moving_base.copy()
-        changes, periods = self._spread(np.arange(len(self.word)))
+        changes, periods = self.spread(np.arange(len(self.word)))
         order = np.argsort(periods, kind="stable")
         for current in np.split(changes[order], np.searchsorted(periods[order], np.arange(1, self.n_periods))):
             moved, targets = np.unique(self._slots[self.word[current]], return_inverse=True)
@@ -166,7 +166,7 @@ class Trajectories:
     def _durations(self, changes: np.ndarray) -> np.ndarray:
         return self.last[changes] - self.first[changes] + 1
 
-    def _spread(self, changes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def spread(self, changes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """List each of ``changes`` once for every period that it runs in, and that period beside it."""
         durations = self._durations(changes)
         offsets = np.repeat(self.first[changes] - (np.cumsum(durations) - durations), durations)
@@ -176,7 +176,7 @@ class Trajectories:
         """Return what the sorted, distinct ``rows`` gain in each period: (periods, len(rows), vector_size)."""
         wanted = np.zeros(len(self.base), dtype=bool)
         wanted[rows] = True
-        changes, periods = self._spread(np.flatnonzero(wanted[self.word]))
+        changes, periods = self.spread(np.flatnonzero(wanted[self.word]))
         targets = periods * len(rows) + np.searchsorted(rows, self.word[changes])
         steps = self._sum(changes, 1 / self._durations(changes), targets, self.n_periods * len(rows))
         return steps.reshape(self.n_periods, len(rows), self.base.shape[1])

@@ -7,7 +7,9 @@ least-squares gain comes from four entries of the hinges' Gram matrices, whateve
 import numpy as np
 
 
-cdef void take_out(double[:, ::1] signal, double[:, ::1] design, Py_ssize_t start, Py_ssize_t end, double[:, ::1] scratch) noexcept nogil:
+cdef void take_out(
+    double[:, ::1] signal, double[:, ::1] design, Py_ssize_t start, Py_ssize_t end, double[:, ::1] scratch
+) noexcept nogil:
     """Replace every hinge by its residual from the ramp between `start` and `end`."""
     cdef:
         Py_ssize_t size = signal.shape[0], row, column
@@ -30,7 +32,11 @@ cdef inline double spread(const double[:, ::1] gram, Py_ssize_t start, Py_ssize_
 
 
 def refine_changes(
-    const double[:, ::1] signal, const double[:, ::1] design, Py_ssize_t[:, ::1] changes, double least_gain, double ramp_cost
+    const double[:, ::1] signal,
+    const double[:, ::1] design,
+    Py_ssize_t[:, ::1] changes,
+    double least_gain,
+    double ramp_cost,
 ):
     cdef:
         Py_ssize_t size = signal.shape[0], n_changes = changes.shape[0], change, other, start, end, weakest

@@ -107,7 +107,8 @@ def refit(
     n_tokens = int(corpus.period_tokens.sum())
     epochs = refit_passes(n_tokens)
     settings = replace(settings, epochs=epochs, alpha=1.0, min_alpha=0.0)
-    knots = Knots(base, *changes, counts * (sampler.keep * epochs))
+    word, first, last = changes
+    knots = Knots(base, word, first, last, counts * (sampler.keep * epochs))
     round_tokens = n_tokens * epochs / _FEWEST_ROUNDS
     lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), LANES)
     block_size = min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)

@@ -1,0 +1,32 @@
+"""From the refitted paths of all tested words to those that the model keeps."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from timevec.training.blocks import Floats
+from timevec.vectors import Trajectories
+
+
+def still(vectors: Floats, n_periods: int) -> Trajectories:
+    """Paths that never move."""
+    return Trajectories(n_periods, vectors, [], [], [], vectors[:0])
+
+
+def only(paths: Trajectories, rows: list[int], base: Floats) -> Trajectories:
+    """The paths of ``rows``, with every other word at rest on its vector in ``base``."""
+    starts = base.copy()
+    starts[rows] = paths.base[rows]
+    kept = np.isin(paths.word, rows)
+    changes = (column[kept] for column in (paths.word, paths.first, paths.last, paths.vectors))
+    return Trajectories(paths.n_periods, starts, *changes)
+
+
+def smoothed(paths: Trajectories, kernel: csr_array) -> Trajectories:
+    """Spread every change over earlier periods, as the thesis's normalised kernel spreads a gradient."""
+    n_changes, durations = len(paths.word), paths.last - paths.first + 1
+    change, period = paths.spread(np.arange(n_changes))
+    shares = (csr_array((1 / durations[change], (change, period)), (n_changes, paths.n_periods)) @ kernel).tocoo()
+    keys, step = np.unique(paths.word[shares.row].astype(np.int64) * paths.n_periods + shares.col, return_inverse=True)
+    mixture = csr_array((shares.data.astype(np.float32), (step, shares.row)), (len(keys), n_changes))
+    word, period = np.divmod(keys, paths.n_periods)
+    return Trajectories(paths.n_periods, paths.base, word, period, period, mixture @ paths.vectors)
