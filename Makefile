@@ -1,6 +1,7 @@
 # Each target sets up what it needs in $(VENV). It takes Python 3.11 or later and a C compiler.
 PYTHON ?= python3
 VENV ?= .venv
+TESTS ?= tests
 BIN = $(VENV)/bin
 COMPILED_SOURCES = setup.py $(shell find timevec -name '*.pyx' -o -name '*.pxd' -o -name '*.h')
 
@@ -10,16 +11,16 @@ demo: $(VENV)/has-demo
 	$(BIN)/python examples/demo.py
 
 test: $(VENV)/has-dev
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest $(TESTS)
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(COMPILED_SOURCES))
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(COMPILED_SOURCES))
 	$(BIN)/mypy
 
 sanitize: $(VENV)/has-dev
-	tools/sanitize.sh $(abspath $(BIN))/python
+	tools/sanitize.sh "$(abspath $(BIN))/python" $(TESTS)
 
 clean:
 	rm -rf $(VENV) build dist output *.egg-info

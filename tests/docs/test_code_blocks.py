@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-import matplotlib
 import pytest
 import sotu
 
@@ -31,9 +30,8 @@ def given():
     return {"tv": tv, "corpus": corpus, "model": tv.TimeWord2Vec(corpus, progress=False)}
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_the_code_runs(page, given, tmp_path, monkeypatch):
-    matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     names = dict(given)
     for code, is_run in blocks_of(page):

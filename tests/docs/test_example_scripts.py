@@ -6,7 +6,6 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import matplotlib
 import pandas as pd
 import pytest
 
@@ -20,7 +19,6 @@ PNG = b"\x89PNG"
 @pytest.fixture
 def run(monkeypatch, capsys, tmp_path):
     def run_script(name, *arguments):
-        matplotlib.use("agg")
         monkeypatch.chdir(tmp_path)
         monkeypatch.setattr(sys, "argv", [name, *arguments])
         runpy.run_path(EXAMPLES / name, run_name="__main__")
