@@ -97,7 +97,10 @@ def test_analogies_match_gensim_and_their_batch_form(model):
     words = model.at(1900).index_to_key[:3]
     scores = model.analogy_scores(words, [1900] * 3, 1970)
     for word, row in zip(words, scores, strict=True):
-        expected = dict(model.at(1970).similar_by_vector(model.at(1900)[word], topn=100))
+        cosines = pd.Series(dict(model.at(1970).similar_by_vector(model.at(1900)[word], topn=100)))
+        rates = pd.DataFrame((model.counts + 1) / model.period_tokens.clip(1)[:, None], YEARS, model.words)
+        times_rarer = (rates.loc[1900, word] / rates.loc[1970, cosines.index]).clip(lower=1)
+        expected = (cosines - 0.06 * np.log(times_rarer)).sort_values(ascending=False).to_dict()
         found = model.temporal_analogy(word, 1900, 1970, topn=100)["similarity"]
         assert list(found.index) == list(expected)
         assert found.to_dict() == pytest.approx(expected, abs=1e-5)
