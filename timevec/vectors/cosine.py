@@ -28,7 +28,8 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 def largest(scores: np.ndarray, count: int) -> np.ndarray:
     """Return the positions of the ``count`` largest ``scores``, largest first and ties in order of position."""
     if count < len(scores):
-        contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
+        # Negated, as partitioning from the top is very slow where most scores tie at zero.
+        contenders = np.flatnonzero(scores >= -np.partition(-scores, count - 1)[count - 1])
     else:
         contenders = np.arange(len(scores))
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

@@ -184,10 +184,15 @@ class NeighborQueries(Lookup):
         moving = np.flatnonzero(self.word_vectors.moves)
         lengths = self._base_lengths[moving]
         for period, (matrix, moved) in enumerate(self.word_vectors.sweep()):
-            lengths[moved] = cosine.lengths(matrix[moved] if len(moved) < len(matrix) else matrix)
+            similarities = by_direction[positions[period]]
+            rows = moved if len(moved) < len(matrix) else slice(None)
+            vectors = matrix[rows]
+            lengths[rows] = cosine.lengths(vectors)
+            # While the word itself holds still, only those that have just moved need a new cosine.
+            if is_new[period]:
+                rows, vectors = slice(None), matrix
+            similarities[moving[rows]] = vectors @ directions[period] / lengths[rows]
             if wanted[period]:
-                similarities = by_direction[positions[period]]
-                similarities[moving] = matrix @ directions[period] / lengths
                 yield period, similarities
 
     @cached_property

@@ -16,6 +16,7 @@ Span = tuple[int, int] | None
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
 _DATING_BLOCK = 512
+_CACHED_VALUES = 2**18
 
 
 class RankingQueries(Lookup):
@@ -120,7 +121,10 @@ class RankingQueries(Lookup):
         first, last = span
         attested = self._attested_in(first, min_count) & self._attested_in(last, min_count)
         score = np.zeros(len(self.words), dtype=np.float32)
-        score[self.word_vectors.moves] = cosine.distance(*map(self.word_vectors.moving_at, span))
+        # In blocks that stay in the cache, as a distance takes several passes.
+        n_blocks = 1 + np.count_nonzero(self.word_vectors.moves) * self.word_vectors.base.shape[1] // _CACHED_VALUES
+        before, after = (np.array_split(self.word_vectors.moving_at(period), n_blocks) for period in span)
+        score[self.word_vectors.moves] = np.concatenate(list(map(cosine.distance, before, after)))
         score[~attested] = np.nan
         # A q-value speaks of the word's largest change, so it says nothing of a span that leaves that change out.
         inside = (self.changes.when > first) & (self.changes.when <= last) & self.scored_in_training

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from timevec import checks
+from timevec.vectors._rows import add_rows
 
 _BLOCK_ROWS = 1024
 
@@ -104,20 +105,11 @@ class Trajectories:
 
     def at(self, period: int) -> np.ndarray:
         """Return a new (words, vector_size) matrix of the vectors in the period with this index."""
-        if self.moves.all():
-            return self.moving_at(period)
-        matrix = self.base.copy()
-        matrix[self.moves] = self.moving_at(period)
-        return matrix
+        return self._advance(self.base.copy(), self.word, period)
 
     def moving_at(self, period: int) -> np.ndarray:
         """Return the rows of `at` for the words that ever move. All others are always those of ``base``."""
-        period = range(self.n_periods)[period]
-        begun = np.flatnonzero(self.first <= period)
-        progress = np.minimum((period - self.first[begun] + 1) / self._durations(begun), 1)
-        matrix = self._sum(begun, progress, self._slots[self.word[begun]], len(self._moving_base))
-        matrix += self._moving_base
-        return matrix
+        return self._advance(self._moving_base.copy(), self._slots, period)
 
     def of(self, rows: ArrayLike) -> np.ndarray:
         """Return the paths of the words in ``rows``, of shape (periods, len(rows), vector_size)."""
@@ -147,17 +139,26 @@ class Trajectories:
         """
         matrix = self._moving_base.copy()
         changes, periods = self.spread(np.arange(len(self.word)))
-        order = np.argsort(periods, kind="stable")
+        # In the smallest type that holds them, periods are sorted by counting.
+        order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
         for current in np.split(changes[order], np.searchsorted(periods[order], np.arange(1, self.n_periods))):
-            moved, targets = np.unique(self._slots[self.word[current]], return_inverse=True)
-            step = self._sum(current, 1 / self._durations(current), targets, len(moved))
-            matrix[moved if len(moved) < len(matrix) else slice(None)] += step
-            yield matrix, moved
+            slots, moved = self._slots[current], np.zeros(len(matrix), dtype=bool)
+            add_rows(matrix, slots, self.vectors, current, 1 / self._durations(current))
+            moved[slots] = True
+            yield matrix, np.flatnonzero(moved)
+
+    def _advance(self, matrix: np.ndarray, targets: np.ndarray, period: int) -> np.ndarray:
+        """Add to ``matrix``, in which ``targets`` has each change's row, all that has happened by ``period``."""
+        period = range(self.n_periods)[period]
+        begun = np.flatnonzero(self.first <= period)
+        progress = np.minimum((period - self.first[begun] + 1) / self._durations(begun), 1)
+        add_rows(matrix, targets[begun].astype(np.intp), self.vectors, begun, progress)
+        return matrix
 
     @cached_property
     def _slots(self) -> np.ndarray:
-        """Each moving word's position among the moving words."""
-        return np.cumsum(self.moves) - 1
+        """For each change, its word's position among the moving words."""
+        return (np.cumsum(self.moves) - 1)[self.word]
 
     @cached_property
     def _moving_base(self) -> np.ndarray:
@@ -178,24 +179,9 @@ class Trajectories:
         wanted[rows] = True
         changes, periods = self.spread(np.flatnonzero(wanted[self.word]))
         targets = periods * len(rows) + np.searchsorted(rows, self.word[changes])
-        steps = self._sum(changes, 1 / self._durations(changes), targets, self.n_periods * len(rows))
-        return steps.reshape(self.n_periods, len(rows), self.base.shape[1])
-
-    def _sum(self, changes: np.ndarray, weights: np.ndarray, targets: np.ndarray, n_targets: int) -> np.ndarray:
-        """Return ``n_targets`` rows, to which each of the sorted ``changes`` adds its vector times its weight."""
-        if not len(changes):
-            return np.zeros((n_targets, self.base.shape[1]), dtype=np.float32)
-        # Imported here because ranking words needs no vectors, and the command line should not wait for SciPy.
-        from scipy.sparse import csc_array
-
-        if len(changes) <= len(self.base):
-            vectors, column_starts = self.vectors[changes], np.arange(len(changes) + 1)
-        else:
-            # Gathering these could copy gigabytes, so the product skips the others and reads them where they lie.
-            vectors = self.vectors[changes[0] : changes[-1] + 1]
-            column_starts = np.append(0, np.cumsum(np.bincount(changes - changes[0])))
-        mixture = csc_array((weights.astype(np.float32), targets, column_starts), shape=(n_targets, len(vectors)))
-        return mixture @ vectors
+        steps = np.zeros((self.n_periods, len(rows), self.base.shape[1]), dtype=np.float32)
+        add_rows(steps.reshape(-1, self.base.shape[1]), targets, self.vectors, changes, 1 / self._durations(changes))
+        return steps
 
 
 def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
