@@ -6,7 +6,7 @@ import pytest
 from made_up_models import EMPTY_PERIOD, YEARS, cosine, dense, random_model, story_model
 
 from timevec.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors
+from timevec.vectors import Changes, TemporalVectors, Trajectories
 
 
 @pytest.fixture(scope="module", params=["sparse", "dense"])
@@ -76,9 +76,18 @@ def test_change_points_and_timeline_match_a_plain_walk(model):
         expected = steps[word][steps[word] > 0].to_dict()
         assert model.change_points(word)["change"].to_dict() == pytest.approx(expected, abs=1e-5)
     timeline = model.change_timeline(topn=3)
-    np.testing.assert_allclose(timeline["change"], steps.mean(axis=1), atol=1e-5)
+    np.testing.assert_allclose(timeline["change"], np.degrees(np.arccos(1 - steps)).mean(axis=1), atol=1e-3)
     assert timeline["words_changed"].to_dict() == (steps > 0).sum(axis=1).to_dict()
     assert list(timeline["top_words"]) == [list(step[step > 0].nlargest(3).index) for _, step in steps.iterrows()]
+
+
+def test_a_drift_adds_as_much_to_the_timeline_as_a_step():
+    def total(last):
+        paths = Trajectories(8, [[1, 0]], [0], [1], [last], [[-1, 1]])
+        model = TemporalVectors(["word"], Timeline.from_keys(YEARS), np.full((8, 1), 9), np.full(8, 9), paths)
+        return model.change_timeline()["change"].sum()
+
+    assert [total(1), total(7)] == pytest.approx([90, 90])
 
 
 def test_scores_over_a_span_are_distances_between_its_ends(model):

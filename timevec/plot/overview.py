@@ -71,7 +71,7 @@ def timeline(model: TemporalVectors, ax: Axes | None = None, *, min_count: int =
     half_width = 0.4 * np.diff(positions).min()
     positions = positions[1:]
     ax.bar(positions, change, 2 * half_width, color=style.OLD)
-    ax.set(title="Change in the whole vocabulary", ylabel="Mean cosine distance moved")
+    ax.set(title="Change in the whole vocabulary", ylabel="Mean angle moved, in degrees")
     ax.set_ylim(0, 1.3 * np.nanmax(change, initial=0) or 1)
 
     labels, change = Labels(ax), np.nan_to_num(change)

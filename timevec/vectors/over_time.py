@@ -67,11 +67,14 @@ class SeriesQueries(Lookup):
     def change_timeline(self, topn: int = 5, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
         """Return how much the whole vocabulary changed in each period after the first: all `change_points`, summed up.
 
+        Each counts as an angle, so that the steps of a drift add up to as much as one sudden change of the same size.
+        As cosine distances, ten such steps would add up to a tenth of it.
+
         Returns
         -------
         DataFrame by period
-            ``change``: the mean change of the words attested both then and earlier, NaN if there are none;
-            ``words_changed``: how many of them moved; ``top_words``: a list of the ``topn`` that moved most.
+            ``change``: the mean angle, in degrees, by which the words attested both then and earlier moved, NaN if
+            there are none; ``words_changed``: how many of them moved; ``top_words``: the ``topn`` that moved most.
         """
         topn = checks.whole_number("topn", topn, 1)
         moving = np.flatnonzero(self.word_vectors.moves)
@@ -83,7 +86,7 @@ class SeriesQueries(Lookup):
             attested = self._attested_in(period, min_count)
             moved_since[moved] = True
             slots = np.flatnonzero(moved_since & attested[moving])
-            change = cosine.distance(last_seen_at[slots], matrix[slots]) * seen[moving[slots]]
+            change = cosine.degrees(last_seen_at[slots], matrix[slots]) * seen[moving[slots]]
             n_compared = np.count_nonzero(attested & seen)
             top_words = [self.words[moving[slots[i]]] for i in cosine.largest(change, topn) if change[i] > 0]
             mean = change.sum(dtype=float) / n_compared if n_compared else np.nan
