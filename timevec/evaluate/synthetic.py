@@ -30,6 +30,9 @@ def synthetic_corpus(
     and so on. ``sudden0``, ``sudden1``, ... change topic in a random period, ``gradual0``, ... drift from the second
     period to the last, and ``frequency0``, ... keep their topic but become five times as frequent.
 
+    A word that moves also leaves the contexts of its old topic's words and enters those of the new one's. So these
+    "unchanged" words do change a little, and with enough text a test finds that, far below the planted words in size.
+
     Parameters
     ----------
     n_periods : int
