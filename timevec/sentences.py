@@ -18,6 +18,8 @@ _MOST_USES = 2000  # for each side; more would not change what is typical
 _WINDOW = 6
 _FUNCTION_WORD_SHARE = 1e-3
 _READABLE_TOKENS = (7, 45)
+_LONGEST_QUOTATION = 300  # tokens; a longer sentence is a whole text that was never split
+_EXCERPT_RADIUS = 20
 _SAME_WORDING = 0.95
 _CONTRAST = 3  # how much more it counts to be unlike the other side than to be like one's own
 
@@ -127,8 +129,21 @@ class Concordance:
         corpus, sentence = self._corpus, self._sentences_of(use)
         document = int(_containing(corpus.document_starts, sentence))
         period = self._model.periods[self._periods_of(use)]
-        text = " ".join(corpus.sentence_text(int(sentence)).split())
-        return period, corpus.document_time(document), corpus.document_id(document), text
+        return (
+            period,
+            corpus.document_time(document),
+            corpus.document_id(document),
+            self._quote(int(use), int(sentence)),
+        )
+
+    def _quote(self, use: int, sentence: int) -> str:
+        corpus = self._corpus
+        start, end = corpus.sentence_starts[sentence : sentence + 2].tolist()
+        if end - start <= _LONGEST_QUOTATION:
+            return " ".join(corpus.sentence_text(sentence).split())
+        low, high = max(use - _EXCERPT_RADIUS, start), min(use + _EXCERPT_RADIUS + 1, end)
+        excerpt = " ".join(corpus.words[token] for token in corpus.tokens[low:high].tolist())
+        return "…" * (low > start) + excerpt + "…" * (high < end)
 
     def _weights(self, uses: np.ndarray) -> np.ndarray:
         counts = self._corpus.sentence_counts

@@ -37,3 +37,8 @@ def test_few_uses_give_few_examples_and_none_is_an_error(farm_model):
     assert list(tv.examples(farm_model, corpus, "mouse")["sentence"]) == ["A mouse, a mouse!"]
     with pytest.raises(ValueError, match="never uses 'web'"):
         tv.examples(farm_model, corpus, "web")
+
+
+def test_a_text_that_was_never_split_is_quoted_around_the_use(farm_model):
+    corpus = tv.Corpus([(1950, ["cat"] * 500 + ["mouse"] + ["owl"] * 3)], period=10)
+    assert list(tv.examples(farm_model, corpus, "mouse")["sentence"]) == ["…" + "cat " * 20 + "mouse owl owl owl"]
