@@ -8,7 +8,7 @@ from scipy.special import expit
 from sgns_reference import damped, shrink, train_tiles
 
 from timevec import Corpus, _sgd_inner
-from timevec.solvers import online
+from timevec.solvers import change_vectors, online
 from timevec.solvers.online import OnlineSolver
 from timevec.training import Embedding, Monitor, Settings, rounds, train_static
 from timevec.training.damping import damping
@@ -108,6 +108,7 @@ def test_the_solver_is_its_mini_batch_form(monkeypatch, smoothing, penalty, orde
     base = Embedding(*random.normal(0, 0.4, (2, 15, 7)).astype(np.float32))
     frozen = np.array(base)
     monkeypatch.setattr(online, "lanes_and_block_size", lambda *_: (lanes, rounds.SMALLEST_BLOCK))
+    monkeypatch.setattr(change_vectors, "_BYTES_PER_CALL", 800)  # four words
     draws = Draws(monkeypatch)
 
     fit = OnlineSolver(corpus, words, settings, penalty, KERNELS[smoothing][0], order, fit_first).fit(base, Monitor())

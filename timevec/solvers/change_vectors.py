@@ -9,7 +9,11 @@ from scipy.sparse import csr_array
 from timevec import _sgd_inner
 from timevec.training.blocks import Floats, Rows
 from timevec.training.stores import Displacement
+from timevec.training.threads import stop_if_cancelled
 from timevec.vectors import Trajectories
+
+# The first write to a page of zeros is slow, so one call covers no more than this, and Ctrl-C stays prompt.
+_BYTES_PER_CALL = 2**27
 
 
 def _spacing(n_periods: int) -> int:
@@ -54,7 +58,11 @@ class ChangeVectors:
         first = int(slots[0])
         shares = np.bincount(slots - first, self._kernel.data[entries], period + 1 - first)
         weights = np.array([shares, shares * self._penalty[first : period + 1]], np.float32)
-        _sgd_inner.spread_and_shrink(self._sums, self._deltas, self._spacing, first, weights, *displacement)
+        rows_per_call = max(1, _BYTES_PER_CALL // self._deltas[0].nbytes)
+        for start in range(0, len(self._deltas), rows_per_call):
+            stop_if_cancelled()
+            if len((part := displacement.between(start, start + rows_per_call)).rows):
+                _sgd_inner.spread_and_shrink(self._sums, self._deltas, self._spacing, first, weights, *part)
 
     def finish(self) -> Trajectories:
         """Hand the change vectors over. The one that leads into the first period becomes part of the base."""
