@@ -1,12 +1,13 @@
 """What the default solver promises, on text with known changes."""
 
 from functools import partial
+from itertools import chain
 
 import numpy as np
 import pytest
 
 import timevec as tv
-from timevec.solvers.fused.folds import deal
+from timevec.solvers.fused.folds import deal, divisible
 
 train = partial(tv.TimeWord2Vec, vector_size=32, workers=2, progress=False)
 
@@ -121,6 +122,12 @@ def test_smoothing_spreads_a_step_over_earlier_periods(planted, base):
     np.testing.assert_allclose(smooth.word_deltas, expected, atol=1e-5)
 
 
+def test_smoothing_puts_no_change_before_the_first_text(planted):
+    text = {label: documents(planted.corpus, at) for label, at in [(2000, 0), (2007, 7)]}
+    model = train(tv.Corpus({1999: [], **text}), smoothing="full")
+    assert model.word_deltas.any(axis=(1, 2)).tolist() == [False, True]
+
+
 @pytest.mark.parametrize(("n_periods", "tokens"), [(2, 100_000), (300, 1500)])
 def test_two_periods_and_hundreds(n_periods, tokens):
     corpus, truth = tv.evaluate.synthetic_corpus(n_periods=n_periods, tokens_per_period=tokens, seed=2)
@@ -138,6 +145,21 @@ def test_uneven_and_empty_periods(planted):
 def test_one_long_document_a_period(planted):
     text = {label: [list(planted.corpus.sentences(label))] for label in planted.corpus.periods}
     assert_finds_the_sudden_changes(train(tv.Corpus(text)), planted.truth)
+
+
+def test_one_list_of_tokens_a_period(planted):
+    text = {label: [list(chain.from_iterable(planted.corpus.sentences(label)))] for label in planted.corpus.periods}
+    assert_finds_the_sudden_changes(train(tv.Corpus(text)), planted.truth)
+
+
+def test_long_sentences_are_divided_only_where_documents_are_too_few():
+    few = [(1, [["a"] * 2500, ["b"] * 2], None, 3), (1, ["c"] * 1001, None, 2)]
+    corpus = tv.Corpus(few + [(2, ["d"] * 1500)] * 12)
+    pieces = divisible(corpus)
+    assert np.diff(pieces.sentence_starts).tolist() == [1000, 1000, 500, 2, 1000, 1] + [1500] * 12
+    assert pieces.sentence_counts.tolist() == [3, 3, 3, 3, 2, 2] + [1] * 12
+    assert np.diff(pieces.document_starts).tolist() == [4, 2] + [1] * 12
+    assert len(corpus.sentence_starts) == 16
 
 
 @pytest.mark.parametrize("repeats", [3, 40])

@@ -170,3 +170,9 @@ def test_no_sentence_is_cut_however_long():
     assert monitor.tokens_trained == 610_000
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     assert min(unit[20] @ unit[21], unit[22] @ unit[23]) > max(0.9, unit[20] @ unit[22] + 0.2)
+
+
+def test_more_text_than_could_ever_be_read_is_refused_at_once():
+    corpus = Corpus([(1990, "a b c", None, 10**14)])
+    with pytest.raises(ValueError, match=r"at most 1,000,000,000,000 tokens.*per_period="):
+        train_static(corpus, corpus.words, Settings())

@@ -1,6 +1,7 @@
 """One block of text: its tokens after subsampling, its own small vocabulary, and the kernel's pass over it."""
 
-from typing import NamedTuple
+import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,7 @@ Rows = NDArray[np.int32]
 # expected gradient is that of plain SGNS whatever the number; a larger one is faster and noisier.
 NOISE_SHARE = 3.0
 _PRODUCTS_PER_CALL = 4e9  # keeps a kernel call well under a second, so that Ctrl-C is prompt
+MAX_TOKENS_READ = 10**12  # in all epochs; a plan for more would itself take gigabytes, and its training weeks
 
 
 def padded_matrix(n_rows: int, vector_size: int) -> Floats:
@@ -52,6 +54,12 @@ class Sampler:
     """
 
     def __init__(self, corpus: Corpus, corpus_rows: Rows, counts: NDArray[np.int64], settings: Settings) -> None:
+        if (n_tokens := int(counts.sum())) * settings.epochs > MAX_TOKENS_READ:
+            raise ValueError(
+                f"training reads at most {MAX_TOKENS_READ:,} tokens, got epochs={settings.epochs} over {n_tokens:,}; "
+                "a text is read as often as its count says, so draw a sample of n-grams with per_period=, "
+                "or lower the counts or epochs"
+            )
         self._corpus = corpus
         self.n_rows = len(counts)
         used = np.maximum(counts, 1).astype(np.float64)
@@ -66,6 +74,12 @@ class Sampler:
         known = corpus_rows >= 0
         self._lookup = np.zeros((len(corpus_rows), 2), np.uint32)
         self._lookup[known] = np.column_stack([corpus_rows[known], self.keep[corpus_rows[known]] * 2**31])
+
+    def reading(self, corpus: Corpus) -> Self:
+        """The same sampler, for the same tokens divided into other sentences."""
+        sampler = copy.copy(self)
+        sampler._corpus = corpus
+        return sampler
 
     def block(self, sentences: NDArray[np.int64], random: np.random.Generator) -> Block:
         """Subsample the given sentences."""

@@ -159,7 +159,8 @@ class Stage:
             loss, n_pairs = run_kernel(block, copies[1], copies[1], uniform_rates, contexts, settings, random)
         if not (math.isfinite(loss) and np.abs(copies[1][:64]).max() < _LARGEST_VALUE):
             raise FloatingPointError(
-                f"training diverged with alpha={settings.alpha:g}; lower it (the default is 0.025)"
+                f"training diverged with alpha={settings.alpha:g}; lower it. The default of 0.025 suits a window "
+                "and negative near 5, and much larger ones need less"
             )
 
         sample = block.text[0, : block.n_tokens : -(-block.n_tokens // _SAMPLED_PARTNERS)]

@@ -5,6 +5,7 @@ of slices: many folds where it is much used, and one for the whole hand where it
 about as many folds in all, whether its uses are spread over a century or packed into two years.
 """
 
+import copy
 import math
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -19,6 +20,7 @@ FOLDS = 60  # for each word; it has more if more periods use it
 _HANDS = 20  # in all, or one for each period
 _FEWEST_SLICES = 24  # in a period that has the documents for it
 _FEWEST_DOCUMENTS = 24  # in all; with fewer, no result could be significant, so documents are cut into parts
+_LONGEST_PIECE = 1000  # tokens; the few pairs that span two pieces are lost to the evidence, but not to training
 
 
 class Hand(NamedTuple):
@@ -50,6 +52,34 @@ class Hand(NamedTuple):
             yield sentences[np.searchsorted(ends, np.arange(start, min(start + step, ends[-1])), side="right")]
 
 
+def _lacks_documents(corpus: Corpus) -> NDArray[np.bool_]:
+    """Whether each period has so few documents that stretches of them must stand in for more."""
+    with_text = np.append(0, np.cumsum(np.diff(corpus.document_starts) > 0))
+    n_documents = np.diff(with_text[corpus.period_starts])
+    return (n_documents > 0) & (n_documents < _FEWEST_DOCUMENTS // np.count_nonzero(n_documents)) & corpus.has_documents
+
+
+def divisible(corpus: Corpus) -> Corpus:
+    """The same tokens, with very long sentences in pieces wherever documents must be cut.
+
+    Slices hold whole sentences, so a book that was given as one list of tokens would otherwise be a single fold.
+    """
+    starts, bounds = corpus.sentence_starts, corpus.document_starts[corpus.period_starts]
+    cuts: list[int] = []
+    for period in np.flatnonzero(_lacks_documents(corpus)):
+        own = starts[bounds[period] : bounds[period + 1] + 1]
+        for long in np.flatnonzero(np.diff(own) > _LONGEST_PIECE):
+            cuts += range(own[long] + _LONGEST_PIECE, own[long + 1], _LONGEST_PIECE)
+    if not cuts:
+        return corpus
+    pieces, places = copy.copy(corpus), starts.searchsorted(cuts)
+    pieces.sentence_starts, pieces.sentence_spans = np.insert(starts, places, cuts), None
+    pieces.document_starts = pieces.sentence_starts.searchsorted(starts[corpus.document_starts])
+    if corpus.sentence_counts is not None:
+        pieces.sentence_counts = np.insert(corpus.sentence_counts, places, corpus.sentence_counts[places - 1])
+    return pieces
+
+
 def deal(corpus: Corpus) -> list[Hand]:
     """Deal every period into hands, in order of time.
 
@@ -57,7 +87,7 @@ def deal(corpus: Corpus) -> list[Hand]:
     are dealt by their hash, which keeps all copies of one together.
     """
     periods = np.flatnonzero(corpus.period_tokens).tolist()
-    fewest_documents, n_tokens = _FEWEST_DOCUMENTS // len(periods), corpus.period_tokens.sum()
+    n_tokens, is_cut = corpus.period_tokens.sum(), _lacks_documents(corpus)
     hands = []
     for period in periods:
         documents = corpus.document_starts[corpus.period_starts[period] : corpus.period_starts[period + 1] + 1]
@@ -66,9 +96,9 @@ def deal(corpus: Corpus) -> list[Hand]:
         n_slices = max(_FEWEST_SLICES, round(FOLDS * share))
         if not corpus.has_documents:
             labels = hash_sentences(corpus.tokens, starts, n_slices).astype(np.uint8)
-        elif (n_documents := np.count_nonzero(np.diff(documents))) >= fewest_documents:
+        elif not is_cut[period]:
             # Dealt in turn, so that every slice is a fair sample even if the documents are sorted by subject.
-            n_slices = min(n_slices, n_documents)
+            n_slices = min(n_slices, np.count_nonzero(np.diff(documents)))
             turns = np.cumsum(np.diff(documents) > 0) % n_slices
             labels = np.repeat(turns.astype(np.uint8), np.diff(documents))
         else:

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from timevec import checks
 from timevec.corpus import Corpus
 from timevec.solvers.fused.evidence import Evidence
-from timevec.solvers.fused.folds import FOLDS, deal
+from timevec.solvers.fused.folds import FOLDS, deal, divisible
 from timevec.solvers.fused.paths import only, smoothed, still
 from timevec.solvers.fused.refit import LANES, refit
 from timevec.solvers.fused.residuals import Scale
@@ -60,8 +60,10 @@ class FusedSolver:
         n_periods = len(corpus.periods)
         self._corpus, self._words, self._settings, self._settle = corpus, words, settings, settle
         self._penalty = penalty_by_period(penalty, n_periods)
-        self._kernel = None if smoothing is None else normalised_kernel(smoothing, n_periods, first_free=1)
-        self._hands = deal(corpus)
+        first_free = int(np.argmax(corpus.period_tokens > 0)) + 1
+        self._kernel = None if smoothing is None else normalised_kernel(smoothing, n_periods, first_free)
+        self._pieces = divisible(corpus)
+        self._hands = deal(self._pieces)
         entries = min((FOLDS + len(self._hands)) * len(words), int(corpus.period_tokens.sum()))
         vectors = 8 * len(words) + entries // 2 + (0 if self._penalty is None else 3 * corpus.counts.nnz)
         checks.fits_in_memory(
@@ -81,7 +83,17 @@ class FusedSolver:
         # The work is already spread over threads, in products too small for BLAS to spread further.
         with threadpool_limits(1, "blas"):
             search, scale = Search(counts, self._penalty, settings.workers), Scale(base, sampler.usage)
-            evidence = Evidence(corpus, self._hands, sampler, contexts, base, search.wanted, counts, settings, monitor)
+            evidence = Evidence(
+                self._pieces,
+                self._hands,
+                sampler.reading(self._pieces),
+                contexts,
+                base,
+                search.wanted,
+                counts,
+                settings,
+                monitor,
+            )
             tests, q_value = search.test(evidence, scale)
             chosen = search.select(evidence, scale, tests, q_value, monitor)
             del evidence  # the largest thing in memory
