@@ -6,7 +6,7 @@ import pytest
 from made_up_models import EMPTY_PERIOD, YEARS, cosine, dense, random_model, story_model
 
 from timevec.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors, Trajectories
+from timevec.vectors import Changes, TemporalVectors, Trajectories, trajectories
 
 
 @pytest.fixture(scope="module", params=["sparse", "dense"])
@@ -64,6 +64,20 @@ def test_neighbours_match_gensim_in_every_period(model, row):
         words, similarities = zip(*model.at(year).most_similar(f"w{row}", topn=4), strict=True)
         assert tuple(table.loc[year, "word"]) == words
         np.testing.assert_allclose(table.loc[year, "similarity"], similarities, atol=1e-5)
+
+
+def test_many_words_are_taken_a_block_at_a_time(model, monkeypatch):
+    def answers():
+        words = model.words[::-1]
+        ranked = rebuilt(model).most_changed(None), model.most_changed(None, start=1910)
+        return model.self_similarity(words), model.similarity_over_time("w3", words), *ranked
+
+    expected, sizes, of = answers(), [], Trajectories.of
+    monkeypatch.setattr(trajectories, "_BLOCK_VALUES", 3 * len(YEARS) * model.vector_size)
+    monkeypatch.setattr(Trajectories, "of", lambda self, rows: sizes.append(len(rows)) or of(self, rows))
+    for found, whole in zip(answers(), expected, strict=True):
+        pd.testing.assert_frame_equal(found, whole)
+    assert max(sizes) == 3
 
 
 def test_change_points_and_timeline_match_a_plain_walk(model):

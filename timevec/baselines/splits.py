@@ -6,7 +6,6 @@ import pandas as pd
 from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.lookup import MIN_COUNT
 
-_BLOCK_VALUES = 2**22
 _NORMAL_IQR = 1.349
 
 
@@ -38,10 +37,8 @@ def split_change(model: TemporalVectors, *, adjusted: bool = False, min_count: i
         for period in np.flatnonzero(attested.any(axis=1)).tolist():
             centres[period] = model.word_vectors.at(period)[attested[period]].mean(axis=0)
     with_earlier, with_all = np.zeros((2, len(attested), len(rows)))
-    block_size = max(1, _BLOCK_VALUES // centres.size)
-    for start in range(0, len(rows), block_size):
-        block = slice(start, start + block_size)
-        paths = cosine.unit(model.word_vectors.of(rows[block]) - centres.astype(float))
+    for block, vectors in model.word_vectors.in_blocks(rows):
+        paths = cosine.unit(vectors - centres.astype(float))
         paths *= attested[:, rows[block], None]
         sums = np.zeros_like(paths[0])
         for period, directions in enumerate(paths):

@@ -7,8 +7,6 @@ import numpy as np
 from timevec.vectors import cosine
 from timevec.vectors.trajectories import Trajectories
 
-_BLOCK_VALUES = 2**23
-
 
 class Changes(NamedTuple):
     """Each word's largest lasting change.
@@ -30,15 +28,13 @@ class Changes(NamedTuple):
 
 def lasting_changes(trajectories: Trajectories, attested: np.ndarray) -> Changes:
     """Find every word's `best_split` among its ``attested`` periods (bool, of shape (periods, words))."""
-    n_words, vector_size = trajectories.base.shape
+    n_words = len(trajectories.base)
     comparable = attested.sum(axis=0) >= 2
     score = np.where(comparable, 0, np.nan).astype(np.float32)
     when = np.full(n_words, -1, dtype=np.int32)
     rows = np.flatnonzero(comparable & trajectories.moves)
-    block_size = max(1, _BLOCK_VALUES // (trajectories.n_periods * vector_size))
-    for start in range(0, len(rows), block_size):
-        block = rows[start : start + block_size]
-        score[block], when[block] = best_split(trajectories.of(block), attested[:, block])
+    for block, paths in trajectories.in_blocks(rows):
+        score[rows[block]], when[rows[block]] = best_split(paths, attested[:, rows[block]])
     return Changes(score, when, np.full(n_words, np.nan))
 
 

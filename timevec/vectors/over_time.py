@@ -22,10 +22,12 @@ class SeriesQueries(Lookup):
             NaN where either word is used fewer than ``min_count`` times.
         """
         others = listed(others)
-        rows = np.append(self.row(word), self.rows(others))
-        paths, attested = self.word_vectors.of(rows), self.attested(rows, min_count)
-        similarities = cosine.similarity(paths[:, :1], paths[:, 1:])
-        return self._by_period(similarities, attested[:, :1] & attested[:, 1:], others)
+        row, rows = self.row(word), self.rows(others)
+        known = self.attested([row], min_count) & self.attested(rows, min_count)
+        own, similarities = self.word_vectors.of([row]), np.empty(known.shape)
+        for block, paths in self.word_vectors.in_blocks(rows):
+            similarities[:, block] = cosine.similarity(own, paths)
+        return self._by_period(similarities, known, others)
 
     def self_similarity(self, words: Words, reference: Any = None, *, min_count: int = MIN_COUNT) -> pd.DataFrame:
         """Return the cosine between each word in every period and the same word at the time ``reference``.
@@ -38,10 +40,12 @@ class SeriesQueries(Lookup):
         """
         words = listed(words)
         rows = self.rows(words)
-        paths, attested = self.word_vectors.of(rows), self.attested(rows, min_count)
-        periods = attested.argmax(axis=0) if reference is None else self.timeline.index(reference)
-        origin = periods, np.arange(len(rows))
-        return self._by_period(1 - cosine.distance(paths, paths[origin]), attested & attested[origin], words)
+        attested = self.attested(rows, min_count)
+        origins = attested.argmax(axis=0) if reference is None else np.full(len(rows), self.timeline.index(reference))
+        similarities = np.empty(attested.shape)
+        for block, paths in self.word_vectors.in_blocks(rows):
+            similarities[:, block] = 1 - cosine.distance(paths, paths[origins[block], np.arange(paths.shape[1])])
+        return self._by_period(similarities, attested & attested[origins, np.arange(len(rows))], words)
 
     def frequency_over_time(self, words: Words) -> pd.DataFrame:
         """Return each word's uses per million tokens, by period; NaN for a period with no text."""

@@ -15,7 +15,6 @@ Span = tuple[int, int] | None
 
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
-_DATING_BLOCK = 512
 _CACHED_VALUES = 2**18
 
 
@@ -168,9 +167,7 @@ class RankingQueries(Lookup):
             before, after = self.counts[span[0], rows], self.counts[span[1], rows]
             when[changes.score[rows] == 0] = -1
             undated = np.flatnonzero((when < 0) & (changes.score[rows] > 0))
-            for start in range(0, len(undated), _DATING_BLOCK):
-                block = undated[start : start + _DATING_BLOCK]
-                when[block] = self._date_within(span, rows[block], min_count)
+            when[undated] = self._date_within(span, rows[undated], min_count)
         columns = {
             "change": changes.score[rows].astype(float),
             "when": self._period_labels.take(when, allow_fill=True),
@@ -182,7 +179,9 @@ class RankingQueries(Lookup):
 
     def _date_within(self, span: tuple[int, int], rows: np.ndarray, min_count: int) -> np.ndarray:
         periods = slice(span[0], span[1] + 1)
-        _, when = best_split(self.word_vectors.of(rows)[periods], self.attested(rows, min_count)[periods])
+        attested, when = self.attested(rows, min_count)[periods], np.empty(len(rows), np.int32)
+        for block, paths in self.word_vectors.in_blocks(rows):
+            _, when[block] = best_split(paths[periods], attested[:, block])
         return np.where(when < 0, -1, when + span[0])
 
     @cached_property

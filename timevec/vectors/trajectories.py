@@ -11,6 +11,7 @@ from timevec import checks
 from timevec.vectors._rows import add_rows
 
 _BLOCK_ROWS = 1024
+_BLOCK_VALUES = 2**22
 
 
 class Trajectories:
@@ -120,6 +121,12 @@ class Trajectories:
         for period in range(1, self.n_periods):
             paths[period] += paths[period - 1]
         return paths if np.array_equal(rows, distinct) else paths[:, positions]
+
+    def in_blocks(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield slices of ``rows`` and `of` each, as the paths of all words at once may take gigabytes."""
+        size = max(1, _BLOCK_VALUES // (self.n_periods * self.base.shape[1]))
+        for start in range(0, len(rows), size):
+            yield slice(start, start + size), self.of(rows[start : start + size])
 
     def deltas(self) -> np.ndarray:
         """Return the dense change vectors, of shape (periods - 1, words, vector_size)."""
