@@ -20,6 +20,7 @@ _GROUPED_YEAR = re.compile(r"([12])[,. '’](\d{3})(?:[.,]0+)?")
 _YEAR_OF_ERA = re.compile(r"(?:A\.?D\.? ?(\d{1,4}))|(\d{1,4}) ?(?:(B\.?C\.?(?:E\.?)?)|A\.?D\.?|C\.?E\.?)", re.I)
 _DECADE = re.compile(r"(\d{3}0)['’]?s")
 _YEARS = re.compile(r"(\d{4}) ?[-–/] ?(\d{4})")
+_STRETCH = re.compile(r"(\d{4}-\d\d(?:-\d\d)?)(?:/| to )(\d{4}-\d\d(?:-\d\d)?)")  # as periods are printed
 _QUARTER = re.compile(r"(?P<year>\d{4})[- ]?Q(?P<quarter>[1-4])|Q(?P<first>[1-4])[- /](?P<then>\d{4})", re.I)
 _WEEK = re.compile(r"(\d{4})-?W(\d\d)")
 _YEAR_FIRST = re.compile(rf"(-?\d{{4}})[-/._年] ?(\d\d?)(?:月|[-/._月] ?(\d\d?)[日.]?{_HOUR})?")
@@ -176,6 +177,9 @@ def _read_numerals(text: str) -> Days | Time | None:
         return years(int(match[1]), int(match[1]) + 9)
     if (match := _YEARS.fullmatch(text)) and match[1] <= match[2]:
         return years(int(match[1]), int(match[2]))
+    if (match := _STRETCH.fullmatch(text)) and match[1] <= match[2]:
+        first, last = (_date(*map(int, end.split("-"))) for end in match.groups())
+        return Days(first.first, last.last)
     if match := _QUARTER.fullmatch(text):
         return months(int(match["year"] or match["then"]), 3 * int(match["quarter"] or match["first"]) - 2, 3)
     if match := _WEEK.fullmatch(text):

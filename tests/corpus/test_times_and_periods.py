@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timevec import Corpus
-from timevec.periods import MAX_PERIODS, Timeline, describe
+from timevec.periods import MAX_PERIODS, Binning, Timeline, describe
 from timevec.times import calendar_date, day_number, parse_time, years
 
 SPELLINGS = {
@@ -173,3 +173,11 @@ def test_too_many_periods_are_refused_without_reading_on():
 def test_periods_is_light_to_import():
     code = "import sys, timevec.periods; print({'pandas', 'scipy', 'gensim'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("period", [None, 10, "quarter", "month", "week", "day"])
+def test_a_period_can_be_asked_for_as_it_is_printed(period):
+    binning = Binning(period)
+    timeline = binning.timeline(binning.span_of(day) for day in (-1, 18_350))
+    assert [timeline.index(str(label)) for label in timeline.labels] == [0, 1]
+    assert [timeline.index(description) for description in timeline.descriptions] == [0, 1]
