@@ -44,6 +44,8 @@ def test_the_compass_holds_still_and_periods_do_not_depend_on_workers(corpus):
         (lambda corpus: baselines.compass("speeches/"), "must be a timevec.Corpus"),
         (lambda corpus: baselines.compass(corpus, size=5), "a training setting must be one of 'vector_size'"),
         (lambda corpus: baselines.compass(corpus, workers=0), "workers must be"),
+        (lambda corpus: baselines.sequential(corpus, base="last"), "base must be 'all', 'first'"),
+        (lambda corpus: baselines.compass(corpus, base=None, workers=None), "base must be 'all', 'first'"),
         (lambda corpus: baselines.sequential(corpus, min_count=10**6), "no word is used"),
         (lambda corpus: baselines.aligned(corpus, "cca"), "method must be one of"),
         (lambda corpus: baselines.aligned(corpus, embedding="glove"), "embedding must be one of"),

@@ -102,8 +102,7 @@ def _row_change(
     progress: bool = True,
     workers: int | None = None,
 ) -> pd.Series:
-    settings = {"window": window} | ({} if workers is None else {"workers": workers})
-    job = Job(corpus, settings, min_count, max_words, progress)
+    job = Job(corpus, {"window": window, "workers": workers}, min_count, max_words, progress)
     periods = _compared_periods(corpus, start, end)
 
     def unit_rows(period: int) -> csr_array | None:

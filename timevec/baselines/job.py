@@ -43,7 +43,9 @@ class Job:
         for name in settings:
             checks.one_of("a training setting", name, [field.name for field in fields(Settings)])
         self.corpus = corpus
-        self.settings = Settings(**settings)
+        self.settings = Settings(
+            **{name: value for name, value in settings.items() if (name, value) != ("workers", None)}
+        )
         self.monitor = Monitor(progress)
         self.words = corpus.vocabulary(min_count, min_period_count, max_words)
         if not self.words:

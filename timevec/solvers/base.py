@@ -13,6 +13,12 @@ from timevec.training.static import untrained
 _USES_TO_LEARN = 20  # a word goes on being learnt from later periods until it has been seen this often
 
 
+def check_base(base: Any) -> None:
+    """Refuse anything that `starting_vectors` cannot start from."""
+    if not (base in ("all", "first") if isinstance(base, str) else isinstance(base, Corpus) or hasattr(base, "wv")):
+        raise ValueError(f"base must be 'all', 'first', a Corpus or a trained gensim Word2Vec, got {base!r:.80}")
+
+
 def starting_vectors(
     base: Any, corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor
 ) -> Embedding:
@@ -24,6 +30,7 @@ def starting_vectors(
         ``"all"`` or ``"first"`` for that part of ``corpus``, another `Corpus`, or a trained gensim ``Word2Vec``.
     corpus, words, settings, monitor
     """
+    check_base(base)
     if isinstance(base, str) and base == "all":
         return train_static(corpus, words, settings, monitor=monitor)
     counts = corpus.counts_of(words)
