@@ -20,6 +20,7 @@ KERNELS = {
     "none": (None, lambda t, earlier: t == earlier),
     "full": ("full", lambda t, earlier: 1),
     "triangle": (3, lambda t, earlier: max(3 - (t - earlier), 0)),
+    "box": (lambda t, earlier: t - earlier < 2,) * 2,
     "callable": (lambda t, earlier: 0.5 ** (t - earlier) * (t - earlier != 1),) * 2,
 }
 

@@ -25,10 +25,7 @@ def kernel_weights(smoothing: Smoothing, n_periods: int) -> csr_array:
     def up_to(period: int) -> NDArray[np.float64]:
         """The weights of the latest periods, ending with this one."""
         if callable(smoothing):
-            weights = (smoothing(period, earlier) for earlier in range(period + 1))
-            return np.array(
-                [checks.number(f"smoothing({period}, {at})", weight, 0) for at, weight in enumerate(weights)]
-            )
+            return np.array([_given_weight(smoothing, period, earlier) for earlier in range(period + 1)])
         if smoothing == "full":
             return np.ones(period + 1)
         width = 1 if smoothing is None else checks.whole_number("smoothing", smoothing, 1)
@@ -38,6 +35,13 @@ def kernel_weights(smoothing: Smoothing, n_periods: int) -> csr_array:
     columns = [np.arange(period + 1 - len(row), period + 1) for period, row in enumerate(rows)]
     starts = np.cumsum([0, *map(len, rows)])
     return csr_array((np.concatenate(rows), np.concatenate(columns), starts), (n_periods, n_periods))
+
+
+def _given_weight(kernel: Callable[[int, int], float], period: int, earlier: int) -> float:
+    weight = kernel(period, earlier)
+    if isinstance(weight, bool | np.bool_):  # a box is naturally written as t - t' < 3
+        return float(weight)
+    return checks.number(f"smoothing({period}, {earlier})", weight, 0)
 
 
 def normalised_kernel(smoothing: Smoothing, n_periods: int, first_free: int) -> csr_array:

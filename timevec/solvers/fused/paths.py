@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from timevec import checks
 from timevec.training.blocks import Floats
 from timevec.vectors import Trajectories
 
@@ -27,6 +28,9 @@ def smoothed(paths: Trajectories, kernel: csr_array) -> Trajectories:
     change, period = paths.spread(np.arange(n_changes))
     shares = (csr_array((1 / durations[change], (change, period)), (n_changes, paths.n_periods)) @ kernel).tocoo()
     keys, step = np.unique(paths.word[shares.row].astype(np.int64) * paths.n_periods + shares.col, return_inverse=True)
+    checks.fits_in_memory(
+        f"smoothing the changes into {len(keys):,} steps", 4 * len(keys) * paths.base.shape[1], "narrow the smoothing"
+    )
     mixture = csr_array((shares.data.astype(np.float32), (step, shares.row)), (len(keys), n_changes))
     word, period = np.divmod(keys, paths.n_periods)
     return Trajectories(paths.n_periods, paths.base, word, period, period, mixture @ paths.vectors)
