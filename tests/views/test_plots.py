@@ -130,4 +130,6 @@ def test_impossible_plots_are_refused(farm_model):
         tv.plot.frequency(farm_model, farm_model.words)
     with pytest.raises(ValueError, match="nothing to plot"):
         tv.plot.similarity(farm_model, "mouse", "cat", min_count=10**6)
+    with pytest.raises(ValueError, match="lower min_count"):
+        tv.plot.heatmap(farm_model, min_count=10**6)
     assert not pyplot.get_fignums()

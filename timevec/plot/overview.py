@@ -31,6 +31,8 @@ def heatmap(
     """
     if words is None:
         top = model.most_changed(topn, min_count=min_count).index
+        if top.empty:
+            raise ValueError(f"no word is used min_count={min_count} times on both sides of a change; lower min_count")
         words = top[np.argsort(model.changes.when[model.rows(top)], kind="stable")]
     words = listed(words)
     checks.whole_number("the number of words in a heat map", len(words), 1, _MOST_ROWS)
