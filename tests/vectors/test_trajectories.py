@@ -23,14 +23,12 @@ def test_every_view_matches_the_dense_formula(n_periods, n_words, n_changes, see
         assert list(moved) == list(np.flatnonzero((moving[period] != moving[max(period - 1, 0)]).any(axis=1)))
 
 
-@pytest.mark.parametrize("by_word", [False, True])
-def test_dense_change_vectors_are_compacted_where_they_lie(by_word):
+def test_dense_change_vectors_are_compacted_where_they_lie():
     rng = np.random.default_rng(0)
     deltas = rng.normal(size=(4, 9000, 2)).astype(np.float32) * (rng.random((4, 9000, 1)) < 0.7)
     expected = deltas.copy()
-    if by_word:
-        deltas = np.ascontiguousarray(np.insert(deltas, 0, 0, axis=0).swapaxes(0, 1))
-    trajectories = (Trajectories.from_steps if by_word else Trajectories.from_deltas)(np.ones((9000, 2)), deltas)
+    deltas = np.ascontiguousarray(np.insert(deltas, 0, 0, axis=0).swapaxes(0, 1))
+    trajectories = Trajectories.from_steps(np.ones((9000, 2)), deltas)
     assert np.shares_memory(trajectories.vectors, deltas)
     assert len(trajectories.vectors) == expected.any(axis=2).sum()
     np.testing.assert_array_equal(trajectories.deltas(), expected)

@@ -64,20 +64,11 @@ class Trajectories:
             raise ValueError(f"each change must have 1 <= first <= last < {self.n_periods}")
 
     @classmethod
-    def from_deltas(cls, base: np.ndarray, deltas: np.ndarray) -> Self:
-        """Build from dense change vectors of shape (periods - 1, words, vector_size).
-
-        ``deltas`` is taken over: its non-zero rows are moved to its front, so that no second copy is needed.
-        """
-        if deltas.shape[1:] != base.shape:
-            raise ValueError(f"deltas must have a matrix of shape {base.shape} for each period, got {deltas.shape}")
-        kept, vectors = _compact(deltas)
-        period = (kept // len(base) + 1).astype(np.int32)
-        return cls(len(deltas) + 1, base, kept % len(base), period, period, vectors, drop_zeros=False)
-
-    @classmethod
     def from_steps(cls, base: np.ndarray, steps: np.ndarray) -> Self:
-        """Like `from_deltas`, for an array of shape (words, periods, vector_size) that is zero in period 0."""
+        """Build from dense change vectors of shape (words, periods, vector_size), which are zero in period 0.
+
+        ``steps`` is taken over: its non-zero rows are moved to its front, so that no second copy is needed.
+        """
         if steps.shape[::2] != base.shape:
             raise ValueError(f"steps must have a path for each row of a {base.shape} base, got {steps.shape}")
         n_periods = steps.shape[1]
@@ -91,11 +82,11 @@ class Trajectories:
         remaining = iter(matrices)
         base = np.array(next(remaining), dtype=np.float32)
         previous = base.copy()
-        deltas = np.empty((n_periods - 1, *base.shape), dtype=np.float32)
-        for delta, matrix in zip(deltas, remaining, strict=True):
-            np.subtract(matrix, previous, out=delta)
+        steps = np.zeros((len(base), n_periods, base.shape[1]), dtype=np.float32)
+        for period, matrix in zip(range(1, n_periods), remaining, strict=True):
+            np.subtract(matrix, previous, out=steps[:, period])
             previous[:] = matrix
-        return cls.from_deltas(base, deltas)
+        return cls.from_steps(base, steps)
 
     @cached_property
     def moves(self) -> np.ndarray:
