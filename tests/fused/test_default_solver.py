@@ -48,7 +48,7 @@ def assert_finds_the_sudden_changes(model, truth):
 def test_changes_rank_first_and_other_words_hold_still(model, planted):
     scores = tv.evaluate.score_planted(model, planted.truth)
     assert (scores.average_precision, scores.recall, scores.frequency_only_flagged) == (1, 1, 0)
-    assert scores.still > 0.95  # in so small a vocabulary, the moved words change the contexts of some others
+    assert scores.still > 0.99
     assert not model.context_deltas.any()
     assert (model.change_scores().dropna() > 0).all()
 
@@ -192,3 +192,9 @@ def test_all_copies_of_an_ngram_share_a_slice():
                 for gram in corpus.tokens.reshape(-1, 3)[sentences].tolist():
                     assert slice_of.setdefault((hand.period, *gram), label) == label
     assert n_copies == counts.sum()
+
+
+def test_chance_in_a_periods_topics_is_not_taken_for_change():
+    still = {"n_sudden": 0, "n_gradual": 0, "n_frequency_only": 0}
+    corpora = [tv.evaluate.synthetic_corpus(2, 100_000, seed=seed, **still).corpus for seed in range(8)]
+    assert np.mean([tv.evaluate.discovery_share(train(corpus)) for corpus in corpora]) <= 0.002

@@ -8,6 +8,7 @@ import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.training import Embedding, Monitor, Settings, train_static
+from timevec.training.rounds import FIXED_LANES
 from timevec.training.static import untrained
 
 _USES_TO_LEARN = 20  # a word goes on being learnt from later periods until it has been seen this often
@@ -55,7 +56,7 @@ def starting_vectors(
             if is_new.any():
                 embedding = train_static(
                     corpus, words, settings, periods=[period], start=embedding, only=is_new,
-                    monitor=unsaved, name="new words",
+                    lanes=FIXED_LANES, monitor=unsaved, name="new words",
                 )  # fmt: skip
             uses = uses + counts[period]
             bar.update()

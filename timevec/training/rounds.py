@@ -21,6 +21,7 @@ from timevec.training.threads import Threads
 
 BLOCK_TOKENS = 200_000  # enough for copying the rows to cost little beside the kernel
 SMALLEST_BLOCK = 20_000  # below this, noise drawn from a block resembles its own text too much
+FIXED_LANES = 8  # for stages whose result must be the same for any number of workers
 _ROUNDS_PER_LANE = 50  # lanes learn of each other only between rounds, so more lanes need more rounds
 _SAMPLED_PARTNERS = 128
 _LARGEST_VALUE = 1e3  # trained vectors hold numbers near one

@@ -59,7 +59,7 @@ class Matrix:
 
 
 class FrozenContexts:
-    """Context vectors that training leaves alone, with noise from each period's own counts.
+    """Context vectors that training leaves alone, with noise by the given counts for each period.
 
     Parameters
     ----------
@@ -68,7 +68,7 @@ class FrozenContexts:
     counts : (periods, rows)
     """
 
-    def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.int64]) -> None:
+    def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.number]) -> None:
         self._matrix = padded_matrix(*vectors.shape)
         self._matrix[:, : vectors.shape[1]] = vectors
         self._noise = {}

@@ -11,12 +11,11 @@ from timevec import _sgd_inner
 from timevec.corpus import Corpus
 from timevec.training import Monitor, Settings
 from timevec.training.blocks import Floats, Rows, Sampler
-from timevec.training.rounds import BLOCK_TOKENS, SMALLEST_BLOCK, Stage, in_rounds
+from timevec.training.rounds import BLOCK_TOKENS, FIXED_LANES, SMALLEST_BLOCK, Stage, in_rounds
 from timevec.training.stores import Displacement, FrozenContexts
 from timevec.training.text import Text, cut
 from timevec.vectors import Trajectories
 
-LANES = 8  # fixed, so that the result is the same for any number of workers
 _FEWEST_ROUNDS = 40
 _TOKENS_WORTH_READING = 100_000_000
 _MOST_EPOCHS = 4
@@ -110,7 +109,7 @@ def refit(
     word, first, last = changes
     knots = Knots(base, word, first, last, counts * (sampler.keep * epochs))
     round_tokens = n_tokens * epochs / _FEWEST_ROUNDS
-    lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), LANES)
+    lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), FIXED_LANES)
     block_size = min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)
     random = np.random.default_rng(settings.seed)
     by_period = []

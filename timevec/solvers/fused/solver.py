@@ -12,8 +12,9 @@ from timevec import checks
 from timevec.corpus import Corpus
 from timevec.solvers.fused.evidence import Evidence
 from timevec.solvers.fused.folds import FOLDS, deal, divisible
+from timevec.solvers.fused.noise import noise_counts
 from timevec.solvers.fused.paths import only, smoothed, still
-from timevec.solvers.fused.refit import LANES, refit
+from timevec.solvers.fused.refit import refit
 from timevec.solvers.fused.residuals import Scale
 from timevec.solvers.fused.search import Search
 from timevec.solvers.fused.selection import Spans
@@ -22,6 +23,7 @@ from timevec.solvers.fused.size import Viewpoint, change_scores, lasting_distanc
 from timevec.solvers.options import Penalty, Smoothing, normalised_kernel, penalty_by_period
 from timevec.training import Embedding, Monitor, Settings, train_static
 from timevec.training.blocks import Sampler
+from timevec.training.rounds import FIXED_LANES
 from timevec.training.stores import FrozenContexts
 from timevec.vectors import Changes, Trajectories
 
@@ -68,7 +70,7 @@ class FusedSolver:
         vectors = 8 * len(words) + entries // 2 + (0 if self._penalty is None else 3 * corpus.counts.nnz)
         checks.fits_in_memory(
             f"a model of {len(words):,} words, {n_periods:,} periods and vectors of size {settings.vector_size}",
-            4 * settings.vector_size * vectors + 24 * n_periods * len(words),
+            4 * settings.vector_size * vectors + 40 * n_periods * len(words),
             "use longer periods, lower vector_size or raise min_count",
         )
         self._counts = corpus.counts_of(words)
@@ -78,22 +80,15 @@ class FusedSolver:
         """Find, test and measure each word's changes against the context vectors of ``base``."""
         corpus, settings, sampler, counts = self._corpus, self._settings, self._sampler, self._counts
         if self._settle:
-            base = train_static(corpus, self._words, settings, start=base, lanes=LANES, monitor=monitor, name="settle")
-        contexts = FrozenContexts(base.contexts, sampler, counts)
+            base = train_static(
+                corpus, self._words, settings, start=base, lanes=FIXED_LANES, monitor=monitor, name="settle"
+            )
+        pieces, hands, piece_sampler = self._pieces, self._hands, sampler.reading(self._pieces)
+        contexts = FrozenContexts(base.contexts, sampler, noise_counts(pieces, hands, piece_sampler, counts, settings))
         # The work is already spread over threads, in products too small for BLAS to spread further.
         with threadpool_limits(1, "blas"):
             search, scale = Search(counts, self._penalty, settings.workers), Scale(base, sampler.usage)
-            evidence = Evidence(
-                self._pieces,
-                self._hands,
-                sampler.reading(self._pieces),
-                contexts,
-                base,
-                search.wanted,
-                counts,
-                settings,
-                monitor,
-            )
+            evidence = Evidence(pieces, hands, piece_sampler, contexts, base, search.wanted, counts, settings, monitor)
             tests, q_value = search.test(evidence, scale)
             chosen = search.select(evidence, scale, tests, q_value, monitor)
             del evidence  # the largest thing in memory
