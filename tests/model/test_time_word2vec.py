@@ -246,8 +246,8 @@ def test_a_foreign_or_damaged_file_is_refused_by_name(tmp_path):
     with pytest.raises(ValueError, match="suspect is not a timevec model"):
         TimeWord2Vec.load(path)
 
-    trained("online").save(path)
-    metadata, arrays = array_file.read(path, "model", 1)
+    trained("online").save(tmp_path / "sound")
+    metadata, arrays = array_file.read(tmp_path / "sound", "model", 1)
     for damage, message in [
         ({"window": 0}, "is a damaged"),
         ({"training": {}}, "is a damaged"),

@@ -11,6 +11,7 @@ from gensim.models import Word2Vec
 from timevec import checks
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
+from timevec.solvers.base import check_base
 from timevec.solvers.options import Penalty, Smoothing, kernel_weights, penalty_by_period
 from timevec.training import Settings
 
@@ -39,10 +40,7 @@ class Recipe:
         checks.one_of("order", self.order, ["random", "chronological"])
         if self.solver == "fused" and self.order != "random":
             raise ValueError("order belongs to solver='online'; the fused solver fits all periods together")
-        if not isinstance(self.base, Corpus | Word2Vec) and self.base_kind not in ("all", "first"):
-            raise ValueError(
-                f"base must be 'all', 'first', a Corpus or a trained gensim Word2Vec, got {self.base!r:.80}"
-            )
+        check_base(self.base)
         # What depends on the number of periods is left to the solver.
         penalty_by_period(self.penalty, np.asarray(self.penalty, object).size)
         if not isinstance(self.smoothing, str | Real | None) and not callable(self.smoothing):
@@ -57,7 +55,7 @@ class Recipe:
         """The base in a word: "all", "first", "Corpus" or "Word2Vec"."""
         if isinstance(self.base, str):
             return self.base
-        return "Word2Vec" if isinstance(self.base, Word2Vec) else type(self.base).__name__
+        return "Corpus" if isinstance(self.base, Corpus) else "Word2Vec"
 
     @property
     def fits_first(self) -> bool:
