@@ -253,6 +253,7 @@ def test_a_foreign_or_damaged_file_is_refused_by_name(tmp_path):
         ({"training": {}}, "is a damaged"),
         ({"method": "x"}, "holds"),
     ]:
+        path = tmp_path / f"{next(iter(damage))}-suspect"
         array_file.write(path, "model", 1, metadata | {"parameters": metadata["parameters"] | damage}, arrays)
         with pytest.raises(ValueError, match=f"suspect {message}"):
             TimeWord2Vec.load(path)
