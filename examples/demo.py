@@ -23,7 +23,8 @@ changed = model.most_changed(20)
 print("\nMost changed", changed.to_string(float_format="{:.2g}".format), sep="\n")
 print("\nLeast changed", ", ".join(model.least_changed(20).index), sep="\n")
 
-figure = tv.plot.similarity(model, changed.index[0]).figure
+best_attested = changed.head(5)[["count_before", "count_after"]].min(axis=1).idxmax()
+figure = tv.plot.similarity(model, best_attested).figure
 figure.savefig(output / "similarity.png", dpi=150)
 print(f"\nWrote {output / 'similarity.png'}")
 

@@ -198,3 +198,8 @@ def test_chance_in_a_periods_topics_is_not_taken_for_change():
     still = {"n_sudden": 0, "n_gradual": 0, "n_frequency_only": 0}
     corpora = [tv.evaluate.synthetic_corpus(2, 100_000, seed=seed, **still).corpus for seed in range(8)]
     assert np.mean([tv.evaluate.discovery_share(train(corpus)) for corpus in corpora]) <= 0.002
+
+
+def test_a_small_corpus_gets_more_passes_unless_epochs_is_given(model, planted):
+    assert model.epochs == len(model.losses["base"]) == 20
+    assert len(train(planted.corpus, epochs=2).losses["base"]) == 2

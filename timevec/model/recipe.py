@@ -17,6 +17,14 @@ from timevec.training import Settings
 
 Base: TypeAlias = str | Corpus | Word2Vec
 
+# After five passes through a small corpus the vectors are still blurred, and their neighbours make little sense.
+_TOKENS_TO_LEARN_FROM = 40_000_000
+_MOST_EPOCHS = 20
+
+
+def _epochs_for(corpus: Corpus) -> int:
+    return min(max(round(_TOKENS_TO_LEARN_FROM / corpus.period_tokens.sum()), Settings.epochs), _MOST_EPOCHS)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -30,8 +38,11 @@ class Recipe:
     base: Base
 
     @classmethod
-    def of(cls, attributes: Mapping[str, Any]) -> Self:
+    def of(cls, attributes: Mapping[str, Any], corpus: Corpus) -> Self:
         """Read the parameters from a model's attributes, which users may have changed, as they do in gensim."""
+        if attributes["epochs"] is None:
+            is_default = attributes["solver"] == "fused" and attributes["base"] == "all"
+            attributes = {**attributes, "epochs": _epochs_for(corpus) if is_default else Settings.epochs}
         settings = Settings(**{field.name: attributes[field.name] for field in fields(Settings)})
         return cls(settings, *(attributes[field.name] for field in fields(cls)[1:]))
 

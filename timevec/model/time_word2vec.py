@@ -44,7 +44,10 @@ class TimeWord2Vec(Trainer):
         The order in which the online solver reads the periods.
     base : "all", "first", Corpus, or trained gensim Word2Vec
         What the starting vectors are trained on. A word that it lacks is learnt where it is first used.
-    vector_size, window, negative, sample, ns_exponent, alpha, min_alpha, epochs, shrink_windows, seed
+    epochs : int, optional
+        Passes for the base, and for the online solver. By default 5; the default solver's own base gets up to 20 in a
+        corpus of under eight million tokens.
+    vector_size, window, negative, sample, ns_exponent, alpha, min_alpha, shrink_windows, seed
         As in gensim.
     workers : int, optional
         Threads; by default one for each core.
@@ -86,7 +89,7 @@ class TimeWord2Vec(Trainer):
         ns_exponent: float = Settings.ns_exponent,
         alpha: float = Settings.alpha,
         min_alpha: float = Settings.min_alpha,
-        epochs: int = Settings.epochs,
+        epochs: int | None = None,
         shrink_windows: bool = Settings.shrink_windows,
         seed: int = Settings.seed,
         workers: int | None = None,
@@ -107,7 +110,8 @@ class TimeWord2Vec(Trainer):
         workers = usable_cores() if workers is None else workers
         settings = Settings(
             vector_size=vector_size, window=window, negative=negative, sample=sample, ns_exponent=ns_exponent,
-            alpha=alpha, min_alpha=min_alpha, epochs=epochs, shrink_windows=shrink_windows, workers=workers, seed=seed,
+            alpha=alpha, min_alpha=min_alpha, shrink_windows=shrink_windows, workers=workers, seed=seed,
+            epochs=Settings.epochs if epochs is None else epochs,
         )  # fmt: skip
         Recipe(settings, solver, penalty, smoothing, order, base)  # refuses a bad one even if no corpus is given
         if not isinstance(comment, str | None):
@@ -117,6 +121,7 @@ class TimeWord2Vec(Trainer):
         del self.running_training_loss  # `losses` takes its place
         self._forget_cached()  # gensim has looked at `wv`, with its own default size
         self.__dict__.update(vars(settings), layer1_size=settings.vector_size)
+        self.epochs = None if epochs is None else settings.epochs
         self.solver, self.penalty, self.smoothing, self.order, self.base = solver, penalty, smoothing, order, base
         self.min_count = checks.whole_number("min_count", min_count, 0)
         self.min_period_count = checks.whole_number("min_period_count", min_period_count, 0)
@@ -150,7 +155,7 @@ class TimeWord2Vec(Trainer):
         if model.checkpoint is not None or model.callbacks:
             raise ValueError("pretrain takes neither checkpoint nor callbacks")
         model.build_vocab(corpus)
-        recipe = Recipe.of(vars(model))
+        recipe = Recipe.of(vars(model), corpus)
         vectors = first_period_vectors(corpus, model.words, recipe, Monitor(model.progress))
         static = Word2Vec(sg=1, min_count=model.min_count, **vars(recipe.settings))
         static.wv, static.syn1neg = keyed_vectors(model.words, vectors.words, model._word_uses), vectors.contexts

@@ -28,7 +28,7 @@ class Trainer(Vocabulary):
 
     alpha: float
     min_alpha: float
-    epochs: int
+    epochs: int | None
     callbacks: tuple[CallbackAny2Vec, ...]
     checkpoint: FilePath | None
     checkpoint_seconds: float
@@ -75,13 +75,13 @@ class Trainer(Vocabulary):
             )
         replaced = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
         replaced = {name: value for name, value in replaced.items() if value is not None}
-        recipe = Recipe.of(vars(self) | replaced)
+        recipe = Recipe.of(vars(self) | replaced, corpus)
         callbacks = self.callbacks if callbacks is None else checked_callbacks(callbacks)
         if not self.words:
             self.build_vocab(corpus)
         run = Run(corpus, self.words, recipe)
         monitor = self._monitor(run, callbacks)
-        self.__dict__.update(replaced)
+        self.__dict__.update(replaced, epochs=recipe.settings.epochs)
         self._measure(corpus)
         self.losses = monitor.losses
 
