@@ -14,21 +14,20 @@ from tasks import Data, vector_quality
 from timevec import Corpus, TimeWord2Vec, _sgd_inner
 from timevec.training import Settings, train_static
 
-EPOCHS = 2
-REPEATS = 3
-GENSIM_TOKENS = 4_000_000
+REPEATS = 2
+GENSIM_TOKENS = 3_000_000
 
 
-def thesis_speed(name: str, corpus: Corpus, base: Word2Vec, workers: int) -> tuple[float, float]:
+def thesis_speed(name: str, corpus: Corpus, base: Word2Vec, workers: int, epochs: int) -> tuple[float, float]:
     """Words a second within the passes, and over the whole call. The first period belongs to the base."""
     clock, start = EpochClock(), time.perf_counter()
-    options = {"vector_size": base.vector_size, "epochs": EPOCHS, "workers": workers, "progress": False}
+    options = {"vector_size": base.vector_size, "epochs": epochs, "workers": workers, "progress": False}
     TimeWord2Vec.thesis(name, corpus, base=base, callbacks=[clock], **options)
-    n_tokens = EPOCHS * corpus.period_tokens[1:].sum()
+    n_tokens = epochs * corpus.period_tokens[1:].sum()
     return n_tokens / sum(clock.seconds), n_tokens / (time.perf_counter() - start)
 
 
-def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus, int, str]]) -> None:
+def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus, int, str]], epochs: int = 2) -> None:
     """Run gensim and each case in turn, several times over, and keep the best of each: noise only ever slows."""
     theirs = {workers: 0.0 for _, _, _, workers, _ in cases}
     ours = np.zeros((len(cases), 2))
@@ -37,7 +36,7 @@ def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus
             theirs[workers] = max(theirs[workers], text.words_per_second(vector_size=base.vector_size, workers=workers))
         for number, (name, _, corpus, workers, variant) in enumerate(cases):
             _sgd_inner.use_variant(variant)
-            ours[number] = np.maximum(ours[number], thesis_speed(name, corpus, base, workers))
+            ours[number] = np.maximum(ours[number], thesis_speed(name, corpus, base, workers, epochs))
     rows = [
         {"model": name, "text": label, "size": base.vector_size, "workers": workers, "kernel": variant}
         | {"gensim": theirs[workers] / 1e6, "pass": speed / 1e6, "times": speed / theirs[workers], "call": call / 1e6}
@@ -64,11 +63,17 @@ def passes(folder: Path) -> None:
 
 
 def periods(folder: Path) -> None:
-    """Decades against years, the narrower kernels, and n-grams."""
-    decades, years, (*others, best) = _un(folder, 10), _un(folder, None), _sgd_inner.variants()
-    texts = {"decades": decades, "years": years}
-    cases = [(name, label, texts[label], 2, best) for name in ("BASE", "REG", "10YS", "SREG") for label in texts]
-    cases += [("BASE", "decades", decades, 2, variant) for variant in others]
+    """Decades against years, over the default five epochs: the first also pays for touching fresh memory."""
+    decades, years, best = _un(folder, 10), _un(folder, None), _sgd_inner.current_variant()
+    cases = [(name, "decades", decades, 2, best) for name in ("BASE", "REG")]
+    cases += [(name, "years", years, 2, best) for name in ("BASE", "REG", "10YS", "SREG")]
+    compare(GensimText(decades, GENSIM_TOKENS), _base(decades), cases, epochs=5)
+
+
+def variants(folder: Path) -> None:
+    """The narrower kernels, and n-grams."""
+    decades, (*others, best) = _un(folder, 10), _sgd_inner.variants()
+    cases = [("BASE", "decades", decades, 2, variant) for variant in others]
     compare(GensimText(decades, GENSIM_TOKENS), _base(decades), cases)
     grams = Corpus.from_ngrams(str(folder / "google-fiction-5grams" / "*.ngrams"), period=10)
     compare(GensimText(grams, GENSIM_TOKENS), _base(grams), [("BASE", "5-grams", grams, n, best) for n in (1, 2)])
@@ -99,7 +104,7 @@ def sweep(folder: Path) -> None:
         corpus = generate(**usual | shape)
         text = GensimText(corpus, GENSIM_TOKENS // 2)
         for setting in settings:
-            options = {"workers": os.cpu_count(), "min_count": 1} | setting
+            options = {"workers": os.cpu_count(), "min_count": 1, "epochs": 5} | setting
             theirs, run = text.words_per_second(**options), time_default(corpus, **options)
             label = ", ".join(f"{name}={value:,}" for name, value in (shape | setting).items()) or "usual"
             figures = {"gensim": theirs / 1e6, "pass": run.per_pass / 1e6, "times": run.per_pass / theirs}
@@ -108,7 +113,7 @@ def sweep(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (passes, periods, quality, sweep)}
+    parts = {part.__name__: part for part in (passes, periods, variants, quality, sweep)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the data folder; see data/README.md")
     parser.add_argument("part", choices=parts)
