@@ -19,11 +19,13 @@ Base: TypeAlias = str | Corpus | Word2Vec
 
 # After five passes through a small corpus the vectors are still blurred, and their neighbours make little sense.
 _TOKENS_TO_LEARN_FROM = 40_000_000
+_USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
 _MOST_EPOCHS = 20
 
 
 def _epochs_for(corpus: Corpus) -> int:
-    return min(max(round(_TOKENS_TO_LEARN_FROM / corpus.period_tokens.sum()), Settings.epochs), _MOST_EPOCHS)
+    enough = min(_TOKENS_TO_LEARN_FROM, _USES_TO_LEARN_FROM * len(corpus.vocabulary()))
+    return min(max(round(enough / corpus.period_tokens.sum()), Settings.epochs), _MOST_EPOCHS)
 
 
 @dataclass(frozen=True)
