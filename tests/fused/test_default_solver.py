@@ -204,3 +204,9 @@ def test_a_small_corpus_gets_more_passes_unless_epochs_is_given(model):
     small = tv.evaluate.synthetic_corpus(2, 30_000).corpus
     assert (model.epochs, len(train(small).losses["base"])) == (5, 20)
     assert len(train(small, epochs=2).losses["base"]) == 2
+
+
+def test_a_complete_change_next_to_either_end_is_beyond_doubt():
+    corpus, truth = tv.evaluate.synthetic_corpus(6, 60_000, n_gradual=0, seed=1)
+    at_an_end = truth.index[(truth["kind"] == "sudden") & truth["when"].isin([2001, 2005])]
+    assert train(corpus).most_changed(words=list(at_an_end))["q_value"].max() < 0.005

@@ -30,7 +30,7 @@ class Hand(NamedTuple):
     first_sentence: int
     labels: NDArray[np.uint8]
     slices: range
-    share: float  # of its period
+    share: float  # of the folds that its period deserves
 
     def n_folds(self, counts: NDArray[np.int64], totals: NDArray[np.int64]) -> NDArray[np.int64]:
         """How many folds each word has here, given its uses in this period and in all."""
@@ -105,6 +105,8 @@ def deal(corpus: Corpus) -> list[Hand]:
             labels = ((starts[:-1] - starts[0]) * n_slices // (starts[-1] - starts[0])).astype(np.uint8)
         # Half of the hands go to periods by their size and half evenly, so that a small period can be judged too.
         n_hands = min(max(1, round(_HANDS * (share + 1 / len(periods)) / 2)), n_slices)
+        # A change next to either end has one period on its short side, whose folds alone must bear it out.
+        emphasis = 2 if period in (periods[0], periods[-1]) else 1
         for hand in range(n_hands):
-            hands.append(Hand(period, int(documents[0]), labels, range(hand, n_slices, n_hands), 1 / n_hands))
+            hands.append(Hand(period, int(documents[0]), labels, range(hand, n_slices, n_hands), emphasis / n_hands))
     return hands
