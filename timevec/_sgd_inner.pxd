@@ -24,6 +24,8 @@ cdef extern from "simd.h" nogil:
         float (*train_tile)(const Tile *tile, int move_contexts) noexcept nogil
         void (*add_scaled)(float *row, const float *other, float factor, int size) noexcept nogil
         float (*dot)(const float *one, const float *other, int width) noexcept nogil
+        void (*dots)(const float **rows, int n_rows, const float *vector, int width, float *out) noexcept nogil
+        void (*sigmoids)(float *values, int size) noexcept nogil
         void (*weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out) noexcept nogil
         void (*displacement)(
             float *step, const float *before, const float *after, const float *direction, float along, int size

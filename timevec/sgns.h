@@ -37,6 +37,10 @@ TARGET INLINE vec NAME(exp)(vec x) {
     return MUL(FMA(rest, series, SPLAT(1)), AS_EXPONENT(rounded));
 }
 
+TARGET INLINE vec NAME(odds_against)(vec log_odds) {
+    return NAME(exp)(MIN(MAX(SUB(SPLAT(0), log_odds), SPLAT(-30)), SPLAT(30)));
+}
+
 /* log(1 + x) for 0 <= x <= 1, to an absolute error of 2e-4: a least-squares polynomial. It serves the loss only. */
 TARGET INLINE vec NAME(log1p)(vec x) {
     vec series = FMA(x, SPLAT(-0.0584137f), SPLAT(0.2243097f));
@@ -79,7 +83,7 @@ TARGET INLINE float NAME(weigh)(const Tile *tile) {
         vec positive = NAME(clip_to_unit)(MIN(apart, MIN(SUB(place, before), SUB(after, place))));
         vec weight = FMA(SUB(one, NAME(clip_to_unit)(SUB(n_text, place))), noise_weight, positive);
         vec score = LOAD(tile->steps + at);
-        vec odds_against = NAME(exp)(MIN(MAX(SUB(zero, score), SPLAT(-30)), SPLAT(30)));
+        vec odds_against = NAME(odds_against)(score);
         vec sigmoid = OP(div)(one, ADD(one, odds_against));
         STORE(tile->steps + at, MUL(rate, SUB(positive, MUL(weight, sigmoid))));
         vec softplus = ADD(MAX(zero, score), NAME(log1p)(MIN(odds_against, OP(div)(one, odds_against))));
@@ -158,7 +162,7 @@ TARGET static void NAME(add_scaled)(float *row, const float *other, float factor
     for (; at < size; at++) row[at] += factor * other[at];
 }
 
-/* The rows of these two are padded to whole cache lines. */
+/* The rows of dot, dots and weighted_sum are padded to whole cache lines. */
 TARGET static float NAME(dot)(const float *one, const float *other, int width) {
     vec products[LINE_FLOATS / LANES];
     UNROLLED for (int part = 0; part < LINE_FLOATS / LANES; part++) products[part] = SPLAT(0);
@@ -169,6 +173,35 @@ TARGET static float NAME(dot)(const float *one, const float *other, int width) {
     }
     UNROLLED for (int part = 1; part < LINE_FLOATS / LANES; part++) products[0] = ADD(products[0], products[part]);
     return NAME(sum_of_lanes)(products[0]);
+}
+
+/* The product of each row with `vector`. `out` needs room for a whole number of cache lines. */
+TARGET static void NAME(dots)(const float **rows, int n_rows, const float *vector, int width, float *out) {
+    for (int first = 0; first < n_rows; first += LANES) {
+        vec products[LANES];
+        UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
+        UNROLLED for (int group = 0; group < LANES; group += TILE) {
+            if (first + group >= n_rows) break;
+            const float *own[TILE];
+            UNROLLED for (int member = 0; member < TILE; member++) {
+                own[member] = rows[first + group + member < n_rows ? first + group + member : n_rows - 1];
+            }
+            for (ptrdiff_t at = 0; at < width; at += LANES) {
+                vec part = LOAD(vector + at);
+                UNROLLED for (int member = 0; member < TILE; member++) {
+                    products[group + member] = FMA(LOAD(own[member] + at), part, products[group + member]);
+                }
+            }
+        }
+        STORE(out + first, NAME(totals)(products));
+    }
+}
+
+/* In place. `values` needs room for a whole number of cache lines. */
+TARGET static void NAME(sigmoids)(float *values, int size) {
+    for (int at = 0; at < size; at += LANES) {
+        STORE(values + at, OP(div)(SPLAT(1), ADD(SPLAT(1), NAME(odds_against)(LOAD(values + at)))));
+    }
 }
 
 TARGET INLINE void NAME(sum_columns)(
@@ -244,8 +277,8 @@ TARGET static void NAME(step_and_shrink)(
 #define QUOTED(text) #text
 #define QUOTE(text) QUOTED(text)
 static const Variant NAME(variant) = {
-    QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(dot), NAME(weighted_sum), NAME(displacement),
-    NAME(step_and_shrink),
+    QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(dot), NAME(dots), NAME(sigmoids),
+    NAME(weighted_sum), NAME(displacement), NAME(step_and_shrink),
 };
 
 #undef NAME

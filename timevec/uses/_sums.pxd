@@ -7,6 +7,15 @@ cdef inline float dot(const float *one, const float *other, Py_ssize_t width) no
     return variant.dot(one, other, width)
 
 
+cdef inline void dots(const float **rows, int n_rows, const float *vector, Py_ssize_t width, float *out) noexcept nogil:
+    """``out`` needs room for a whole number of cache lines, as ``values`` does in `sigmoids`."""
+    variant.dots(rows, n_rows, vector, width, out)
+
+
+cdef inline void sigmoids(float *values, int size) noexcept nogil:
+    variant.sigmoids(values, size)
+
+
 cdef inline void weighted_sum(
     const float **rows, const float *weights, int n_rows, Py_ssize_t width, float *out
 ) noexcept nogil:
