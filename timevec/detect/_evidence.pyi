@@ -8,18 +8,6 @@ _Floats = NDArray[np.float32]
 def count_words(tokens: _Ints, starts: _Longs, labels: _Ints, columns: _Ints, counts: _Floats) -> None:
     """Add each token of each piece to ``counts[its label, its word's column]``, unless either is -1."""
 
-def read_windows(tokens: _Ints, sentence_starts: _Longs, positions: _Longs, sentences: _Longs, reach: int) -> _Ints:
-    """The ``reach`` tokens on each side of each use, in reading order, with -1 outside its sentence."""
-
-def first_copies(windows: _Ints, starts: _Longs) -> _Longs:
-    """For each use, the first of its word's uses that it copies, directly or through others; or else itself.
-
-    Two windows are copies if they agree in two places or more, and in most of those where both have a token.
-    """
-
-def totals_by_key(keys: _Longs, weights: _Floats, starts: _Longs) -> _Floats:
-    """For each use, the total weight of its word's uses that have its key."""
-
 def mean_contexts(
     windows: _Ints,
     starts: _Longs,

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from timevec.corpus import Corpus
-from timevec.detect import _evidence, tuning
+from timevec.detect import _evidence, _weighing, tuning
 from timevec.detect.counting import count_words
 from timevec.detect.witnesses import Labels, Witnesses, eras_of
 from timevec.support.tasks import Cluster
@@ -153,23 +153,28 @@ def weigh_uses(sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses) 
     witness of the first. Further uses in one document, and in one witness, count for less and less.
     """
     uses, owners = sample.of(rows)
-    pieces = witnesses.pieces_of(uses)
-    if not (is_judged := witnesses.periods[pieces] >= 0).all():
+    pieces = _weighing.pieces_at(witnesses.starts, uses.positions)
+    if not (is_judged := witnesses.periods.take(pieces) >= 0).all():
         uses, owners, pieces = uses[is_judged], owners[is_judged], pieces[is_judged]
     corpus, starts = uses.corpus, owners.searchsorted(np.arange(len(rows) + 1))
-    windows = _evidence.read_windows(
+    windows = _weighing.read_windows(
         corpus.tokens, corpus.sentence_starts, uses.positions, uses.sentences, tuning.REACH
     )
-    originals = _evidence.first_copies(windows, starts)
-    sources = witnesses.of(uses, pieces)[originals]
-    weights = (1 / np.bincount(originals)[originals]).astype(np.float32)
+    originals = _weighing.first_copies(windows, starts)
+    sources, weights = witnesses.of(uses, pieces).take(originals), np.ones(len(pieces), np.float32)
+    _weighing.discount(weights, originals, 1)
     if not witnesses.by_sentence:
-        weights /= 1 + tuning.DOCUMENT_LIKENESS * (_evidence.totals_by_key(pieces[originals], weights, starts) - 1)
-        weights /= 1 + tuning.WITNESS_LIKENESS * (_evidence.totals_by_key(sources, weights, starts) - 1)
+        for keys, likeness in (pieces.take(originals), tuning.DOCUMENT_LIKENESS), (sources, tuning.WITNESS_LIKENESS):
+            _weighing.discount(weights, _weighing.group_by_key(keys, starts)[0], likeness)
     elif (windows[:, [tuning.REACH - 3, tuning.REACH + 2]] < 0).all():
         # Trigrams overlap too little to be known as copies, but "b word c" only repeats "a b word" and "word c d".
         weights[(windows[:, [tuning.REACH - 1, tuning.REACH]] >= 0).all(axis=1)] *= tuning.MIDDLE_OF_TRIGRAM
-    return WeighedUses(uses, starts, weights, pieces, (sources % tuning.FOLDS).astype(np.int32), windows)
+    return WeighedUses(uses, starts, weights, pieces, _folds(sources), windows)
+
+
+def _folds(witnesses: np.ndarray) -> Labels:
+    # NumPy divides by a constant several times as fast as it takes a remainder.
+    return (witnesses - witnesses // tuning.FOLDS * tuning.FOLDS).astype(np.int32, copy=False)
 
 
 def gather_evidence(sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses, neighbors: Neighbors) -> Evidence:
