@@ -70,7 +70,7 @@ def test_an_interval_holds_a_faint_step_nine_times_in_ten():
     ],
 )
 def test_the_changes_are_made_to_include_the_date(spans, expected):
-    spans, low, high = including(np.array(spans), when=5, low=4, high=6)
+    spans, low, high = including([*map(tuple, spans)], when=5, low=4, high=6)
     assert (spans.tolist(), low, high) == expected
 
 

@@ -103,6 +103,22 @@ def test_a_capital_that_grammar_demands_makes_no_name():
     assert (kinds["whole"], kinds["bush"]) == ("sense", "name")
 
 
+def test_a_name_on_both_sides_is_said_to_be_one():
+    random = np.random.default_rng(1)
+    documents = [document(random, year, number, False) for year in YEARS for number in range(40)]
+    corpus = tv.Corpus([(year, text.replace(" bush ", " Bush ")) for year, text, _ in documents], period=None)
+    model = train(corpus)
+    assert model.most_changed(None).loc["bush", ["kind", "evidence"]].tolist() == ["name", "a name throughout"]
+    assert tv.compare(model, corpus, at=2004, progress=False).loc["bush", "evidence"] == "a name on both sides"
+
+
+def test_a_noun_that_becomes_a_name_keeps_its_capital():
+    random = np.random.default_rng(1)
+    documents = [document(random, year, number, True) for year in YEARS for number in range(40)]
+    corpus = tv.Corpus([(year, text.replace(" bush ", " der Bush ")) for year, text, _ in documents], period=None)
+    assert train(corpus).most_changed(None).loc["bush", "evidence"] == "a name after, with a capital throughout"
+
+
 def test_a_common_word_of_one_letter_is_no_initial():
     random = np.random.default_rng(1)
     documents = [document(random, year, number, False) for year in YEARS for number in range(40)]

@@ -1,12 +1,18 @@
 """Which uses are written as names: with a capital that neither their place nor the language's grammar explains."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.detect import tuning
-from timevec.measure import _measure
+from timevec.measure import _capitals
+from timevec.measure.contexts import Places
 from timevec.measure.series import Doubles
+from timevec.measure.sides import Sides
 from timevec.uses import Uses
+
+Spellings = tuple[bytes, np.ndarray]  # three for each word, end to end, and where each starts
 
 
 class Capitals:
@@ -21,7 +27,8 @@ class Capitals:
         self._corpus = corpus
         positions = np.linspace(0, len(corpus.tokens) - 1, min(len(corpus.tokens), tuning.USES_FOR_CAPITALS))
         uses = Uses.at(corpus, positions.astype(np.int64))
-        cases = self.cases(uses)
+        tokens, owners = np.unique(corpus.tokens[uses.positions], return_inverse=True)
+        cases = self._cases(uses.sentences, owners, self._spellings(tokens))
         # Among titles few sentences can tell, so more must be read.
         self._telling_share = max(float(np.mean(cases >= 0)), 0.05)
         uses, cases, size = uses[cases >= 0], cases[cases >= 0], len(corpus.words) + 1
@@ -32,34 +39,37 @@ class Capitals:
         is_lower_case = 2 * np.bincount(own, cases, size) < np.bincount(own, None, size)
         self._announces = np.where(is_lower_case, announces, np.nan)
 
-    def cases(self, uses: Uses) -> np.ndarray:
-        """Return 1 for each use with a capital, 0 for one without, and -1 where its sentence cannot tell."""
+    def shares(self, sides: Sides, words: Places) -> tuple[Doubles, Doubles]:
+        """Return the share of the uses of ``words`` that have a capital (NaN if too few can tell), and the share that
+        the words before them lead one to expect: each (words, 2)."""
+        uses, both = sides.contexts.uses, 2 * words[:, None] + np.arange(2)
+        spellings = self._spellings(self._corpus.tokens[uses.positions[sides.contexts.starts[words]]])
+        few, many = (round(count / self._telling_share) for count in tuning.USES_READ_FOR_CAPITALS)
+        read, places = sides.spread_over(both.ravel(), few)
+        cases = self._cases(uses.sentences[read], places // 2, spellings, until_capital=True)
+        with_capital = places[cases > 0] // 2
+        read, places = sides.spread_over(both[with_capital].ravel(), many)
+        places = (2 * with_capital[:, None] + np.arange(2)).ravel()[places]
+        cases = self._cases(uses.sentences[read], places // 2, spellings)
+        known, capitals = np.bincount(places[cases >= 0], minlength=both.size), places[cases > 0]
+        announced = self._announces[uses[read[cases > 0]].tokens_at([-1])[:, 0]]
+        telling, announced = capitals[~np.isnan(announced)], announced[~np.isnan(announced)]
+        shares = np.bincount(capitals, minlength=both.size) / np.where(known >= 2, known, np.nan)
+        expected = np.bincount(telling, announced, both.size) / (np.bincount(telling, minlength=both.size) + 1)
+        return shares.reshape(-1, 2), expected.reshape(-1, 2)
+
+    def _spellings(self, tokens: np.ndarray) -> Spellings:
+        vocabulary = self._corpus.words
+        words = [vocabulary[token].replace("_", " ") for token in tokens.tolist()]
+        forms = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
+        return b"".join(forms), np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
+
+    def _cases(
+        self, sentences: Places, owners: Places, spellings: Spellings, until_capital: bool = False
+    ) -> np.ndarray:
+        """Return 1 for each sentence that gives its word a capital, 0 if it does not, and -1 if it cannot tell."""
         corpus = self._corpus
-        if corpus.originals is None or corpus.sentence_spans is None or not len(uses):
-            return np.full(len(uses), -1, np.int8)
-        tokens, owners = np.unique(corpus.tokens[uses.positions], return_inverse=True)
-        words = (corpus.words[token].replace("_", " ") for token in tokens.tolist())
-        spellings = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
-        bounds = np.cumsum([0, *map(len, spellings)])
-        spans = np.ascontiguousarray(corpus.sentence_spans[uses.sentences], np.int64)
-        return _measure.cases(corpus.originals.texts.data, spans, owners, b"".join(spellings), bounds)
-
-    def shares(self, uses: Uses, sides: np.ndarray, n_words: int) -> tuple[Doubles, Doubles]:
-        """Return the share of uses with a capital (NaN if too few can tell), and the share that the words before them
-        lead one to expect: each (words, 2). ``sides`` is sorted, and numbers the two sides of each word in turn."""
-        sizes = np.bincount(sides, minlength=2 * n_words)
-        turns = np.arange(len(sides)) - (np.cumsum(sizes) - sizes)[sides]
-        few, many = (turns * most % sizes[sides] < most for most in self._uses_to_read())
-        has_capital = np.bincount(sides[few] // 2, self.cases(uses[few]) > 0, n_words) > 0
-        is_read = many & has_capital[sides // 2]
-        uses, sides = uses[is_read], sides[is_read]
-        cases, announced = self.cases(uses), self._announces[uses.tokens_at([-1])[:, 0]]
-        tells = (cases > 0) & ~np.isnan(announced)
-        known, capitals, telling, expected = (
-            np.bincount(sides, values, 2 * n_words).reshape(-1, 2)
-            for values in (cases >= 0, cases > 0, tells, np.where(tells, announced, 0))
-        )
-        return capitals / np.where(known >= 2, known, np.nan), expected / (telling + 1)
-
-    def _uses_to_read(self) -> list[int]:
-        return [round(count / self._telling_share) for count in tuning.USES_READ_FOR_CAPITALS]
+        if corpus.originals is None or corpus.sentence_spans is None or not len(sentences):
+            return np.full(len(sentences), -1, np.int8)
+        spans = np.ascontiguousarray(corpus.sentence_spans.take(sentences, axis=0), np.int64)
+        return _capitals.cases(corpus.originals.texts.data, spans, owners, *spellings, until_capital)

@@ -10,10 +10,11 @@ from timevec.corpus import Corpus
 from timevec.detect import tuning
 from timevec.detect.evidence import weigh_uses
 from timevec.detect.witnesses import Labels, Witnesses, eras_of, texts_of
-from timevec.measure import _measure
+from timevec.measure import _contexts
+from timevec.support.threads import map_in_threads
 from timevec.training import Embedding
 from timevec.uses import ContextSpace, Uses, UseSample
-from timevec.uses.space import Floats, padded
+from timevec.uses.space import Floats, padded, second_moments
 from timevec.vectors import cosine
 from timevec.vectors._rows import add_rows
 
@@ -71,17 +72,16 @@ class ContextReader:
     direction is taken out too.
     """
 
-    def __init__(self, space: ContextSpace, witnesses: Witnesses) -> None:
+    def __init__(self, space: ContextSpace, witnesses: Witnesses, workers: int = 1) -> None:
         self.space, self.witnesses, corpus = space, witnesses, space.corpus
-        self._rows = np.append(space.rows, np.int32(-1))
         shares = space.shares * tuning.FUNCTION_WORD_SHARE / (tuning.FUNCTION_WORD_SHARE + space.shares)
-        axes = np.linalg.eigh((space.directions.T * shares) @ space.directions)[1][:, -tuning.NEXT_WORD_AXES :]
-        self._next_table = (tuning.NEXT_WORD_WEIGHT * cosine.unit(space.directions @ axes)).astype(np.float32)
+        axes = np.linalg.eigh(second_moments(space.directions, shares))[1][:, -tuning.NEXT_WORD_AXES :]
+        self._next_table = tuning.NEXT_WORD_WEIGHT * cosine.unit(space.directions @ axes.astype(np.float32))
         self._eras = eras_of(corpus.period_tokens, tuning.RATE_ERAS)
         width = space.vector_size + 2 * axes.shape[1]
         self._era_means = padded(np.zeros((self._eras[-1] + 1, width), np.float32))
         self._drift = self._era_means[0]
-        self._era_means, self._drift = self._style()
+        self._era_means, self._drift = self._style(workers)
         self._texts = _unlinked(witnesses, corpus)
 
     def read(self, sample: UseSample, rows: Places) -> Contexts:
@@ -96,30 +96,43 @@ class ContextReader:
         return contexts
 
     def _vectors(self, uses: Uses, next_tokens: np.ndarray, periods: np.ndarray) -> Floats:
-        next_words = self._rows[next_tokens], self._next_table
-        return _measure.widen(self.space.vectors(uses), *next_words, self._eras[periods], self._era_means, self._drift)
+        space = self.space
+        vectors = space.vectors(uses, width=len(self._drift))
+        next_words = next_tokens, space.rows, self._next_table
+        _contexts.widen(vectors, space.vector_size, *next_words, self._eras[periods], self._era_means, self._drift)
+        return vectors
 
-    def _style(self) -> tuple[Floats, Floats]:
+    def _style(self, workers: int) -> tuple[Floats, Floats]:
         """Return the mean use of each era, and the main direction of their drift, as long as the part to take out."""
-        corpus, witnesses, n_eras = self.space.corpus, self.witnesses, len(self._era_means)
-        judged = np.flatnonzero(witnesses.periods >= 0)
+        space, witnesses, n_eras = self.space, self.witnesses, len(self._era_means)
+        judged, corpus = np.flatnonzero(witnesses.periods >= 0), space.corpus
         bounds = self._eras[witnesses.periods[judged]].searchsorted(np.arange(n_eras + 1))
-        spans = zip(witnesses.starts[judged[bounds[:-1]]], witnesses.starts[judged[bounds[1:] - 1] + 1], strict=True)
-        positions = np.concatenate(
-            [np.linspace(start, end - 1, min(tuning.USES_FOR_AN_ERA, end - start)) for start, end in spans]
-        ).astype(np.int64)
-        uses = Uses.at(corpus, positions[self._rows[corpus.tokens[positions]] >= 0])
-        rows, eras = self._rows[corpus.tokens[uses.positions]].astype(np.intp), self._eras[uses.periods].astype(np.intp)
-        vectors, weights = (
-            self._vectors(uses, uses.tokens_at([-1, 1]), uses.periods),
-            uses.copies * self.space.weights[rows],
-        )
-        means, totals = means_of(vectors, weights, eras, n_eras)
+        starts, ends = witnesses.starts[judged[bounds[:-1]]], witnesses.starts[judged[bounds[1:] - 1] + 1]
+
+        def read_era(era: int) -> tuple[Floats, Places, np.ndarray]:
+            """The vectors of all eras would take far more memory than it takes time to read each twice."""
+            size = min(tuning.USES_FOR_AN_ERA, ends[era] - starts[era])
+            positions = np.linspace(starts[era], ends[era] - 1, size).astype(np.int64)
+            uses = Uses.at(corpus, positions[space.rows[corpus.tokens[positions]] >= 0])
+            rows = space.rows[corpus.tokens[uses.positions]].astype(np.intp)
+            return self._vectors(uses, uses.tokens_at([-1, 1]), uses.periods), rows, uses.copies * space.weights[rows]
+
+        def mean_of(era: int) -> Floats:
+            vectors, _, weights = read_era(era)
+            return (weights / max(weights.sum(), 1e-30)).astype(np.float32) @ vectors
+
+        def along_axis(era: int) -> tuple[np.ndarray, ...]:
+            vectors, rows, weights = read_era(era)
+            return vectors @ axis, rows, weights, np.full(len(rows), era)
+
+        means = np.array(map_in_threads(mean_of, range(n_eras), workers))
         axis = np.linalg.svd(means - means.mean(axis=0), full_matrices=False)[2][0]
+        parts = map_in_threads(along_axis, range(n_eras), workers)
+        along, rows, weights, eras = map(np.concatenate, zip(*parts, strict=True))
         # A new mix of subjects moves the means too. Only a drift in the uses of one and the same word is style.
-        along = vectors @ axis
         along -= np.bincount(rows, weights * along)[rows] / np.bincount(rows, weights)[rows]
-        variance = np.var(np.bincount(eras, weights * along, n_eras) / np.maximum(totals, 1e-30))
+        totals = np.maximum(np.bincount(eras, weights, n_eras), 1e-30)
+        variance = np.var(np.bincount(eras, weights * along, n_eras) / totals)
         return means, axis * np.float32(np.sqrt(tuning.DRIFT_REMOVED * variance / (variance + tuning.LEAST_DRIFT)))
 
 

@@ -49,7 +49,7 @@ class Measurer:
         self._reader = ContextReader(space, witnesses if sides.is_dated else replace(witnesses, strata=0 * exact))
         self._is_one_date = sides.is_dated and sides.names == BEFORE_AND_AFTER
         one, other = (sides.names[side] if self._is_one_date else f"in {sides.names[side]}" for side in sides.order)
-        self._finder = KindFinder(sides.corpus, (one, other))
+        self._finder = KindFinder(sides.corpus, (one, other), "on both sides")
         self._split, self._n_stretches = (sides.split, len(sides.corpus.periods)) if self._is_one_date else (1, 2)
 
     def table(

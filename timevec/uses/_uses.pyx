@@ -6,10 +6,11 @@ from libc.stdint cimport int32_t, int64_t
 import numpy as np
 
 from timevec.uses._fetching cimport USES_AHEAD, prefetch_use
-from timevec.uses._sums cimport dot, weighted_sum
+from timevec.uses._sums cimport add_scaled, dot, weighted_sum
 
 cdef enum:
     MOST_REACH = 32
+    BLOCK = 8  # uses that take each step together, so that none waits for memory or for its own last result
 
 
 def draw(
@@ -71,33 +72,44 @@ def add_vectors(
 
     ``rows`` has each word's row in ``table``, or -1. A use is ``length`` tokens long. A target of -1 is passed over.
     """
-    cdef float[::1] vector = np.empty(table.shape[1], np.float32)
-    cdef const float *near[2 * MOST_REACH]
-    cdef float weights[2 * MOST_REACH]
-    cdef Py_ssize_t use, ahead, sentence, at, first, last, i, reach = min(by_distance.shape[0], MOST_REACH)
-    cdef int32_t own
-    cdef int n_near
-    cdef float scale
-    cdef float *total
+    cdef Py_ssize_t n_uses = positions.shape[0], width = table.shape[1], reach = min(by_distance.shape[0], MOST_REACH)
+    cdef float[:, ::1] vectors = np.empty((BLOCK, width), np.float32)
+    cdef const float *near[BLOCK][2 * MOST_REACH]
+    cdef float weights[BLOCK][2 * MOST_REACH]
+    cdef float squares[BLOCK]
+    cdef int n_near[BLOCK]
+    cdef Py_ssize_t block, size, member, use, ahead, at, first, last, count
+    cdef int32_t own, row
     with nogil:
-        for use in range(positions.shape[0]):
-            ahead = use + USES_AHEAD
-            if ahead < positions.shape[0]:
+        for block in range((n_uses + BLOCK - 1) // BLOCK):
+            size = min(BLOCK, n_uses - block * BLOCK)
+            for member in range(size):
+                use = block * BLOCK + member
+                ahead = min(use + USES_AHEAD, n_uses - 1)
                 prefetch_use(&tokens[0], tokens.shape[0], positions[ahead], reach, &starts[sentences[ahead]])
-            if targets[use] < 0:
-                continue
-            first, last, n_near = positions[use], positions[use] + length - 1, 0
-            own = tokens[first] if length == 1 else -1
-            sentence = sentences[use]
-            for at in range(max(first - reach, starts[sentence]), min(last + reach + 1, starts[sentence + 1])):
-                if (at < first or at > last) and tokens[at] != own and rows[tokens[at]] >= 0:
-                    near[n_near] = &table[rows[tokens[at]], 0]
-                    weights[n_near] = by_distance[max(first - at, at - last) - 1]
-                    n_near += 1
-            weighted_sum(near, weights, n_near, table.shape[1], &vector[0])
-            scale = dot(&vector[0], &vector[0], table.shape[1])
-            if scale > 0:
-                scale, total = 1 / sqrtf(scale), &sums[targets[use], 0]
-                for i in range(sums.shape[1]):
-                    total[i] += scale * vector[i]
-                counts[targets[use]] += 1
+                n_near[member] = count = 0
+                if targets[use] < 0:
+                    continue
+                first, last = positions[use], positions[use] + length - 1
+                own = tokens[first] if length == 1 else -1
+                # A neighbour that does not count is written over by the next, which spares a branch.
+                for at in range(max(first - reach, starts[sentences[use]]), first):
+                    row = rows[tokens[at]]
+                    near[member][count] = &table[0, 0] + row * width
+                    weights[member][count] = by_distance[first - at - 1]
+                    count += (tokens[at] != own) & (row >= 0)
+                for at in range(last + 1, min(last + reach + 1, starts[sentences[use] + 1])):
+                    row = rows[tokens[at]]
+                    near[member][count] = &table[0, 0] + row * width
+                    weights[member][count] = by_distance[at - last - 1]
+                    count += (tokens[at] != own) & (row >= 0)
+                n_near[member] = count
+            for member in range(size):
+                weighted_sum(near[member], weights[member], n_near[member], width, &vectors[member, 0])
+            for member in range(size):
+                squares[member] = dot(&vectors[member, 0], &vectors[member, 0], width)
+            for member in range(size):
+                if squares[member] > 0:
+                    at = targets[block * BLOCK + member]
+                    add_scaled(&sums[at, 0], &vectors[member, 0], 1 / sqrtf(squares[member]), min(width, sums.shape[1]))
+                    counts[at] += 1

@@ -21,6 +21,7 @@ _BY_DISTANCE = (np.arange(1, REACH + 1) ** -0.5).astype(np.float32)
 _FUNCTION_WORD_SHARE = 1e-3  # a neighbour with this share of all tokens counts for half
 _WHITENING = 0.25  # each principal axis is scaled by its variance to minus this power: half way to white
 _LEAST_VARIANCE = 1e-3  # of the largest; below it an axis holds only rounding, which must not be blown up
+_BLOCK_ROWS = 1024  # stay in the cache
 
 
 class ContextSpace:
@@ -72,9 +73,15 @@ class ContextSpace:
         model = result_of(model)
         return cls(corpus, model.words, usual_vectors(model), model.word_counts)
 
-    def vectors(self, uses: Uses, by_distance: Floats = _BY_DISTANCE) -> Floats:
-        """Return each use's unit vector, of shape (uses, vector_size); zero if it has no known neighbour."""
-        return self.add_up(uses, np.arange(len(uses)), len(uses), by_distance)[0]
+    def vectors(self, uses: Uses, by_distance: Floats = _BY_DISTANCE, width: int | None = None) -> Floats:
+        """Return each use's unit vector, of shape (uses, vector_size); zero if it has no known neighbour.
+
+        With a ``width`` the rows are `padded`, to at least that.
+        """
+        shape = len(uses), max(self.vector_size, width or 0)
+        vectors = np.zeros(shape, np.float32) if width is None else padded_matrix(*shape)
+        self._add(uses, np.arange(len(uses)), vectors, by_distance)
+        return vectors
 
     def neighbors(self, uses: Uses) -> tuple[NDArray[np.int32], Floats]:
         """Return the rows of the words that make up each use's vector, and their weights: both (uses, 16).
@@ -86,21 +93,23 @@ class ContextSpace:
         rows = np.where((tokens >= 0) & is_other, self.rows[tokens], np.int32(-1))
         return rows, self.weights[rows] * (rows >= 0) * np.r_[_BY_DISTANCE[::-1], _BY_DISTANCE]
 
-    def add_up(
-        self, uses: Uses, targets: np.ndarray, n_targets: int, by_distance: Floats = _BY_DISTANCE
-    ) -> tuple[Floats, Floats]:
+    def add_up(self, uses: Uses, targets: np.ndarray, n_targets: int) -> tuple[Floats, Floats]:
         """Return the sum of the vectors, and their number, for each target. A use whose target is -1 is left out."""
-        if len(uses.corpus.words) != len(self.rows) or len(targets) != len(uses):
-            raise ValueError("the uses must come from this space's corpus, and have one target each")
         if targets.max(initial=-1) >= n_targets:
             raise ValueError(f"targets must be less than {n_targets}, got {targets.max()}")
-        sums, counts = np.zeros((n_targets, self.vector_size), np.float32), np.zeros(n_targets, np.float32)
+        sums = np.zeros((n_targets, self.vector_size), np.float32)
+        return sums, self._add(uses, targets, sums, _BY_DISTANCE)
+
+    def _add(self, uses: Uses, targets: np.ndarray, sums: Floats, by_distance: Floats) -> Floats:
+        if len(uses.corpus.words) != len(self.rows) or len(targets) != len(uses):
+            raise ValueError("the uses must come from this space's corpus, and have one target each")
+        counts = np.zeros(len(sums), np.float32)
         text = uses.corpus.tokens, uses.corpus.sentence_starts, self.rows
         positions, sentences, targets = (
             np.ascontiguousarray(array, np.int64) for array in (uses.positions, uses.sentences, targets)
         )
         _uses.add_vectors(*text, self._table, by_distance, positions, sentences, uses.length, targets, sums, counts)
-        return sums, counts
+        return counts
 
 
 def usual_vectors(model: TemporalVectors) -> Floats:
@@ -119,10 +128,19 @@ def padded(matrix: np.ndarray) -> Floats:
     return wider
 
 
+def second_moments(vectors: np.ndarray, weights: np.ndarray) -> NDArray[np.float64]:
+    """The weighted sum of the outer products of ``vectors`` with themselves."""
+    moments, roots = np.zeros((vectors.shape[1],) * 2), np.sqrt(weights).astype(vectors.dtype)[:, None]
+    for start in range(0, len(vectors), _BLOCK_ROWS):
+        block = vectors[start : start + _BLOCK_ROWS] * roots[start : start + _BLOCK_ROWS]
+        moments += block.T @ block
+    return moments
+
+
 def half_whitened(vectors: np.ndarray, weights: np.ndarray, power: float = _WHITENING) -> Floats:
     """Centre ``vectors`` by these ``weights``, and scale their principal axes half way to equal variance."""
     shares = (weights / weights.sum()).astype(np.float32)
-    centred = vectors.astype(np.float32) - shares @ vectors
-    variances, axes = np.linalg.eigh(((centred.T * shares) @ centred).astype(np.float64))
+    centred = np.asarray(vectors, np.float32) - shares @ vectors
+    variances, axes = np.linalg.eigh(second_moments(centred, shares))
     variances = np.maximum(variances / max(variances[-1], 1e-30), _LEAST_VARIANCE)
     return centred @ ((axes * variances**-power) @ axes.T).astype(np.float32)

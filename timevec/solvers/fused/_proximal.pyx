@@ -66,32 +66,61 @@ cdef double sweep(Problem *problem, const Py_ssize_t *splits, Py_ssize_t n_split
     return largest
 
 
-def fused_jumps(const double[:, ::1] means, const double[::1] weights, const double[::1] penalty, double tolerance):
-    cdef Py_ssize_t n_jumps = means.shape[0] - 1, size = means.shape[1], n_active, worst = 0, index, _
-    jumps_array = np.zeros((n_jumps, size))
-    if n_jumps == 0:
-        return jumps_array
-    running = np.cumsum(weights)
-    surplus = np.asarray(weights)[:, None] * (np.asarray(means) - np.dot(weights, means) / running[n_jumps])
+cdef void solve(Problem *problem, Py_ssize_t n_jumps, double enough, Py_ssize_t[:, ::1] lists) noexcept nogil:
+    """Let the jump that most wants to move join the active ones and settle those, until none moves ``enough``."""
+    cdef Py_ssize_t *every = &lists[0, 0]
+    cdef Py_ssize_t *active = &lists[1, 0]
+    cdef Py_ssize_t *is_active = &lists[2, 0]
+    cdef Py_ssize_t n_active, worst = 0, index, _
+    for index in range(n_jumps):
+        every[index], is_active[index] = index, False
+    while sweep(problem, every, n_jumps, &worst) > enough and not is_active[worst]:
+        is_active[worst] = True
+        n_active = 0
+        for index in range(n_jumps):
+            active[n_active] = index
+            n_active += is_active[index]
+        for _ in range(MOST_SWEEPS):
+            if sweep(problem, active, n_active, NULL) <= enough / 4:
+                break
+
+
+def fused_jumps(
+    const double[:, ::1] means,
+    const double[::1] weights,
+    const Py_ssize_t[::1] starts,
+    const double[::1] penalty,
+    double tolerance,
+):
+    cdef Py_ssize_t size = means.shape[1], most = np.diff(starts).max(initial=1), word, start, n_jumps, at, column
+    result = np.zeros((means.shape[0], size))
     cdef:
-        const double[:, ::1] pull = -np.cumsum(surplus, axis=0)
-        const double[::1] before = running, after = np.cumsum(np.flip(weights))[:n_jumps][::-1].copy()
-        double[:, ::1] jumps = jumps_array, scratch = np.empty((3, size))
-        Py_ssize_t[::1] every = np.arange(n_jumps, dtype=np.intp), active = np.empty(n_jumps, np.intp)
-        unsigned char[::1] is_active = np.zeros(n_jumps, np.uint8)
-        double enough = tolerance ** 2 * np.vdot(surplus, surplus / np.asarray(weights)[:, None])
-        Problem problem = Problem(
-            size, &pull[0, 0], &before[0], &after[0], &penalty[0], before[n_jumps],
-            &jumps[0, 0], &scratch[0, 0], &scratch[1, 0], &scratch[2, 0],
-        )
+        double[:, ::1] jumps = result, pull = np.empty((most, size)), scratch = np.empty((4, size))
+        double[::1] before = np.empty(most), after = np.empty(most), centre = scratch[3]
+        Py_ssize_t[:, ::1] lists = np.empty((3, most), np.intp)
+        double squares, departure
+        Problem problem
     with nogil:
-        while sweep(&problem, &every[0], n_jumps, &worst) > enough and not is_active[worst]:
-            is_active[worst] = True
-            n_active = 0
-            for index in range(n_jumps):
-                active[n_active] = index
-                n_active += is_active[index]
-            for _ in range(MOST_SWEEPS):
-                if sweep(&problem, &active[0], n_active, NULL) <= enough / 4:
-                    break
-    return jumps_array
+        for word in range(starts.shape[0] - 1):
+            start, n_jumps, squares = starts[word], starts[word + 1] - starts[word] - 1, 0
+            if n_jumps < 1:
+                continue
+            centre[:] = 0
+            after[n_jumps] = 0
+            for at in range(n_jumps - 1, -1, -1):
+                after[at] = after[at + 1] + weights[start + at + 1]
+            for at in range(n_jumps + 1):
+                before[at] = weights[start + at] + (before[at - 1] if at else 0)
+                for column in range(size):
+                    centre[column] += weights[start + at] * means[start + at, column]
+            for at in range(n_jumps + 1):
+                for column in range(size):
+                    departure = means[start + at, column] - centre[column] / before[n_jumps]
+                    pull[at, column] = (pull[at - 1, column] if at else 0) - weights[start + at] * departure
+                    squares += weights[start + at] * departure * departure
+            problem = Problem(
+                size, &pull[0, 0], &before[0], &after[0], &penalty[start + 1], before[n_jumps],
+                &jumps[start + 1, 0], &scratch[0, 0], &scratch[1, 0], &scratch[2, 0],
+            )
+            solve(&problem, n_jumps, tolerance * tolerance * squares, lists)
+    return result

@@ -1,15 +1,27 @@
 import numpy as np
 from numpy.typing import NDArray
 
-def refine_changes(
-    signal: NDArray[np.float64],
-    design: NDArray[np.float64],
-    changes: NDArray[np.intp],
+def openings(
+    counts: NDArray[np.int64], rows: np.ndarray, starts: np.ndarray, periods: NDArray[np.int32], fewest: int
+) -> NDArray[np.bool]:
+    """Mark the entries that open a stretch with ``fewest`` uses of their word, so that no change rests on a stray use.
+
+    Stretches are counted off from the end of ``counts`` (periods, words), in which the words have these ``rows``.
+    """
+
+def refined(
+    means: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    periods: NDArray[np.int32],
+    starts: np.ndarray,
+    merits: NDArray[np.float64],
+    most_changes: int,
+    grid: int,
     least_gain: float,
     ramp_cost: float,
-) -> int:
-    """Move each of ``changes`` (its start and end among the hinges) to its best place, and drop those that gain too
-    little, but never the last one. Return how many are left; they are at the front of ``changes``.
+) -> NDArray[np.intp]:
+    """Start from steps into each word's entries with the most ``merits`` above zero. Let them move and widen, among
+    those entries and a ``grid`` of others, and drop those that gain too little.
 
-    ``design`` is the weighted Gram matrix of the centred hinges, and ``signal`` that of their products with the data.
+    Returns a row for each change, in order: its word, and the first and last period that it leads into.
     """

@@ -1,5 +1,6 @@
 """Dating, shaping and measuring every word's change, a batch at a time on all workers."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -104,22 +105,20 @@ class Describer:
         """Choose the steps and ramps of some words of a batch, and bring their ``dates`` into line with those."""
         if not len(words):
             return {}
-        cells, cell_of = np.unique(series.entries * tuning.FOLDS + contexts.linked_folds, return_inverse=True)
-        means, weights = contexts.means(cell_of, len(cells))
-        periods, bounds = series.periods[cells // tuning.FOLDS], cells.searchsorted(series.starts * tuning.FOLDS)
         fewest = tuning.FEWEST_USES if self._penalty is None or self._penalty.any() else 1
+        pool = partial(selection.Residuals.pooled, contexts, series, words, self._counts, fewest)
+        if self._penalty is None:
+            found = selection.shapes_of_changes(pool(dates.when[words]), dates.when[words], freedom)
+        else:
+            found = selection.steps_for_penalty(pool(None), self._penalty)
         shapes = {}
-        for word in words.tolist():
-            own, (when, low, high) = slice(bounds[word], bounds[word + 1]), (column[word] for column in dates)
-            points = selection.points_with_enough_uses(self._counts[:, contexts.rows[word]], fewest)
-            if self._penalty is None:
-                pooled = selection.Series.from_folds(means[own], weights[own], periods[own], [*points, when])
-                spans = selection.shape_of_change(pooled, when, freedom)
-            else:
-                pooled = selection.Series.from_folds(means[own], weights[own], periods[own], points)
-                if not len(spans := selection.steps_for_penalty(pooled, self._penalty)):
-                    continue
-                when = dates.when[word] = spans[np.abs(spans[:, 0] - when).argmin(), 0]
+        for word, spans, when, low, high in zip(
+            words.tolist(), found, *np.array(dates)[:, words].tolist(), strict=True
+        ):
+            if not spans:
+                continue
+            if self._penalty is not None:
+                when = dates.when[word] = min((abs(first - when), first) for first, _ in spans)[1]
                 low, high = min(low, when), max(high, when)
             shapes[word], dates.low[word], dates.high[word] = selection.including(spans, when, low, high)
         return shapes
@@ -134,8 +133,8 @@ def _usual_freedom(tests: Tests) -> float:
 def _priorities(series: Series, dates: Dates, shapes: dict[int, Spans]) -> np.ndarray:
     """Stretches should start at each word's date above all, and then at both ends of each of its changes."""
     priorities = 2 * (series.periods == dates.when[series.owners])
-    for word, spans in shapes.items():
-        start, end = series.starts[word : word + 2]
-        entries = start + series.periods[start:end].searchsorted(spans.ravel())
-        priorities[entries[entries < end]] += 1
+    if shapes:
+        words = np.repeat(list(shapes), [spans.size for spans in shapes.values()])
+        entries = series.at(words, np.concatenate(list(shapes.values())).ravel())
+        priorities[entries[entries < series.starts[words + 1]]] += 1
     return priorities

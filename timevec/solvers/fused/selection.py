@@ -1,120 +1,132 @@
-"""In which periods a word changed, and whether at once or gradually."""
+"""In which periods some words changed, and whether at once or gradually."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
 from timevec.detect import tuning
+from timevec.detect.witnesses import Labels
+from timevec.measure import _stretches
+from timevec.measure.contexts import Contexts, Places, means_of
+from timevec.measure.series import Doubles, Entries, Series
+from timevec.solvers.fused import _shapes
 from timevec.solvers.fused._proximal import fused_jumps
-from timevec.solvers.fused._shapes import refine_changes
-from timevec.training.blocks import Floats
 
-Doubles = NDArray[np.float64]
 Spans = NDArray[np.intp]  # (changes, 2): the first and last period that each change leads into
+SpanList = list[tuple[int, int]]
 
 _TOLERANCE = 1e-3
 
 
-class Series(NamedTuple):
-    """One word's residual at each of some periods. Chance gives each mean a squared length of 1 / weight."""
+@dataclass(frozen=True, eq=False)
+class Residuals(Entries):
+    """Some words' residuals at some periods. Chance gives each mean a squared length of 1 / weight."""
 
-    periods: NDArray[np.int32]
     means: Doubles
     weights: Doubles
 
     @classmethod
-    def from_folds(cls, vectors: Floats, weights: Doubles, periods: NDArray[np.int32], points: list[int]) -> "Series":
-        """Pool a word's folds, from each of the periods ``points`` to the next.
+    def pooled(
+        cls, contexts: Contexts, series: Series, words: Places, counts: np.ndarray, fewest: int, when: Labels | None
+    ) -> Self:
+        """Pool the entries of ``words`` into stretches with ``fewest`` uses by the ``counts`` (periods, all words).
 
-        Its noise is read from the differences of neighbouring folds, few of which span a change.
+        A stretch also opens at each one's date ``when``, if that is given.
         """
-        noise = np.mean(np.square(np.diff(vectors, axis=0)).sum(axis=1) / (1 / weights[1:] + 1 / weights[:-1])) + 1e-12
-        starts = np.unique(periods.searchsorted(points))
-        starts = starts[starts < len(periods)]
-        totals = np.add.reduceat(weights, starts, dtype=np.float64)
-        means = np.add.reduceat(vectors * weights[:, None], starts) / totals[:, None]
-        return cls(periods[starts], means, totals / noise)
+        entries, own = series.only(words)
+        opens = _shapes.openings(counts, contexts.rows[words], own.starts, own.periods, fewest)
+        if when is not None:
+            opens |= own.periods == when[own.owners]
+        firsts = np.flatnonzero(opens)
+        means, weights = means_of(series.departures[entries], series.weights[entries], opens.cumsum() - 1, len(firsts))
+        noise = _stretches.noise_of_folds(
+            contexts.vectors, contexts.weights, contexts.linked_folds, tuning.FOLDS, series.firsts, series.starts, words
+        )
+        weights /= noise[own.owners[firsts]] + 1e-12
+        return cls(firsts.searchsorted(own.starts), own.periods[firsts], means.astype(np.float64), weights)
 
+    @cached_property
     def noise_of_splits(self) -> Doubles:
-        """The length that chance gives the weighted sum of residuals up to each split: the unit of the penalty."""
-        before = np.cumsum(self.weights)
-        return np.sqrt(before[:-1] * np.cumsum(self.weights[::-1])[-2::-1] / before[-1])
+        """The length that chance gives the weighted sum of residuals before each entry: the unit of the penalty."""
+        totals = np.add.reduceat(self.weights, self.starts[:-1])[self.owners]
+        shares = self.weights / totals  # so that a word with next to no noise cannot swamp the running sum
+        before = np.cumsum(shares) - shares
+        before -= before[self.starts[self.owners]]
+        return np.sqrt(totals * before * (1 - before))
 
     def jump_lengths(self, penalty: float | Doubles) -> Doubles:
-        """The squared lengths of the jumps that the group fused lasso leaves, in units of their noise."""
-        noise = self.noise_of_splits()
-        return np.square(fused_jumps(self.means, self.weights, penalty * noise, _TOLERANCE)).sum(axis=1) * noise**2
+        """The squared length of the jump into each entry that the group fused lasso leaves, in units of its noise."""
+        jumps = fused_jumps(self.means, self.weights, self.starts, penalty * self.noise_of_splits, _TOLERANCE)
+        return np.vecdot(jumps, jumps) * self.noise_of_splits**2
+
+    def blips(self) -> Doubles:
+        """How far each entry lies from the middle of its neighbours, squared and in units of its noise."""
+        departures, blips = self.means[1:-1] - (self.means[:-2] + self.means[2:]) / 2, np.zeros(len(self.weights))
+        spread = 1 / self.weights[1:-1] + (1 / self.weights[:-2] + 1 / self.weights[2:]) / 4
+        blips[1:-1] = np.vecdot(departures, departures) / spread
+        blips[self.starts[:-1]] = blips[self.starts[1:] - 1] = 0
+        return blips
 
 
-def points_with_enough_uses(counts: NDArray[np.int64], fewest: int) -> list[int]:
-    """The first period of each stretch with ``fewest`` uses of a word, so that no change rests on a stray use."""
-    points, uses = [], 0
-    for period in np.flatnonzero(counts)[::-1].tolist():
-        uses += counts[period]
-        if uses >= fewest:
-            points.append(period)
-            uses = 0
-    return [0, *points[-2::-1]]
+def steps_for_penalty(residuals: Residuals, penalty: Doubles) -> list[SpanList]:
+    """Each word's steps that the group fused lasso keeps, for a penalty on the change into each period."""
+    penalty, firsts = penalty[residuals.periods], residuals.starts[:-1]
+    penalty[firsts] = 0
+    is_step = ~np.logical_or.reduceat(penalty > 0, firsts)[residuals.owners]
+    if not is_step.all():
+        # A word that is free needs no search, and with no penalty that would be long.
+        is_step |= residuals.jump_lengths(np.where(is_step, 1e30, penalty)) > 0
+    is_step[firsts] = False
+    periods = residuals.periods[is_step]
+    return _by_word(residuals.owners[is_step], periods, periods, len(firsts))
 
 
-def steps_for_penalty(series: Series, penalty: Doubles) -> Spans:
-    """The steps that the group fused lasso keeps, for a penalty on the change into each period."""
-    periods = series.periods[1:]
-    if penalty[periods].any():
-        periods = periods[series.jump_lengths(penalty[periods]) > 0]
-    return np.column_stack([periods, periods]).astype(np.intp)
-
-
-def shape_of_change(series: Series, split: int, freedom: float) -> Spans:
-    """The few steps and ramps that describe a word which is known to have changed, most clearly at ``split``.
+def shapes_of_changes(residuals: Residuals, when: Labels, freedom: float) -> list[SpanList]:
+    """The few steps and ramps that describe each word, which is known to have changed, most clearly at ``when``.
 
     The lasso proposes steps. As it tends to split one change over neighbouring periods and to climb a slope in
     stairs, each is then free to move and to widen, and stays only if it explains more than chance would.
     """
-    n_periods = len(series.periods)
-    if n_periods < 2:
-        return np.full((1, 2), split)
-    least_gain = chdtri(freedom, tuning.CHANCE_OF_EXTRA_CHANGE) / freedom
-    lengths = series.jump_lengths(tuning.CANDIDATE_PENALTY)
+    least_gain, starts = chdtri(freedom, tuning.CHANCE_OF_EXTRA_CHANGE) / freedom, residuals.starts
+    merits, blips = residuals.jump_lengths(tuning.CANDIDATE_PENALTY), residuals.blips()
     # The lasso passes over a departure of one period, which would cost it two jumps.
-    between = (series.means[:-2] + series.means[2:]) / 2
-    spread = 1 / series.weights[1:-1] + (1 / series.weights[:-2] + 1 / series.weights[2:]) / 4
-    departures = np.square(series.means[1:-1] - between).sum(axis=1) / spread
-    if departures.max(initial=0) > 2 * least_gain:
-        lengths[departures.argmax() :][:2] += departures.max()
-    lengths[np.clip(series.periods.searchsorted(split), 1, n_periods - 1) - 1] = np.inf
-    candidates = 1 + np.argsort(-lengths, kind="stable")[: min(np.count_nonzero(lengths), tuning.MOST_CANDIDATES)]
-
-    starts = np.union1d(np.arange(tuning.RAMP_GRID) * n_periods // tuning.RAMP_GRID, candidates)
-    weights = np.add.reduceat(series.weights, starts)
-    times = np.add.reduceat(series.weights * series.periods, starts) / weights
-    hinges = np.maximum(times - times[:, None], 0)
-    hinges -= (hinges @ weights / weights.sum())[:, None]
-    products = hinges @ np.add.reduceat(series.means * series.weights[:, None], starts)
-    changes = starts.searchsorted(candidates)[:, None] + np.array([-1, 0], np.intp)
-    n_kept = refine_changes(
-        products @ products.T, (hinges * weights) @ hinges.T, changes, least_gain, tuning.RAMP_COST / freedom
-    )
-
-    # Changes that overlap are cut at each other's ends, so that a word is in at most one at any time.
-    changes = changes[:n_kept]
-    ends = np.unique(changes)
-    is_covered = ((changes[:, :1] <= ends[:-1]) & (changes[:, 1:] >= ends[1:])).any(axis=0)
-    return series.periods[starts[np.column_stack([ends[:-1] + 1, ends[1:]])[is_covered]]].astype(np.intp)
+    largest = np.lexsort((-blips, residuals.owners))[starts[:-1]]
+    largest = largest[blips[largest] > 2 * least_gain]
+    merits[largest] += blips[largest]
+    merits[largest + 1] += blips[largest]
+    merits[np.clip(residuals.at(np.arange(len(when)), when), starts[:-1] + 1, starts[1:] - 1)] = np.inf
+    words, firsts, lasts = _shapes.refined(
+        residuals.means, residuals.weights, residuals.periods, starts, merits,
+        tuning.MOST_CANDIDATES, tuning.RAMP_GRID, least_gain, tuning.RAMP_COST / freedom,
+    ).T  # fmt: skip
+    found = _by_word(words, firsts, lasts, len(when))
+    return [spans or [(date, date)] for spans, date in zip(found, when.tolist(), strict=True)]
 
 
-def including(spans: Spans, when: int, low: int, high: int) -> tuple[Spans, int, int]:
+def _by_word(words: Places, firsts: np.ndarray, lasts: np.ndarray, n_words: int) -> list[SpanList]:
+    spans = list(zip(firsts.tolist(), lasts.tolist(), strict=True))
+    return [spans[start:end] for start, end in pairwise(words.searchsorted(np.arange(n_words + 1)).tolist())]
+
+
+def including(spans: SpanList, when: int, low: int, high: int) -> tuple[Spans, int, int]:
     """Make a word's changes and its date agree. Return changes of which one covers ``when``, and the interval from
     ``low`` to ``high`` widened to the whole drift: that change, and those that adjoin it without a pause."""
-    main = int(np.maximum(spans[:, 0] - when, when - spans[:, 1]).argmin())
-    first, last = spans[main].tolist()
+    spans, distances = list(spans), [max(first - when, when - last) for first, last in spans]
+    main = distances.index(min(distances))
+    first, last = spans[main]
     if last < low or first > high:
-        main += int(last < when)
-        spans = np.insert(spans, main, when, axis=0)
+        main += last < when
+        spans.insert(main, (when, when))
     else:
         spans[main] = (when, when) if first == last else (min(first, when), max(last, when))
-    runs = np.cumsum(spans[:, 0] > np.append(-1, spans[:-1, 1] + 1))
-    drift = spans[runs == runs[main]]
-    return spans, min(low, drift[0, 0]), max(high, drift[-1, 1])
+    start = end = main
+    while start > 0 and spans[start][0] <= spans[start - 1][1] + 1:
+        start -= 1
+    while end + 1 < len(spans) and spans[end + 1][0] <= spans[end][1] + 1:
+        end += 1
+    return np.array(spans, np.intp), min(low, spans[start][0]), max(high, spans[end][1])

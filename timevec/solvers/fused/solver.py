@@ -91,7 +91,7 @@ class FusedSolver:
             tests = detect_changes(testimony, self._fdr, monitor)
             del testimony  # its sample is large
             space = space_for_sizes(corpus, words, base, counts.sum(axis=0), self._background)
-            describer = Describer(ContextReader(space, witnesses), words, counts, self._penalty)
+            describer = Describer(ContextReader(space, witnesses, settings.workers), words, counts, self._penalty)
             changes, profiles, chosen = describer.describe(tests, self._fdr, settings.workers, monitor, self._cluster)
             paths, heydays = self._vectors(base, chosen, monitor)
         for caution in cautions(corpus, witnesses, tests, self._fdr if self._penalty is None else 1):

@@ -2,30 +2,18 @@
 
 import numpy as np
 
-from timevec.corpus import Corpus
 from timevec.detect import tuning
 from timevec.detect.evidence import gather_evidence, weigh_uses
 from timevec.measure.contexts import Contexts
 from timevec.measure.kinds import KindFinder, Reasons
-from timevec.measure.phrases import PhraseFinder
-from timevec.measure.series import Doubles
 from timevec.measure.sides import Sides
 from timevec.solvers.update.watching import Finds
 
-_UNKNOWN = -2  # in a window, for the tokens around the use that stands for all earlier ones
-
-
-class _LaterPhraseFinder(PhraseFinder):
-    def _near(self, windows: np.ndarray) -> np.ndarray:
-        return np.where(windows[:, :1] == _UNKNOWN, np.int32(-1), super()._near(windows))
+_UNKNOWN = -2  # in a window, for the tokens around the use that stands for all earlier ones; -1 would be an edge
 
 
 class LaterKindFinder(KindFinder):
     """A `KindFinder` for which the earlier side of each change is one use, with the usual mean and no words."""
-
-    def __init__(self, corpus: Corpus) -> None:
-        super().__init__(corpus)
-        self._phrase_finder = _LaterPhraseFinder(corpus)
 
     def kinds_of(self, finds: Finds) -> tuple[np.ndarray, np.ndarray]:
         """Return the kind of each of the ``finds``, and the evidence in words; a sense has None."""
@@ -47,8 +35,8 @@ class LaterKindFinder(KindFinder):
         kinds[is_burst], evidence[is_burst] = "burst", "few witnesses after"
         return kinds, evidence
 
-    def _by_side(self, shares: Doubles) -> str:
-        return super()._by_side(np.array([np.nan, shares[1]]))
+    def _by_side(self, shares: list[float]) -> str:
+        return super()._by_side([np.nan, shares[1]])
 
     def _few_witnesses(self, sides: Sides, is_open: np.ndarray) -> Reasons:
         """Left to `kinds_of`, as the witnesses may lie in several periods."""

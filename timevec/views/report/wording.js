@@ -28,7 +28,7 @@ const ANSWERS = {
 
 const KINDS = {
   sense: { many: "changes of sense", meaning: "It came to be used in another meaning, or about other things." },
-  name: { many: "names", meaning: "It came to be, or ceased to be, mostly a name, an initial or a number." },
+  name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
 };
