@@ -5,9 +5,10 @@ import pytest
 from scipy.special import expit
 
 import timevec as tv
-from timevec.detect import Testimony, find_witnesses, tuning
-from timevec.detect.evidence import gather_evidence, weigh_uses
-from timevec.training import Embedding
+from timevec.detect import Testimony, _weighing, find_witnesses, tuning
+from timevec.detect.evidence import gather_evidence, kinds_of, weigh_uses
+from timevec.detect.significance import surest_contrasts
+from timevec.training import Embedding, Monitor
 from timevec.uses import UseSample
 
 Testimony.__test__ = False
@@ -45,17 +46,60 @@ def test_further_uses_in_one_document_count_for_less():
     assert weights[50] == 1
 
 
+@pytest.mark.parametrize("piece_starts", [[0, 100], [0, 0, 1, 40, 40, 40, 41, 99, 100, 100], range(101)])
+def test_pieces_are_those_of_a_binary_search(piece_starts):
+    piece_starts, positions = np.array(piece_starts), np.random.default_rng(0).permutation(100)
+    assert (_weighing.pieces_at(piece_starts, positions) == piece_starts.searchsorted(positions, "right") - 1).all()
+
+
+def test_groups_and_their_discounts_equal_a_plain_statement():
+    random, starts = np.random.default_rng(0), np.array([0, 0, 3, 500, 500, 900])
+    keys, weights = random.integers(300, size=900) * 2**33, random.random(900, np.float32)
+    pairs = list(zip(np.repeat(np.arange(5), np.diff(starts)), keys, strict=True))
+    numbers = {pair: number for number, pair in enumerate(dict.fromkeys(pairs))}
+    groups, group_starts = _weighing.group_by_key(keys, starts)
+    assert groups.tolist() == [numbers[pair] for pair in pairs]
+    assert group_starts.tolist() == [len(set(pairs[:start])) for start in starts]
+    expected = weights / (1 + 0.3 * (np.bincount(groups, weights)[groups] - 1))
+    _weighing.discount(weights, groups, 0.3)
+    np.testing.assert_allclose(weights, expected, rtol=1e-5)
+
+
+@pytest.fixture(scope="module")
+def testimony():
+    corpus = tv.evaluate.synthetic_corpus(3, 4000).corpus
+    base = Embedding(*np.random.default_rng(1).normal(0, 0.4, (2, 150, 20)).astype(np.float32))
+    return Testimony.of(corpus, corpus.words[:150], base, find_witnesses(corpus))
+
+
+@pytest.mark.parametrize("n_strata", [1, 3])
+def test_pooling_changes_no_contrast(testimony, n_strata):
+    witnesses, rows = testimony.witnesses, np.arange(150)
+    strata = np.random.default_rng(2).integers(n_strata, size=len(witnesses.labels), dtype=np.int32)
+    apart, pooled = (
+        gather_evidence(testimony.sample, rows, witnesses, testimony.neighbors, kinds)
+        for kinds in (None, kinds_of(strata, witnesses.periods))
+    )
+    assert len(pooled.weights) < len(apart.weights) == pooled.n_uses.sum()
+    found = [surest_contrasts(each, witnesses.periods[each.pieces], strata[each.pieces]) for each in (apart, pooled)]
+    np.testing.assert_allclose(*found, rtol=1e-3, atol=1e-4)
+
+
+def test_a_placebo_beside_the_test_scores_as_it_does_alone(testimony, monkeypatch):
+    monkeypatch.setattr("timevec.detect.testing._USES_FOR_AN_EARLY_PLACEBO", 0)
+    rows, periods = np.arange(150), testimony.witnesses.periods
+    real, chance = testimony.contrasts_and_placebo(rows, periods, periods % 2, Monitor(), "test")
+    for scores, levels in (real.score, periods), (chance, periods % 2):
+        np.testing.assert_allclose(scores, testimony.contrasts(rows, levels, Monitor(), "test").score, atol=1e-3)
+
+
 @pytest.mark.parametrize("is_held_still", [False, True])
-def test_mean_contexts_equal_a_plain_statement(is_held_still):
-    random, corpus = np.random.default_rng(1), tv.evaluate.synthetic_corpus(3, 4000).corpus
-    words = corpus.words[:150]
-    base = Embedding(*random.normal(0, 0.4, (2, 150, 20)).astype(np.float32))
-    testimony = Testimony.of(corpus, words, base, find_witnesses(corpus))
-    changes = random.random(150) * is_held_still
+def test_mean_contexts_equal_a_plain_statement(testimony, is_held_still):
+    base, changes = testimony.neighbors.base, np.random.default_rng(1).random(150) * is_held_still
     testimony = testimony.held_still(changes) if is_held_still else testimony
     witnesses, neighbors, rows = testimony.witnesses, testimony.neighbors, np.array([3, 40, 149])
     evidence = gather_evidence(testimony.sample, rows, witnesses, neighbors)
-    uses, owners = testimony.sample.of(rows)
+    (uses, owners), own_weights = testimony.sample.of(rows), weigh_uses(testimony.sample, rows, witnesses).weights
     offsets = np.r_[-tuning.REACH : 0, 1 : tuning.REACH + 1]
     for use, (own, tokens) in enumerate(zip(rows[owners], uses.tokens_at(offsets), strict=True)):
         fold, era = witnesses.of(uses[use : use + 1])[0] % tuning.FOLDS, uses.periods[use]
@@ -66,3 +110,4 @@ def test_mean_contexts_equal_a_plain_statement(is_held_still):
         expected = weights @ neighbors.directions[near] / max(weights.sum(), 1e-30)
         expected -= neighbors.styles[era * tuning.FOLDS + fold]
         np.testing.assert_allclose(evidence.vectors[use], expected, atol=1e-4)
+        assert evidence.weights[use] == pytest.approx(own_weights[use] * weights.sum(), rel=1e-4, abs=1e-9)

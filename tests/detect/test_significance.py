@@ -45,29 +45,64 @@ def test_a_larger_change_near_an_end_is_never_less_significant(first_shifted):
     assert scores[-1] > 4.5
 
 
+def over_pairs(values):
+    return values.sum() ** 2 - values @ values
+
+
+def plain_moments(cosines, pulls):
+    """The mean squared cosine and the skewness, from cosines whose diagonal is zero."""
+
+    def over_triples(values):
+        is_pair = 1 - np.eye(len(values))
+        return np.trace(np.linalg.matrix_power(is_pair * values, 3))
+
+    says = np.abs(pulls)
+    mean_square, mean_cube = says @ cosines**2 @ says / over_pairs(says), pulls @ cosines**3 @ pulls / over_pairs(says)
+    mean_triangle = np.trace(np.linalg.matrix_power(cosines * says, 3)) / over_triples(says)
+    third = 8 * mean_triangle * over_triples(pulls**2) + 4 * mean_cube * over_pairs(pulls**3)
+    return mean_square, third / (2 * mean_square * over_pairs(pulls**2)) ** 1.5
+
+
+def plainly_untied(cosines, pulls, shared):
+    """The cosines and the pulls, and the factor on the agreement, with the strata's means allowed for."""
+    is_pair, variances = 1 - np.eye(len(pulls)), pulls**2 + np.diag(shared)
+    ties, roots = np.clip(-shared / np.abs(np.outer(pulls, pulls)) * is_pair, -1, 1), np.sqrt(variances)
+    spread = variances.sum() ** 2 + variances**2 @ (1 - 2 * variances / pulls**2) + variances @ ties**2 @ variances
+    untied, supposed = roots @ ((1 - ties**2) ** 2 * is_pair) @ roots / over_pairs(roots), over_pairs(pulls**2)
+    scale = np.sqrt(supposed / max(spread, supposed / 10))
+    return (cosines - ties) / np.sqrt(max(untied, 0.01)), np.sign(pulls) * roots, scale
+
+
 @pytest.mark.parametrize("n_strata", [1, 3])
-def test_the_compiled_contrasts_equal_a_plain_statement(n_strata):
+@pytest.mark.parametrize(("n_uses", "n_folds"), [(90, 7), (90, 64), (900, 64)])
+def test_the_compiled_contrasts_equal_a_plain_statement(n_uses, n_folds, n_strata):
     random = np.random.default_rng(n_strata)
-    vectors, weights = random.standard_normal((90, 16), np.float32), random.random(90, np.float32) + 0.1
-    levels, folds, strata = (random.integers(most, size=90, dtype=np.int32) for most in (3, 7, n_strata))
-    order = np.argsort(levels, kind="stable")
-    found = _contrasts.best_contrasts(vectors, weights, np.array([0, 90]), order, levels, folds, strata, 7, 5, 4)
+    vectors, weights = random.standard_normal((n_uses, 16), np.float32), random.random(n_uses, np.float32) + 0.1
+    levels, folds, strata = (random.integers(most, size=n_uses, dtype=np.int32) for most in (3, n_folds, n_strata))
+    order, starts, ones = np.argsort(levels, kind="stable"), np.array([0, n_uses]), np.ones(n_uses, np.int64)
+    splits, verdicts, _ = _contrasts.best_contrasts(vectors, weights, ones, starts, order, levels, folds, strata, 5, 4)
 
     def plainly(split):
-        in_stratum, in_fold = np.eye(n_strata)[strata], np.eye(7)[folds]
+        in_stratum, in_fold = np.eye(n_strata)[strata], np.eye(n_folds)[folds][:, np.unique(folds)]
         totals = weights @ in_stratum
         means = in_stratum @ (in_stratum.T * weights / totals[:, None])
         sides = (levels < split) - means @ (levels < split)
         contrasts = in_fold.T * weights * sides @ (vectors - means @ vectors)
-        variances = in_fold.T @ (weights * sides**2)
-        squared_pulls = variances - (in_fold.T * weights * sides @ in_stratum) ** 2 @ (1 / totals)
-        directions = contrasts / np.linalg.norm(contrasts, axis=1, keepdims=True)
-        agreement = np.sum((np.sqrt(squared_pulls) @ directions) ** 2) - variances.sum()
-        return agreement / np.sqrt(squared_pulls.sum() ** 2 - squared_pulls @ squared_pulls), split, directions
+        variances, imbalances = in_fold.T @ (weights * sides**2), in_fold.T * weights * sides @ in_stratum
+        shared, lengths = imbalances / totals @ imbalances.T, np.linalg.norm(contrasts, axis=1)
+        pulls, directions = np.sqrt(variances - np.diag(shared)), contrasts / lengths[:, None]
+        agreement = (np.sum((pulls @ directions) ** 2) - variances.sum()) / np.sqrt(over_pairs(pulls**2))
+        distance = (np.sum(contrasts.sum(axis=0) ** 2) - lengths**2 @ (variances / pulls**2)) / variances.sum() ** 2
+        fewest = min(len(np.unique(folds[levels < split])), len(np.unique(folds[levels >= split])))
+        cosines, scale = directions @ directions.T * (1 - np.eye(len(pulls))), 1
+        pulls *= np.sign(imbalances.sum(axis=1))
+        if n_strata > 1:
+            cosines, pulls, scale = plainly_untied(cosines, pulls, shared)
+        return agreement, split, [agreement * scale, distance, len(pulls), fewest, *plain_moments(cosines, pulls)]
 
-    agreement, split, directions = max(map(plainly, (1, 2)), key=lambda result: result[0])
-    assert (found["split"][0], found["verdicts"][0, 0]) == (split, pytest.approx(agreement, abs=1e-4))
-    np.testing.assert_allclose(found["directions"][0], directions, atol=1e-4)
+    _, split, verdict = max(map(plainly, (1, 2)))
+    assert splits[0] == split
+    np.testing.assert_allclose(verdicts[0], verdict, rtol=1e-4, atol=1e-5)
 
 
 def test_with_even_pulls_the_moments_are_those_of_all_sign_flips():
@@ -76,11 +111,11 @@ def test_with_even_pulls_the_moments_are_those_of_all_sign_flips():
     cosines = directions @ directions.T - np.eye(8)
     signs = np.array(list(itertools.product([-1, 1], repeat=8)))
     values = np.einsum("nf,fg,ng->n", signs, cosines, signs)
-    mean_square, skewness = significance._moments(cosines[None].copy(), np.ones((1, 8)))
-    assert 2 * 56 * mean_square[0] == pytest.approx(np.mean(values**2))
+    mean_square, skewness = plain_moments(cosines, np.ones(8))
+    assert 2 * 56 * mean_square == pytest.approx(np.mean(values**2))
     # Folds keep their sides when they change places, so the cubes of their cosines do not cancel as they do here.
     third = np.mean(values**3) + 4 * np.sum(cosines**3)
-    assert skewness[0] == pytest.approx(third / np.mean(values**2) ** 1.5)
+    assert skewness == pytest.approx(third / np.mean(values**2) ** 1.5)
 
 
 def test_q_values_are_benjamini_and_hochbergs():

@@ -1,16 +1,20 @@
 """Each fold's contrast between a word's uses before and after a split, and the split at which the folds agree most.
 
 A use counts as its weight times (1 if it is before the split, less the share of its stratum that is), and by its
-departure from its stratum's mean. A cell is the uses of one stratum in one fold.
+departure from its stratum's mean.
 """
 
 from libc.math cimport fabs, log, sqrt
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 import numpy as np
 
-from timevec.uses._sums cimport add_scaled, dot
+from timevec.training.blocks import padded_matrix
+
+from timevec.detect._cells cimport Cell, Stratum, Word, add_use, centre, clear, put_before
+from timevec.detect._moments cimport MOST_FOLDS, Moments, Votes, moments, untie
+from timevec.uses._sums cimport dot, weighted_sum
 
 cdef enum:
     MOST_SPLITS = 64
@@ -18,82 +22,78 @@ cdef enum:
 cdef double LEAST_STEP = 0.2  # between two splits that are tried, in the log odds of the uses before them
 
 
-cdef struct Cell:
-    int fold, stratum
-    double weight, before
-    double imbalance  # at the best split so far, over the root of its stratum's weight
+cdef struct Split:
+    Votes votes
+    int folds[MOST_FOLDS]
+    float to_contrast[MOST_FOLDS]  # the factor that turns a vote's row into its contrast
+    float *contrasts  # room for those that are no multiple of one cell's sum
+    double agreement
+    double variance  # of the contrasts together, in units of that of a use of weight one
+    double chance  # the squared length that their sum would have by chance
+    int fewest
 
 
-cdef struct Stratum:
-    double weight, before
-
-
-cdef struct Fold:
-    double variance  # of its contrast, in units of that of a use of weight one
-    double pull  # the contrast's standard deviation, once the strata's means are taken out
-    double imbalance
-    bint is_before, is_after
-
-
-cdef struct Word:
-    int n_folds, n_cells, size
-    Cell *cells
-    Stratum *strata
-    Fold *folds
-    float *cell_sums
-    float *sums_before
-    float *contrasts
+cdef struct Scratch:
+    const float **rows  # for the cells of a fold, and one more
+    float *factors
     float *total
+    float *ties
+    float *links
 
 
-cdef struct Verdict:
-    double agreement, distance
-    int n_folds, fewest
-
-
-cdef Verdict judge(Word *word) noexcept nogil:
-    """Set each fold's contrast at the present split, as a unit vector, and say how well they agree."""
+cdef void judge(Word *word, Split *split, Scratch *scratch) noexcept nogil:
+    """Find each fold's contrast at the present split, and how well they agree."""
     cdef:
-        int size = word.size, index, n_before = 0, n_after = 0, n_folds = 0
-        double share, imbalance, variance = 0, pulls = 0, squared_pulls = 0, lengths = 0, length, distance
-        Cell *cell
-        Fold *fold
-        float *contrast
-    memcpy(word.contrasts, word.sums_before, word.n_folds * size * sizeof(float))
-    memset(word.folds, 0, word.n_folds * sizeof(Fold))
-    memset(word.total, 0, 2 * size * sizeof(float))
-    for index in range(word.n_cells):
-        cell = word.cells + index
-        fold = word.folds + cell.fold
-        share = word.strata[cell.stratum].before / word.strata[cell.stratum].weight
-        if share > 0:
-            add_scaled(word.contrasts + cell.fold * size, word.cell_sums + index * size, -share, size)
-        if 0 < share < 1:
-            imbalance = cell.before - share * cell.weight
-            fold.variance += cell.before * (1 - share) ** 2 + (cell.weight - cell.before) * share ** 2
-            fold.pull += imbalance ** 2 / word.strata[cell.stratum].weight
-            fold.imbalance += imbalance
-            fold.is_before |= cell.before > 0
-            fold.is_after |= cell.before < cell.weight
-    for index in range(word.n_folds):
-        fold, contrast = word.folds + index, word.contrasts + index * size
-        length, share = dot(contrast, contrast, size), fold.variance - fold.pull
-        if share < 1e-9 or length < 1e-9 * share:
-            fold.pull = 0
-            memset(contrast, 0, size * sizeof(float))
+        Py_ssize_t size = word.size
+        int fold, index, n_rows, count = 0, n_before = 0, n_after = 0
+        double share, variance, explained, imbalance, own, squared_pull, length, factor, pulls = 0, squared_pulls = 0
+        bint is_before, is_after
+        float weights[MOST_FOLDS]
+        Votes *votes = &split.votes
+        Cell *cell = NULL
+    split.variance = split.chance = 0
+    for index in range(word.n_strata):
+        word.strata[index].share_before = word.strata[index].before / word.strata[index].weight
+    for fold in range(word.n_folds):
+        variance = explained = imbalance = 0
+        index, n_rows, is_before, is_after = word.first_cells[fold], 1, False, False
+        while index >= 0:
+            cell = word.cells + index
+            share = word.strata[cell.stratum].share_before
+            scratch.rows[n_rows], scratch.factors[n_rows] = word.cell_sums + index * size, -share
+            index, n_rows = cell.next, n_rows + (share > 0)
+            if 0 < share < 1:
+                own = cell.before - share * cell.weight
+                variance += cell.before * (1 - share) ** 2 + (cell.weight - cell.before) * share ** 2
+                explained += own ** 2 / word.strata[cell.stratum].weight
+                imbalance += own
+                is_before |= cell.before > 0
+                is_after |= cell.before < cell.weight
+        squared_pull = variance - explained
+        if squared_pull < 1e-9:
             continue
-        add_scaled(word.total + size, contrast, 1, size)
-        add_scaled(contrast, contrast, 1 / sqrt(length) - 1, size)
-        fold.pull = sqrt(share)
-        add_scaled(word.total, contrast, fold.pull, size)
-        variance, pulls, squared_pulls = variance + fold.variance, pulls + share, squared_pulls + share ** 2
-        lengths += length * fold.variance / share
-        n_folds, n_before, n_after = n_folds + 1, n_before + fold.is_before, n_after + fold.is_after
-    if n_folds < 2:
-        return Verdict(0, 0, 0, 0)
-    distance = (dot(word.total + size, word.total + size, size) - lengths) / variance ** 2
-    length = (dot(word.total, word.total, size) - variance) / sqrt(max(pulls ** 2 - squared_pulls, 1e-30))
-    return Verdict(length, distance, n_folds, min(n_before, n_after))
+        if cell == word.cells + word.first_cells[fold] and is_before != is_after:
+            # Most folds of a rare word are one cell on one side, and need no arithmetic on vectors.
+            votes.rows[count], factor = scratch.rows[1], is_before - share
+            length = factor ** 2 * cell.squared_length
+        else:
+            scratch.rows[0], scratch.factors[0] = word.sums_before + fold * size, 1
+            votes.rows[count], factor = split.contrasts + count * size, 1
+            weighted_sum(scratch.rows, scratch.factors, n_rows, size, split.contrasts + count * size)
+            length = dot(votes.rows[count], votes.rows[count], size)
+        if length < 1e-9 * squared_pull:
+            continue
+        split.folds[count], split.to_contrast[count], votes.to_unit[count] = fold, factor, factor / sqrt(length)
+        votes.pulls[count] = sqrt(squared_pull) * (2 * (imbalance >= 0) - 1)
+        weights[count] = fabs(votes.pulls[count]) * votes.to_unit[count]
+        split.variance += variance
+        split.chance += length * variance / squared_pull
+        pulls, squared_pulls = pulls + squared_pull, squared_pulls + squared_pull ** 2
+        count, n_before, n_after = count + 1, n_before + is_before, n_after + is_after
+    weighted_sum(votes.rows, weights, count, size, scratch.total)
+    votes.count, split.fewest = count, min(n_before, n_after)
+    length = dot(scratch.total, scratch.total, size)
+    split.agreement = (length - split.variance) / sqrt(max(pulls ** 2 - squared_pulls, 1e-30))
 
 
 cdef void note_imbalances(Word *word) noexcept nogil:
@@ -103,123 +103,112 @@ cdef void note_imbalances(Word *word) noexcept nogil:
     for index in range(word.n_cells):
         cell = word.cells + index
         stratum = word.strata + cell.stratum
-        cell.imbalance = (cell.before - cell.weight * stratum.before / stratum.weight) / sqrt(stratum.weight)
+        cell.imbalance = (cell.before - cell.weight * stratum.share_before) / sqrt(stratum.weight)
 
 
-cdef void add_shared(Word *word, const int32_t[:, ::1] cell_at, float[:, ::1] shared) noexcept nogil:
-    """Add what taking out the strata's means takes from the covariance of each two folds' contrasts."""
+cdef void find_shared(Word *word, Split *split, float *shared) noexcept nogil:
+    """What taking out the strata's means takes from the covariance of each two contrasts, up to the diagonal."""
     cdef Cell *cell
-    cdef int index, fold
-    for index in range(word.n_cells):
-        cell = word.cells + index
-        for fold in range(word.n_folds):
-            if cell_at[cell.stratum, fold] >= 0:
-                shared[cell.fold, fold] += cell.imbalance * word.cells[cell_at[cell.stratum, fold]].imbalance
+    cdef int one, other, index, fellow
+    for one in range(split.votes.count):
+        memset(shared + one * MOST_FOLDS, 0, (one + 1) * sizeof(float))
+        index = word.first_cells[split.folds[one]]
+        while index >= 0:
+            cell = word.cells + index
+            for other in range(one + 1):
+                fellow = word.strata[cell.stratum].cells[split.folds[other]]
+                if fellow >= 0:
+                    shared[one * MOST_FOLDS + other] += cell.imbalance * word.cells[fellow].imbalance
+            index = cell.next
+
+
+cdef void conclude(Word *word, Split *split, bint has_strata, Scratch *scratch, double *verdict) noexcept nogil:
+    cdef double stretch = 1, agreement = split.agreement
+    weighted_sum(split.votes.rows, split.to_contrast, split.votes.count, word.size, scratch.total)
+    cdef double distance = (dot(scratch.total, scratch.total, word.size) - split.chance) / split.variance ** 2
+    if has_strata:
+        find_shared(word, split, scratch.ties)
+        agreement *= untie(&split.votes, scratch.ties, &stretch)
+    cdef Moments found = moments(&split.votes, word.size, scratch.ties if has_strata else NULL, stretch, scratch.links)
+    verdict[0], verdict[1], verdict[2], verdict[3] = agreement, distance, split.votes.count, split.fewest
+    verdict[4], verdict[5] = found.mean_square, found.skewness
 
 
 def best_contrasts(
     const float[:, ::1] vectors,
     const float[::1] weights,
+    const int64_t[::1] n_uses,
     const int64_t[::1] starts,
     const int64_t[::1] order,
     const int32_t[::1] levels,
     const int32_t[::1] folds,
     const int32_t[::1] strata,
-    int n_folds,
     int fewest_uses,
     int fewest_folds,
 ):
     cdef:
         Py_ssize_t n_words = starts.shape[0] - 1, size = vectors.shape[1], most = np.diff(starts).max(initial=1)
-        Py_ssize_t n_all = np.max(strata, initial=0) + 1, n_strata, row, at, use, first, end, index, n_tried
+        Py_ssize_t n_all = np.max(strata, initial=0) + 1, n_folds = np.max(folds, initial=0) + 1
         Py_ssize_t most_strata = min(most, n_all), most_cells = min(most, most_strata * n_folds)
-    found = {
-        "split": np.full(n_words, -1, np.int32),
-        "verdicts": np.zeros((n_words, 4)),
-        "directions": np.zeros((n_words, n_folds, size), np.float32),
-        "pulls": np.zeros((n_words, n_folds), np.float32),
-        "shared": np.zeros((n_words if n_all > 1 else 0, n_folds, n_folds), np.float32),
-        "tried": np.full((n_words, MOST_SPLITS), np.nan),
-    }
+        Py_ssize_t row, at, use, first, end, n_tried, uses_before, uses_after
+    if n_folds > MOST_FOLDS:
+        raise ValueError(f"there can be at most {MOST_FOLDS} folds, got {n_folds}")
+    found = np.full(n_words, -1, np.int32), np.zeros((n_words, 6)), np.full((n_words, MOST_SPLITS), np.nan)
     cdef:
-        int32_t[::1] splits = found["split"], place_of = np.full(n_all, -1, np.int32)
-        int32_t[::1] cell_of = np.empty(most, np.int32)
-        int32_t[:, ::1] cell_at = np.empty((most_strata, n_folds), np.int32)
-        double[:, ::1] verdicts = found["verdicts"], tried = found["tried"]
-        float[:, :, ::1] directions = found["directions"], shared = found["shared"]
-        float[:, ::1] pulls = found["pulls"], means = np.empty((most_strata, size), np.float32)
-        float[:, ::1] rows = np.empty((most_cells + 2 * n_folds + 2, size), np.float32)
-        size_t n_bytes = most_cells * sizeof(Cell) + most_strata * sizeof(Stratum) + n_folds * sizeof(Fold)
-        unsigned char[::1] memory = np.empty(n_bytes, np.uint8)
+        int32_t[::1] splits = found[0], stratum_of = np.full(n_all, -1, np.int32), cell_of = np.empty(most, np.int32)
+        double[:, ::1] verdicts = found[1], tried = found[2]
+        float[:, ::1] rows = padded_matrix(1 + 3 * n_folds + most_strata + most_cells, size)
+        float[:, ::1] pairs = padded_matrix(2 * n_folds, MOST_FOLDS)
+        size_t per_stratum = sizeof(Stratum) + sizeof(float *) + sizeof(float)
+        unsigned char[::1] memory = np.empty(most_cells * sizeof(Cell) + (most_strata + 1) * per_stratum, np.uint8)
         Word word
-        Cell *cell
-        Verdict verdict
-        double total, before, odds, share
-    word.n_folds, word.size, word.cells = n_folds, size, <Cell *>&memory[0]
+        Scratch scratch
+        Split both[2]
+        Split *best = &both[0]
+        Split *present = &both[1]
+        double total, before, odds
+    word.size, word.stratum_of, word.cells = size, &stratum_of[0], <Cell *>&memory[0]
     word.strata = <Stratum *>(word.cells + most_cells)
-    word.folds = <Fold *>(word.strata + most_strata)
-    word.sums_before, word.contrasts = &rows[0, 0], &rows[n_folds, 0]
-    word.total, word.cell_sums = &rows[2 * n_folds, 0], &rows[2 * n_folds + 2, 0]
+    scratch.rows = <const float **>(word.strata + most_strata)
+    scratch.factors = <float *>(scratch.rows + most_strata + 1)
+    scratch.total, scratch.ties, scratch.links = &rows[0, 0], &pairs[0, 0], &pairs[n_folds, 0]
+    best.contrasts, present.contrasts = &rows[1, 0], &rows[1 + n_folds, 0]
+    word.sums_before, word.means = &rows[1 + 2 * n_folds, 0], &rows[1 + 3 * n_folds, 0]
+    word.cell_sums = word.means + most_strata * size
     with nogil:
         for row in range(n_words):
             first, end = starts[row], starts[row + 1]
-            word.n_cells = n_strata = n_tried = 0
+            n_tried = uses_before = uses_after = 0
             total = before = 0
+            clear(&word)
             for at in range(first, end):
                 use = order[at]
-                if place_of[strata[use]] < 0:
-                    place_of[strata[use]], word.strata[n_strata] = n_strata, Stratum(0, 0)
-                    memset(&cell_at[n_strata, 0], -1, n_folds * sizeof(int32_t))
-                    memset(&means[n_strata, 0], 0, size * sizeof(float))
-                    n_strata += 1
-                index = place_of[strata[use]]
-                if cell_at[index, folds[use]] < 0:
-                    cell_at[index, folds[use]] = word.n_cells
-                    word.cells[word.n_cells] = Cell(folds[use], index, 0, 0, 0)
-                    memset(word.cell_sums + word.n_cells * size, 0, size * sizeof(float))
-                    word.n_cells += 1
-                cell_of[at - first] = cell_at[index, folds[use]]
-                word.cells[cell_of[at - first]].weight += weights[use]
-                word.strata[index].weight += weights[use]
-                total += weights[use]
-                add_scaled(word.cell_sums + cell_of[at - first] * size, &vectors[use, 0], weights[use], size)
-            for index in range(word.n_cells):
-                cell = word.cells + index
-                share = 1 / word.strata[cell.stratum].weight
-                add_scaled(&means[cell.stratum, 0], word.cell_sums + index * size, share, size)
-            for index in range(word.n_cells):
-                cell = word.cells + index
-                add_scaled(word.cell_sums + index * size, &means[cell.stratum, 0], -cell.weight, size)
-
-            memset(word.sums_before, 0, n_folds * size * sizeof(float))
-            for at in range(first, end - fewest_uses):
-                use, cell = order[at], word.cells + cell_of[at - first]
-                cell.before += weights[use]
-                word.strata[cell.stratum].before += weights[use]
+                cell_of[at - first] = add_use(&word, &vectors[use, 0], weights[use], folds[use], strata[use])
+                total, uses_after = total + weights[use], uses_after + n_uses[use]
+            centre(&word)
+            for at in range(first, end - 1):
+                use = order[at]
+                uses_before, uses_after = uses_before + n_uses[use], uses_after - n_uses[use]
+                if uses_after < fewest_uses or levels[use] == levels[order[end - 1]] or n_tried == MOST_SPLITS:
+                    break
+                put_before(&word, &vectors[use, 0], weights[use], word.cells + cell_of[at - first])
                 before += weights[use]
-                add_scaled(word.sums_before + cell.fold * size, &vectors[use, 0], weights[use], size)
-                add_scaled(word.sums_before + cell.fold * size, &means[cell.stratum, 0], -weights[use], size)
-                if at + 1 - first < fewest_uses or levels[order[at + 1]] == levels[use] or n_tried == MOST_SPLITS:
+                if uses_before < fewest_uses or levels[order[at + 1]] == levels[use]:
                     continue
                 odds = log(before / max(total - before, 1e-30))
                 if n_tried and odds < tried[row, n_tried - 1] + LEAST_STEP * max(1.0, fabs(odds) / 3):
                     continue
-                verdict = judge(&word)
-                if verdict.n_folds < fewest_folds or verdict.fewest < 2:
+                judge(&word, present, &scratch)
+                if present.votes.count < fewest_folds or present.fewest < 2:
                     continue
                 tried[row, n_tried] = odds
                 n_tried += 1
-                if splits[row] < 0 or verdict.agreement > verdicts[row, 0]:
-                    splits[row] = levels[order[at + 1]]
-                    verdicts[row, 0], verdicts[row, 1] = verdict.agreement, verdict.distance
-                    verdicts[row, 2], verdicts[row, 3] = verdict.n_folds, verdict.fewest
-                    memcpy(&directions[row, 0, 0], word.contrasts, n_folds * size * sizeof(float))
-                    for index in range(n_folds):
-                        pulls[row, index] = word.folds[index].pull * (1 if word.folds[index].imbalance >= 0 else -1)
+                if splits[row] < 0 or present.agreement > best.agreement:
+                    splits[row], best, present = levels[order[at + 1]], present, best
                     if n_all > 1:
                         note_imbalances(&word)
-            if n_all > 1 and splits[row] >= 0:
-                add_shared(&word, cell_at, shared[row])
+            if splits[row] >= 0:
+                conclude(&word, best, n_all > 1, &scratch, &verdicts[row, 0])
             for at in range(first, end):
-                place_of[strata[at]] = -1
+                stratum_of[strata[at]] = -1
     return found

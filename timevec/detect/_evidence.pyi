@@ -1,6 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from timevec.detect.evidence import Neighbors
+
 _Ints = NDArray[np.int32]
 _Longs = NDArray[np.int64]
 _Floats = NDArray[np.float32]
@@ -8,25 +10,44 @@ _Floats = NDArray[np.float32]
 def count_words(tokens: _Ints, starts: _Longs, labels: _Ints, columns: _Ints, counts: _Floats) -> None:
     """Add each token of each piece to ``counts[its label, its word's column]``, unless either is -1."""
 
-def mean_contexts(
-    windows: _Ints,
-    starts: _Longs,
-    words: _Longs,
-    rows: _Ints,
-    by_place: _Floats,
-    directions: _Floats,
-    word_vectors: _Floats,
-    context_vectors: _Floats,
-    precedence: _Floats,
-    ratio: float,
-    rates: _Floats,
-    rate_columns: _Ints,
-    styles: _Floats,
-    style_rows: _Ints,
-) -> tuple[_Floats, _Floats]:
-    """Each use's weighted mean of its neighbours' ``directions``, and their total weight. See `Neighbors`.
+def list_neighbors(
+    windows: _Ints, starts: _Longs, words: _Longs, rows: _Ints, n_rows: int
+) -> tuple[_Ints, _Ints, _Ints]:
+    """List each word that has a use, and then its different neighbours as they appear.
 
-    A neighbour weighs ``by_place`` times one less the sigmoid of its score, times its ``rates`` in each of the use's
-    ``rate_columns``, and nothing if its ``precedence`` is over ``ratio`` times the word's. The use's row of ``styles``
-    is subtracted. All matrices of vectors are padded, and equally wide.
+    ``rows`` has the row of each token, or -1; tokens past its end have none.
+
+    Returns
+    -------
+    listed : (entries,)
+        Their rows.
+    entries : (uses, places)
+        The entry of each token in ``windows``, or the word's own if it has no row.
+    ends : (uses,)
+        How long the list is after each use.
+    """
+
+def mean_contexts(
+    listed: _Ints,
+    entries: _Ints,
+    ends: _Ints,
+    starts: _Longs,
+    weights: _Floats,
+    folds: _Ints,
+    eras: _Ints,
+    pools: _Longs,
+    neighbors: Neighbors,
+    by_place: _Floats,
+    n_folds: int,
+    ratio: float,
+    means: _Floats,
+) -> _Floats:
+    """Write to ``means``, which are zero, the weighted mean direction of the neighbours in each pool of uses.
+
+    A neighbour weighs its use's weight times ``by_place`` times one less the sigmoid of its score, times its rate in
+    the use's fold. If neighbours are held still, its rate in the era counts too, and it weighs nothing if it changed
+    over ``ratio`` times as much as the word. The style of the use's era and fold is subtracted. Pools are numbered as
+    they appear, and none has uses of two words. All matrices of vectors are padded, and equally wide.
+
+    Returns the weight of each pool.
     """

@@ -1,15 +1,18 @@
 """From the uses of words to their evidence. Uses come word after word, and ``starts`` says where each word's begin."""
 
-from libc.math cimport expf
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
-from timevec._sgd_inner cimport PREFETCH, prefetch_floats
-from timevec.uses._sums cimport dot, weighted_sum
+from timevec._sgd_inner cimport LINE_FLOATS, PREFETCH, prefetch_floats
+from timevec.uses._fetching cimport USES_AHEAD
+from timevec.uses._sums cimport dots, sigmoids, weighted_sum
 
 cdef enum:
     MOST_PLACES = 64
+    NEIGHBORS_AHEAD = 48
+
+cdef float LEAST_SAY = 1e-12  # a use with no neighbour left keeps its place, with a weight too small to matter
 
 
 def count_words(
@@ -28,61 +31,125 @@ def count_words(
                         counts[labels[piece], columns[tokens[at]]] += 1
 
 
-def mean_contexts(
+def list_neighbors(
     const int32_t[:, ::1] windows,
     const int64_t[::1] starts,
     const int64_t[::1] words,
     const int32_t[::1] rows,
-    const float[::1] by_place,
-    const float[:, ::1] directions,
-    const float[:, ::1] word_vectors,
-    const float[:, ::1] context_vectors,
-    const float[::1] precedence,
-    float ratio,
-    const float[:, ::1] rates,
-    const int32_t[:, ::1] rate_columns,
-    const float[:, ::1] styles,
-    const int32_t[::1] style_rows,
+    Py_ssize_t n_rows,
 ):
-    cdef Py_ssize_t n_places = min(windows.shape[1], MOST_PLACES), size = directions.shape[1]
-    cdef Py_ssize_t word, use, place, column, row, own
-    means_array, totals_array = np.empty((windows.shape[0], size), np.float32), np.empty(windows.shape[0], np.float32)
-    cdef float[:, ::1] means = means_array
-    cdef float[::1] totals = totals_array, surprises = np.empty(directions.shape[0], np.float32)
-    cdef int32_t[::1] known_for = np.full(directions.shape[0], -1, np.int32)
-    cdef const float *near[MOST_PLACES + 1]
-    cdef float weights[MOST_PLACES + 1]
-    cdef float total, log_odds, outranked_above
-    cdef int n_near
+    cdef Py_ssize_t word, use, place, n_places = windows.shape[1]
+    cdef int32_t token, row, own, entry, first, is_missing, is_new, n_entries = 0, last = rows.shape[0] - 1
+    arrays = [np.empty(n, np.int32) for n in (windows.size + len(words) + 1, (len(windows), n_places), len(windows))]
+    cdef int32_t[::1] listed = arrays[0], ends = arrays[2], entry_of = np.full(n_rows, -1, np.int32)
+    cdef int32_t[:, ::1] entries = arrays[1]
     with nogil:
         for word in range(words.shape[0]):
-            own = words[word]
-            outranked_above = ratio * precedence[own]
+            if starts[word] == starts[word + 1]:
+                continue
+            own, first = words[word], n_entries
+            listed[first], entry_of[own], n_entries = own, first, first + 1
+            # Whether a token is missing or new cannot be foreseen, so masks take the place of branches.
             for use in range(starts[word], starts[word + 1]):
-                total, n_near = 0, 0
-                for place in range(n_places if use + 1 < starts[word + 1] else 0):
-                    row = rows[windows[use + 1, place]] if windows[use + 1, place] >= 0 else -1
-                    if row >= 0:
-                        PREFETCH(&rates[row, rate_columns[use + 1, 0]])
-                        if known_for[row] != word:
-                            prefetch_floats(&context_vectors[row, 0], size)
-                            prefetch_floats(&directions[row, 0], size)
                 for place in range(n_places):
-                    row = rows[windows[use, place]] if windows[use, place] >= 0 else -1
-                    if row < 0 or row == own or precedence[row] > outranked_above:
-                        continue
-                    if known_for[row] != word:
-                        known_for[row] = word
-                        log_odds = dot(&word_vectors[own, 0], &context_vectors[row, 0], size)
-                        surprises[row] = 1 / (1 + expf(min(log_odds, 30)))
-                    near[n_near], weights[n_near] = &directions[row, 0], by_place[place] * surprises[row]
-                    for column in range(rate_columns.shape[1]):
-                        weights[n_near] *= rates[row, rate_columns[use, column]]
-                    total += weights[n_near]
-                    n_near += 1
-                for place in range(n_near):
-                    weights[place] /= max(total, 1e-30)
-                near[n_near], weights[n_near] = &styles[style_rows[use], 0], -1
-                weighted_sum(near, weights, n_near + 1, size, &means[use, 0])
-                totals[use] = total
-    return means_array, totals_array
+                    token = windows[use, place]
+                    is_missing = (token | (last - token)) >> 31
+                    row = rows[token & ~is_missing]
+                    entries[use, place] = row ^ ((row ^ own) & (is_missing | row >> 31))
+            for use in range(starts[word], starts[word + 1]):
+                for place in range(n_places):
+                    row = entries[use, place]
+                    entry = entry_of[row]
+                    is_new = (entry - first) >> 31
+                    entry ^= (entry ^ n_entries) & is_new
+                    entries[use, place], entry_of[row], listed[n_entries] = entry, entry, row
+                    n_entries -= is_new
+                ends[use] = n_entries
+    return arrays[0][:n_entries], arrays[1], arrays[2]
+
+
+cdef void find_surprises(
+    const float *word, const float *contexts, Py_ssize_t size, const int32_t *rows, int n_rows, float *surprises
+) noexcept nogil:
+    """One less the sigmoid of the word's score with each of up to `LINE_FLOATS` contexts."""
+    cdef const float *some[LINE_FLOATS]
+    cdef int index
+    for index in range(n_rows):
+        some[index] = contexts + rows[index] * size
+    dots(some, n_rows, word, size, surprises)
+    for index in range(LINE_FLOATS):
+        surprises[index] = -surprises[index]
+    sigmoids(surprises, n_rows)
+
+
+def mean_contexts(
+    const int32_t[::1] listed,
+    const int32_t[:, ::1] entries,
+    const int32_t[::1] ends,
+    const int64_t[::1] starts,
+    const float[::1] weights,
+    const int32_t[::1] folds,
+    const int32_t[::1] eras,
+    const int64_t[::1] pools,
+    neighbors,
+    const float[::1] by_place,
+    int n_folds,
+    float ratio,
+    float[:, ::1] means,
+):
+    result = np.zeros(means.shape[0], np.float32)
+    cdef:
+        const float[:, ::1] directions = neighbors.directions, rates = neighbors.rates, styles = neighbors.styles
+        const float[:, ::1] words = neighbors.base.words, contexts = neighbors.base.contexts
+        const float[::1] changes = neighbors.changes
+        bint is_held_still = changes is not None
+        float[::1] pooled = result, surprises = np.zeros(listed.shape[0] + LINE_FLOATS, np.float32)
+        Py_ssize_t n_places = min(entries.shape[1], MOST_PLACES), size = directions.shape[1]
+        Py_ssize_t word, use, place, pool, own, row, entry, count, n_near, n_known = 0, n_fetched = 0, n_pools = 0
+        const float *near[MOST_PLACES + 2]
+        float says[MOST_PLACES + 2]
+        const float *by_fold
+        const float *by_era
+        float total, say, weight
+    with nogil:
+        for word in range(starts.shape[0] - 1):
+            if starts[word] == starts[word + 1]:
+                continue
+            own, pool = listed[n_known], n_pools
+            surprises[n_known] = 0
+            n_known += 1
+            for use in range(starts[word], starts[word + 1]):
+                # The vectors are too many for the cache, and are asked for at an even pace well before their turn.
+                while n_fetched < min(ends[use] + NEIGHBORS_AHEAD, listed.shape[0]):
+                    prefetch_floats(&contexts[listed[n_fetched], 0], size)
+                    prefetch_floats(&directions[listed[n_fetched], 0], size)
+                    n_fetched += 1
+                for place in range(n_places if use + USES_AHEAD < entries.shape[0] else 0):
+                    PREFETCH(&rates[listed[entries[use + USES_AHEAD, place]], folds[use + USES_AHEAD]])
+                while n_known < ends[use]:
+                    count = min(ends[starts[word + 1] - 1] - n_known, LINE_FLOATS)
+                    find_surprises(&words[own, 0], &contexts[0, 0], size, &listed[n_known], count, &surprises[n_known])
+                    for entry in range(n_known, n_known + count * is_held_still):
+                        surprises[entry] *= changes[listed[entry]] <= ratio * changes[own]
+                    n_known += count
+                total, n_near, weight = 0, 0, weights[use]
+                by_fold, by_era = &rates[0, folds[use]], &rates[0, n_folds + eras[use]]
+                for place in range(n_places):
+                    entry = entries[use, place]
+                    row = listed[entry]
+                    say = weight * by_place[place] * surprises[entry] * by_fold[row * rates.shape[1]]
+                    if is_held_still:
+                        say *= by_era[row * rates.shape[1]]
+                    near[n_near], says[n_near] = &directions[row, 0], say
+                    n_near += surprises[entry] > 0
+                    total += say
+                total = max(total, weight * LEAST_SAY)
+                near[n_near], says[n_near] = &styles[eras[use] * n_folds + folds[use], 0], -total
+                near[n_near + 1], says[n_near + 1] = &means[pools[use], 0], 1
+                weighted_sum(near, says, n_near + 2, size, &means[pools[use], 0])
+                pooled[pools[use]] += total
+                n_pools = max(n_pools, pools[use] + 1)
+            for pool in range(pool, n_pools):
+                near[0], says[0] = &means[pool, 0], 1 / pooled[pool]
+                weighted_sum(near, says, 1, size, &means[pool, 0])
+    return result

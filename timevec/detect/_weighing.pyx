@@ -79,31 +79,36 @@ cdef inline bint are_copies(const int32_t *one, const int32_t *other, Py_ssize_t
 
 def first_copies(const int32_t[:, ::1] windows, const int64_t[::1] starts):
     cdef Py_ssize_t n_places = windows.shape[1], most = np.diff(starts).max(initial=0) * n_places
-    cdef Py_ssize_t word, use, first, place, size, slot, n_suspects, suspect
-    cdef int64_t other, one, is_missing
+    cdef Py_ssize_t word, use, first, place, size, slot, at, n_pairs, n_suspects
+    cdef int64_t other, one
     result = np.arange(windows.shape[0], dtype=np.int64)
     cdef int64_t[::1] links = result
     # The latest use with each pair of neighbouring tokens is the only one compared: near copies share several pairs.
-    cdef int32_t[::1] latest = np.full(table_size(most) + 1, -1, np.int32)
+    cdef int32_t[::1] latest = np.full(table_size(most), -1, np.int32)
     cdef int32_t[::1] later = np.empty(most, np.int32), earlier = np.empty(most, np.int32)
     cdef const int32_t *window
     cdef uint64_t pair
     with nogil:
         for word in range(starts.shape[0] - 1):
-            first, n_suspects = starts[word], 0
+            first, n_pairs, n_suspects = starts[word], 0, 0
             size = table_size((starts[word + 1] - first) * n_places)
+            # Three short loops, since in one each step would wait for the memory that the last one read.
             for use in range(first, starts[word + 1]):
                 window = &windows[use, 0]
                 for place in range(n_places - 1):
-                    is_missing = (window[place] | window[place + 1]) >> 31  # all bits, and then the slot is the 0th
                     pair = (<uint64_t><uint32_t>window[place] << 32 | <uint32_t>window[place + 1]) * MOST_PLACES
-                    slot = (1 + (mix(pair + place) & (size - 1))) & ~is_missing
-                    other, latest[slot] = latest[slot] | is_missing, use
-                    later[n_suspects], earlier[n_suspects] = use, other
-                    n_suspects += other >= first
-            for suspect in range(n_suspects):
-                if are_copies(&windows[later[suspect], 0], &windows[earlier[suspect], 0], n_places):
-                    one, other = original(&links[0], later[suspect]), original(&links[0], earlier[suspect])
+                    later[n_pairs], earlier[n_pairs] = use, mix(pair + place) & (size - 1)
+                    n_pairs += (window[place] | window[place + 1]) >= 0
+            for at in range(n_pairs):
+                slot = earlier[at]
+                earlier[at], latest[slot] = latest[slot], later[at]
+            for at in range(n_pairs):
+                other = earlier[at]
+                later[n_suspects], earlier[n_suspects] = later[at], other
+                n_suspects += other >= first
+            for at in range(n_suspects):
+                if are_copies(&windows[later[at], 0], &windows[earlier[at], 0], n_places):
+                    one, other = original(&links[0], later[at]), original(&links[0], earlier[at])
                     links[max(one, other)] = min(one, other)
         for use in range(windows.shape[0]):
             links[use] = links[links[use]]

@@ -1,6 +1,7 @@
 """A word's evidence: the mean of the words around each of its uses, and how much each use counts."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,10 +14,12 @@ from timevec.detect.counting import count_words
 from timevec.detect.witnesses import Labels, Witnesses, eras_of
 from timevec.support.tasks import Cluster
 from timevec.training import Embedding
-from timevec.training.blocks import Floats
+from timevec.training.blocks import Floats, padded_matrix
 from timevec.uses import Uses, UseSample
 from timevec.uses.space import half_whitened, padded
 from timevec.vectors import cosine
+
+Kinds = NDArray[np.int64]
 
 _MOST_RATED_STRATA = 256  # more share their rates, which bounds the memory
 
@@ -29,6 +32,7 @@ class Evidence(NamedTuple):
     weights: Floats  # (uses,): above zero
     pieces: NDArray[np.intp]  # (uses,): positions in the `Witnesses`
     folds: Labels  # (uses,)
+    n_uses: NDArray[np.int64] | None = None  # if uses are pooled: how many each row is the weighted mean of
 
     @property
     def owners(self) -> NDArray[np.intp]:
@@ -98,11 +102,15 @@ class Neighbors:
         styles = padded(np.zeros((len(by_era) * tuning.FOLDS, base.words.shape[1])))
         return cls(rows, directions, Embedding(*map(padded, base)), rates, eras, styles)
 
+    @cached_property
+    def known_rows(self) -> Labels:
+        """``rows`` without the run of -1 at its end: the many rare words there would each cost a wait for memory."""
+        return self.rows[: len(self.rows) - np.argmax(self.rows[::-1] >= 0)]
+
     def cells_of(self, witnesses: Witnesses, pieces: NDArray[np.intp]) -> tuple[Labels, Labels]:
         """The era and the fold of each of ``pieces``. N-grams, which have no style but their era's, are in fold 0."""
-        return self.eras[witnesses.periods[pieces]], witnesses.labels[pieces] % tuning.FOLDS * (
-            not witnesses.by_sentence
-        )
+        folds = np.zeros(len(pieces), np.int32) if witnesses.by_sentence else _folds(witnesses.labels.take(pieces))
+        return self.eras.take(witnesses.periods.take(pieces)), folds
 
 
 def _rates(
@@ -177,19 +185,34 @@ def _folds(witnesses: np.ndarray) -> Labels:
     return (witnesses - witnesses // tuning.FOLDS * tuning.FOLDS).astype(np.int32, copy=False)
 
 
-def gather_evidence(sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses, neighbors: Neighbors) -> Evidence:
-    """Return the evidence of the words in ``rows``."""
+def kinds_of(*labels: Labels) -> Kinds:
+    """A number for each piece, which two share only if they agree in all these ``labels``. A label may be -1."""
+    return np.ravel_multi_index([each + 1 for each in labels], [each.max() + 2 for each in labels])
+
+
+def gather_evidence(
+    sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses, neighbors: Neighbors, kinds: Kinds | None = None
+) -> Evidence:
+    """Return the evidence of the words in ``rows``.
+
+    If the ``kinds`` of the pieces are given, a word's uses of one kind in one fold are pooled, which saves a common
+    word most of its vectors. What is then asked of a pool's piece must be true of all pieces of that kind.
+    """
     _, starts, weights, pieces, folds, windows = weigh_uses(sample, rows, witnesses)
     eras, own_folds = neighbors.cells_of(witnesses, pieces)
-    columns, changes = [own_folds, tuning.FOLDS + eras], neighbors.changes
-    if changes is None:
-        columns, changes = [own_folds], np.zeros(len(neighbors.rates), np.float32)
+    pools, pool_starts, n_uses = np.arange(len(pieces)), starts, None
+    if kinds is not None:
+        pools, pool_starts = _weighing.group_by_key(kinds.take(pieces) * tuning.FOLDS + folds, starts)
+        members, n_uses = np.empty(pool_starts[-1], np.intp), np.bincount(pools)
+        members[pools] = np.arange(len(pools))
+        pieces, folds = pieces.take(members), folds.take(members)
     by_distance = 1 / np.arange(1, tuning.REACH + 1, dtype=np.float32)
-    vectors, totals = _evidence.mean_contexts(
-        windows, starts, rows.astype(np.int64), neighbors.rows, np.append(by_distance[::-1], by_distance),
-        neighbors.directions, *neighbors.base, changes, tuning.SPILL_RATIO, neighbors.rates,
-        np.column_stack(columns), neighbors.styles, eras * tuning.FOLDS + own_folds,
+    vectors = padded_matrix(len(pieces), neighbors.directions.shape[1])
+    listed = _evidence.list_neighbors(
+        windows, starts, rows.astype(np.int64), neighbors.known_rows, len(neighbors.rates)
+    )
+    weights = _evidence.mean_contexts(
+        *listed, starts, weights, own_folds, eras, pools,
+        neighbors, np.append(by_distance[::-1], by_distance), tuning.FOLDS, tuning.SPILL_RATIO, vectors,
     )  # fmt: skip
-    # A use with no neighbour left keeps its place, with a weight too small to matter.
-    weights *= np.maximum(totals, 1e-12)
-    return Evidence(starts, vectors, weights, pieces, folds)
+    return Evidence(pool_starts, vectors, weights, pieces, folds, n_uses)

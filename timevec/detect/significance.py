@@ -35,77 +35,21 @@ class Contrasts(NamedTuple):
 def surest_contrasts(evidence: Evidence, levels: Labels, strata: Labels) -> Contrasts:
     """Test each word for a split between the lower and the higher ``levels`` of its uses, within their ``strata``."""
     order = np.argsort(evidence.owners * (levels.max(initial=0) + 1) + levels, kind="stable")
-    found = _contrasts.best_contrasts(
-        evidence.vectors, evidence.weights, evidence.starts, order, levels, evidence.folds, strata,
-        tuning.FOLDS, tuning.FEWEST_USES, tuning.FEWEST_FOLDS,
+    n_uses = np.ones(len(order), np.int64) if evidence.n_uses is None else evidence.n_uses
+    split, verdicts, tried = _contrasts.best_contrasts(
+        evidence.vectors, evidence.weights, n_uses, evidence.starts, order, levels, evidence.folds, strata,
+        tuning.FEWEST_USES, tuning.FEWEST_FOLDS,
     )  # fmt: skip
-    tested = found["split"] >= 0
-    agreement, distance, n_folds, fewest = found["verdicts"][tested].T
-    directions, pulls = found["directions"][tested], found["pulls"][tested]
-    cosines = directions @ directions.transpose(0, 2, 1)
-    if len(found["shared"]):
-        cosines, pulls, scale = _beyond_strata(cosines, pulls, found["shared"][tested])
-        agreement = agreement * scale
-    mean_square, skewness = _moments(cosines, pulls)
+    tested = split >= 0
+    agreement, distance, n_folds, fewest, mean_square, skewness = verdicts[tested].T
     freedom = 8 / np.maximum(skewness, tuning.LEAST_SKEWNESS) ** 2
     chi_squared = np.maximum(freedom + agreement * np.sqrt(freedom / mean_square), 1e-9)
     rarest = 1 / binom(n_folds, np.minimum(fewest, n_folds // 2))  # no order of the folds is less likely than this
     score = -ndtri(np.clip(chdtrc(freedom, chi_squared), rarest, 1 - 1e-12))
     columns = np.full((4, len(tested)), np.nan)
-    tries = _independent_splits(found["tried"][tested], chi_squared, freedom)
+    tries = _independent_splits(tried[tested], chi_squared, freedom)
     columns[:, tested] = score, tries, distance, 1 / mean_square
-    return Contrasts(found["split"], *columns)
-
-
-def _beyond_strata(cosines: np.ndarray, pulls: np.ndarray, shared: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Allow for the strata's means, which tie folds together: two that are alone in a stratum have the same contrast.
-
-    Returns
-    -------
-    The cosines less what the ties alone give, scaled as if there were none; the pulls as they were before the means
-    were taken out; and the factor that brings the agreement back to the variance that `_moments` supposes.
-    """
-    says, is_pair = np.abs(pulls), 1 - np.eye(pulls.shape[1], dtype=np.float32)
-    inverse = np.divide(1, says, out=np.zeros_like(says), where=says > 0)
-    ties = np.clip(-shared * inverse[:, :, None] * inverse[:, None] * is_pair, -1, 1)
-    variances = (says**2 + np.diagonal(shared, axis1=1, axis2=2) * (says > 0)).astype(np.float64)
-    squares, roots = np.square(ties), np.sqrt(variances).astype(np.float32)
-    # The variance of a weighted sum of sample correlations, by the delta method.
-    spread = variances.sum(axis=1) ** 2 + np.vecdot(variances**2, 1 - 2 * variances * inverse**2)
-    spread += np.vecdot(variances, np.matvec(squares, variances.astype(np.float32)))
-    untied = np.vecdot(roots, np.matvec(np.square(1 - squares) * is_pair, roots)) / _over_pairs(roots)
-    cosines = (cosines - ties) / np.sqrt(np.maximum(untied, 0.01), dtype=np.float32)[:, None, None]
-    supposed = _over_pairs(says**2)
-    return cosines, np.sign(pulls) * roots, np.sqrt(supposed / np.maximum(spread, supposed / 10))
-
-
-def _moments(cosines: np.ndarray, pulls: np.ndarray) -> tuple[Doubles, Doubles]:
-    """The mean squared cosine of two folds, and the skewness of the statistic if any fold could have any pull.
-
-    A negative pull marks a fold that lies mostly after the split, whose contrast is thus minus its departure.
-    """
-    pulls = pulls / np.abs(pulls).max(axis=1, keepdims=True, initial=1e-30)
-    cosines *= 1 - np.eye(pulls.shape[1], dtype=np.float32)
-    # A fold with a use or two has less to say about the cosines of the folds that matter.
-    says, signs = np.abs(pulls), np.sign(pulls)
-    squares, weighted = np.square(cosines), cosines * says[:, None]
-    mean_square = np.vecdot(says, np.matvec(squares, says)) / _over_pairs(says)
-    mean_cube = np.vecdot(says * signs, np.matvec(squares * cosines, says * signs)) / _over_pairs(says)
-    mean_triangle = np.einsum("wfg,wgf->w", weighted @ weighted, weighted) / _over_triples(says)
-    third = 8 * mean_triangle * _over_triples(pulls**2) + 4 * mean_cube * _over_pairs(pulls**3)
-    mean_square = np.maximum(mean_square, 1e-6)
-    return mean_square, third / (2 * mean_square * _over_pairs(pulls**2)) ** 1.5
-
-
-def _over_pairs(values: np.ndarray) -> Doubles:
-    """The sum of the products of all ordered pairs of different entries, along the last axis."""
-    values = values.astype(np.float64)
-    return values.sum(axis=1) ** 2 - np.vecdot(values, values)
-
-
-def _over_triples(values: np.ndarray) -> Doubles:
-    first, second, third = (np.sum(values.astype(np.float64) ** power, axis=1) for power in (1, 2, 3))
-    return np.maximum(first**3 - 3 * first * second + 2 * third, 1e-30)
+    return Contrasts(split, *columns)
 
 
 def _independent_splits(log_odds: Doubles, chi_squared: Doubles, freedom: Doubles) -> Doubles:

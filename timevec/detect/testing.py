@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from timevec.corpus import Corpus
 from timevec.detect import tuning
-from timevec.detect.evidence import Evidence, Neighbors, gather_evidence
+from timevec.detect.evidence import Evidence, Kinds, Neighbors, gather_evidence, kinds_of
 from timevec.detect.inflation import Inflation
 from timevec.detect.significance import Contrasts, Doubles, q_values, surest_contrasts
 from timevec.detect.witnesses import Labels, Witnesses, eras_of
@@ -25,6 +25,9 @@ _BATCH_USES = 2**14  # their vectors stay in the processor's cache
 _STEP_USES = 2**21  # a checkpoint can be saved after each such step
 _BATCHES_IN_A_TASK = 32
 _USES_FOR_A_WORD = 100  # what a word's folds cost in time and memory, whatever its uses
+# Which words the placebo needs is known only after the test. With this many uses, it is cheaper to try every word
+# while its evidence is at hand than to gather it again for those that are drawn.
+_USES_FOR_AN_EARLY_PLACEBO = 400
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,28 +90,46 @@ class Testimony:
             centred = evidence.centred(witnesses.strata[evidence.pieces])
             return centred.sums(eras * tuning.FOLDS + folds, len(neighbors.styles))
 
-        sums, weights = map(sum, zip(*self.map(add_up, rows), strict=True))
+        kinds = kinds_of(witnesses.strata, *neighbors.cells_of(witnesses, np.arange(len(witnesses.labels))))
+        sums, weights = map(sum, zip(*self.map(add_up, rows, kinds), strict=True))
         styles = padded(sums / np.add(weights, tuning.STYLE_PRIOR)[:, None])
         return replace(self, neighbors=replace(neighbors, styles=styles))
 
-    def map(self, function: Callable[[Rows, Evidence], Result], rows: Rows) -> list[Result]:
-        """Return ``function`` of each batch of ``rows`` and its evidence. The batches depend on ``rows`` alone."""
-        return list(self._each(function, self.sample.batches(rows, _BATCH_USES, _USES_FOR_A_WORD)))
+    def map(self, function: Callable[[Rows, Evidence], Result], rows: Rows, kinds: Kinds | None = None) -> list[Result]:
+        """Return ``function`` of each batch of ``rows`` and its evidence, pooled if the pieces' ``kinds`` are given.
 
-    def _each(self, function: Callable[[Rows, Evidence], Result], batches: list[Rows]) -> Iterator[Result]:
+        The batches depend on ``rows`` alone.
+        """
+        return list(self._each(function, self.sample.batches(rows, _BATCH_USES, _USES_FOR_A_WORD), kinds))
+
+    def _each(
+        self, function: Callable[[Rows, Evidence], Result], batches: list[Rows], kinds: Kinds | None
+    ) -> Iterator[Result]:
         def on_batch(batch: Rows) -> Result:
-            return function(batch, gather_evidence(self.sample, batch, self.witnesses, self.neighbors))
+            return function(batch, gather_evidence(self.sample, batch, self.witnesses, self.neighbors, kinds))
 
         return run_tasks(on_batch, batches, self.workers, self.cluster, _BATCHES_IN_A_TASK)
 
     def contrasts(self, rows: Rows, levels: Labels, monitor: Monitor, stage: str) -> Contrasts:
         """Test the words in ``rows`` for a split among the ``levels`` of the pieces. Others are left untested."""
-        n_words = len(self.sample.starts) - 1
-        found = Contrasts(np.full(n_words, -1, np.int32), *np.full((len(Contrasts._fields) - 1, n_words), np.nan))
-        columns: list[Any] = list(found)
+        return self.contrasts_and_placebo(rows, levels, None, monitor, stage)[0]
 
-        def test(_: Rows, evidence: Evidence) -> Contrasts:
-            return surest_contrasts(evidence, levels[evidence.pieces], self.witnesses.strata[evidence.pieces])
+    def contrasts_and_placebo(
+        self, rows: Rows, levels: Labels, placebo: Labels | None, monitor: Monitor, stage: str
+    ) -> tuple[Contrasts, Doubles]:
+        """Also return the scores that common words get among the levels of ``placebo``, and NaN for other words."""
+        n_words, strata = len(self.sample.starts) - 1, self.witnesses.strata
+        found = Contrasts(np.full(n_words, -1, np.int32), *np.full((len(Contrasts._fields) - 1, n_words), np.nan))
+        chance = np.full(n_words, np.nan)
+        columns: list[Any] = list(found) if placebo is None else [*found, chance]
+        kinds = kinds_of(strata, levels) if placebo is None else kinds_of(strata, levels, placebo)
+
+        def test(batch: Rows, evidence: Evidence) -> list[np.ndarray]:
+            pieces, n_uses = evidence.pieces, self.sample.starts[batch + 1] - self.sample.starts[batch]
+            own: list[np.ndarray] = list(surest_contrasts(evidence, levels[pieces], strata[pieces]))
+            if placebo is not None and n_uses.mean() >= _USES_FOR_AN_EARLY_PLACEBO:
+                own.append(surest_contrasts(evidence, placebo[pieces], strata[pieces]).score)
+            return own
 
         steps = [
             self.sample.batches(step, _BATCH_USES, _USES_FOR_A_WORD)
@@ -118,12 +139,12 @@ class Testimony:
             results = None
             for step in monitor.resumed(stage, columns, len(steps)):
                 # All the steps that are left start at once, so that no worker of a cluster waits for the end of one.
-                results = results or self._each(test, [batch for later in steps[step:] for batch in later])
+                results = results or self._each(test, [batch for later in steps[step:] for batch in later], kinds)
                 for batch, own in zip(steps[step], results, strict=False):
-                    for column, values in zip(columns, own, strict=True):
+                    for column, values in zip(columns, own, strict=False):
                         column[batch] = values
                     bar.update(len(batch))
-        return found
+        return found, chance
 
 
 class Tests(NamedTuple):
@@ -157,8 +178,7 @@ def detect_changes(
     coarse = levels
     if levels is None or coarse is None:
         levels, coarse = witnesses.periods, eras_of(testimony.corpus.period_tokens, tuning.MOST_ERAS)[witnesses.periods]
-    first = testimony.contrasts(rows, levels, monitor, "evidence")
-    inflation = _inflation(testimony, first, coarse, placebo, monitor)
+    first, inflation = _test_with_chance(testimony, rows, levels, coarse, placebo, monitor)
     # Stretches of a few texts can vouch for them only if ordinary words do not differ between the texts.
     tells = witnesses.n_texts >= tuning.FEWEST_TEXTS or inflation.middles.max() < tuning.EVIDENT_INFLATION
     if not tells:
@@ -173,31 +193,34 @@ def detect_changes(
     return Tests(q_values(p_value, weights), p_value, first.split, first.distance, first.freedom, bool(tells))
 
 
-def _inflation(
-    testimony: Testimony, real: Contrasts, eras: Labels, placebo: Labels | None, monitor: Monitor
-) -> Inflation:
-    """Measure what chance gives. With few ``eras``, alternate ones differ by real change as much as by chance, so that
-    is charged only as far as the sources within each era bear it out."""
-    witnesses, n_uses, tested = testimony.witnesses, testimony.n_uses, np.flatnonzero(real.split >= 0)
+def _test_with_chance(
+    testimony: Testimony, rows: Rows, levels: Labels, eras: Labels, placebo: Labels | None, monitor: Monitor
+) -> tuple[Contrasts, Inflation]:
+    """Test ``rows``, and measure what chance gives. With few ``eras``, alternate ones differ by real change as much as
+    by chance, so that is charged only as far as the sources within each era bear it out."""
+    witnesses, n_uses = testimony.witnesses, testimony.n_uses
     if witnesses.are_given:
-        return Inflation.none(len(n_uses))
-    # Common words are few, and dependence tells most on them, so they are drawn more often.
-    places = (np.linspace(0, 1, tuning.PLACEBO_WORDS, endpoint=False) ** 2 * len(tested)).astype(int)
-    rows = tested[np.isin(np.arange(len(tested)), places)]
+        return testimony.contrasts(rows, levels, monitor, "test"), Inflation.none(len(n_uses))
     is_judged = witnesses.periods >= 0
-    n_eras = len(np.unique(eras[is_judged]))
-    if placebo is None and n_eras == 2:
-        scores = np.where(np.isin(np.arange(len(n_uses)), rows), real.score, np.nan)
+    n_eras = np.count_nonzero(np.bincount(eras[is_judged]))
+    sides = eras % 2 if placebo is None and n_eras != 2 else placebo
+    real, scores = testimony.contrasts_and_placebo(rows, levels, sides, monitor, "test")
+    # Common words are few, and dependence tells most on them, so they are drawn more often.
+    tested = np.flatnonzero(real.split >= 0)
+    places = (np.linspace(0, 1, tuning.PLACEBO_WORDS, endpoint=False) ** 2 * len(tested)).astype(int)
+    drawn = tested[np.isin(np.arange(len(tested)), places)]
+    if sides is None:
+        scores = real.score
     else:
-        scores = testimony.contrasts(rows, eras % 2 if placebo is None else placebo, monitor, "chance").score
-    inflation = Inflation.of(scores, n_uses)
+        scores = np.fmax(scores, testimony.contrasts(drawn[np.isnan(scores[drawn])], sides, monitor, "placebo").score)
+    inflation = Inflation.of(np.where(np.isin(np.arange(len(n_uses)), drawn), scores, np.nan), n_uses)
     is_slight = inflation.middles.max() <= tuning.SLIGHT_MIDDLE and inflation.spreads.max() <= tuning.SLIGHT_SPREAD
     if placebo is not None or n_eras > 3 or is_slight:
-        return inflation
+        return real, inflation
     if witnesses.sources is None:
-        return inflation.tempered(Inflation.none(len(n_uses)))
+        return real, inflation.tempered(Inflation.none(len(n_uses)))
     if len(np.unique(witnesses.sources[is_judged])) < 2 * n_eras:
-        return inflation
+        return real, inflation
     within = replace(testimony, witnesses=replace(witnesses, strata=witnesses.strata * (eras.max() + 1) + eras))
-    scores = within.contrasts(rows, witnesses.sources % 2, monitor, "chance within eras").score
-    return inflation.tempered(Inflation.of(scores, n_uses))
+    scores = within.contrasts(drawn, witnesses.sources % 2, monitor, "chance within eras").score
+    return real, inflation.tempered(Inflation.of(scores, n_uses))
