@@ -1,5 +1,7 @@
 import pickle
 import tempfile
+import threading
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -9,8 +11,8 @@ from gensim.models.phrases import Phrases
 from hypothesis import given
 from hypothesis import strategies as st
 
-from timevec import Corpus
-from timevec.corpus import assembly, spool
+from timevec import Corpus, Tokenizer
+from timevec.corpus import _streams, assembly, spool
 from timevec.time.periods import Timeline
 
 PAIRS = [(2001, "The cat sat.  “The dog\nran!” It hid", "b"), (1995, "A cat.", 7), ("2003-05-06", "The end")]
@@ -158,8 +160,10 @@ def test_gensim_phrases_join_as_gensim_does():
     assert list(Corpus([(1, sentences)], phrases=model).sentences()) == expected
 
 
+some_tokens = st.lists(st.sampled_from(["a", "b", "c", "long word", "é"]), min_size=1, max_size=5)
+# Three or more items that all have spaces are running text, and no sentence of tokens.
 some_sentences = st.lists(
-    st.lists(st.sampled_from(["a", "b", "c", "long word", "é"]), min_size=1, max_size=5), min_size=1, max_size=3
+    some_tokens.filter(lambda own: len(own) < 3 or set(own) != {"long word"}), min_size=1, max_size=3
 )
 
 
@@ -169,7 +173,8 @@ def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
     monkeypatch.setattr(spool, "CHUNK", 3)
     monkeypatch.setattr(spool, "_LARGEST_IN_MEMORY", 16)
     monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
-    monkeypatch.setattr("timevec.corpus.encoding._TOKEN_BYTES_HELD", 20)
+    monkeypatch.setattr("timevec.corpus.tokenize.stream._TOKEN_BYTES_HELD", 20)
+    monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", 20)
     monkeypatch.setattr(assembly, "_TOKENS_AT_ONCE", 4)
     corpus = Corpus((year, sentences, None, count) for year, sentences, count in documents)
     ordered = sorted(documents, key=lambda document: document[0])
@@ -177,6 +182,43 @@ def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
     assert uses(corpus).total() == sum(len(sentences) * count for _, sentences, count in documents)
     assert [documents[corpus.document_id(i)] for i in range(len(documents))] == ordered
     assert_consistent(corpus)
+
+
+@seeded
+@given(st.lists(st.text("aB .\n,é", max_size=30) | st.just(["c", "d"]), max_size=12), st.integers(1, 40))
+def test_text_encoded_a_batch_behind_matches_each_document_alone(monkeypatch, documents, held):
+    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 3)
+    monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", held)
+    documents = ["Start.", *documents]
+    alone = [Tokenizer()(text) if isinstance(text, str) else [text] for text in documents]
+    with warnings.catch_warnings(action="ignore"):
+        corpus = Corpus((1, text) for text in documents)
+    assert list(corpus.sentences()) == [sentence for sentences in alone for sentence in sentences]
+    assert [corpus.document_id(i) for i in range(len(corpus.documents))] == [i for i, own in enumerate(alone) if own]
+    assert_consistent(corpus)
+
+
+@pytest.mark.parametrize("n_between", [0, 1, 12_000])
+@pytest.mark.parametrize("later", [(1, "fine"), (1, ["fine"]), ("no date", "text"), None])
+def test_a_fault_that_the_encoder_finds_late_names_its_own_document(n_between, later):
+    with pytest.raises(ValueError, match=r"^item 1: the token that starts 'xxx"):
+        Corpus([(1, "a b"), (1, "x" * 20_000), *[(1, "c d")] * n_between, later])
+
+
+def test_a_tokenizer_of_the_users_is_called_from_their_own_thread():
+    callers = set()
+    Corpus([(1, "a b")] * 12_000, tokenizer=lambda text: callers.add(threading.get_ident()) or text.split())
+    assert callers == {threading.get_ident()}
+
+
+@seeded
+@given(st.lists(st.tuples(st.sampled_from(["", "internat"]), st.text("ab\xe9\uffee\U00010400", max_size=3))))
+def test_strings_are_numbered_as_python_sorts_them(halves):
+    strings = ["".join(pair) for pair in halves]
+    numbers, examples = _streams.sort_strings("\0".join([*strings, ""]).encode(), len(strings))
+    distinct = sorted(set(strings))
+    assert [strings[i] for i in examples] == distinct
+    assert [distinct[i] for i in numbers] == strings
 
 
 def test_large_arrays_are_mapped_from_files_with_no_name(tmp_path, monkeypatch):

@@ -132,7 +132,7 @@ any_bytes = st.lists(st.binary(max_size=4) | awkward_text.map(str.encode), max_s
 def test_any_bytes_give_words_without_spaces_in_sentences_that_tile_the_text(data, by_line):
     tokenizer = Tokenizer()
     encoder = tokenizer.encoder()
-    encoder.add_text(data, 0, by_line, True)
+    encoder.add_text(data, 0, by_line)
     tokens, ends, spans = encoder.take()
     spellings = encoder.spellings.keys()
     assert all(word.split() == [word] for word in tokenizer.words(spellings, np.bincount(tokens)))

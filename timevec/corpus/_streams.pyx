@@ -2,6 +2,8 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport qsort
+from libc.string cimport strcmp, strlen
 
 from timevec.corpus.tokenize._key_table cimport KeyTable
 from timevec.readers._hashing cimport mix
@@ -129,6 +131,50 @@ def number_strings(const unsigned char[::1] data, const int64_t[::1] starts, Py_
         for i in range(out.shape[0]):
             out[i] = table.add(&data[starts[i]] + skipped, starts[i + 1] - starts[i] - skipped)
     return numbers
+
+
+cdef struct Entry:
+    const char* text
+    int64_t position
+
+
+cdef int by_text(const void* one, const void* other) noexcept nogil:
+    return strcmp((<const Entry*>one).text, (<const Entry*>other).text)
+
+
+def sort_strings(bytes data not None, Py_ssize_t count):
+    """Number ``count`` strings, each ended by a zero byte, in sorted order; equal ones share a number.
+
+    Returns the int32 number of each string, and the position of a string with each number.
+    """
+    all_heads, numbers, examples = np.zeros(count, np.uint64), np.empty(count, np.int32), np.empty(count, np.int64)
+    cdef uint64_t[::1] heads = all_heads
+    cdef int32_t[::1] out = numbers
+    cdef int64_t[::1] positions = examples, starts = np.empty(count, np.int64)
+    cdef const char* text = data
+    cdef Py_ssize_t i, at, size, start = 0, first = 0, n_distinct = 0
+    for i in range(count):
+        starts[i], size = start, strlen(text + start)
+        for at in range(min(size, 8)):
+            heads[i] |= <uint64_t><unsigned char>text[start + at] << (56 - 8 * at)
+        start += size + 1
+    # The first eight bytes settle most of the order, and NumPy sorts those as numbers.
+    cdef const int64_t[::1] order = np.argsort(all_heads).astype(np.int64, copy=False)
+    cdef unsigned char[::1] room = np.empty((count + 1) * sizeof(Entry), np.uint8)
+    cdef Entry* entries = <Entry*>&room[0]
+    with nogil:
+        for i in range(count):
+            entries[i] = Entry(text + starts[order[i]], order[i])
+            if i + 1 < count and heads[order[i + 1]] == heads[order[i]]:
+                continue
+            qsort(entries + first, i + 1 - first, sizeof(Entry), by_text)
+            for at in range(first, i + 1):
+                if at == first or strcmp(entries[at - 1].text, entries[at].text):
+                    positions[n_distinct] = entries[at].position
+                    n_distinct += 1
+                out[entries[at].position] = n_distinct - 1
+            first = i + 1
+    return numbers, examples[:n_distinct]
 
 
 def join_phrases(int32_t[::1] tokens, int64_t[::1] starts, const int32_t[::1] word_ids, dict phrases):

@@ -122,15 +122,15 @@ def merge_repeats(words: list[str]) -> tuple[dict[str, int], np.ndarray]:
 
 def rank_words(words: list[str], uses: np.ndarray, skipped: dict[str, int]) -> tuple[list[str], np.ndarray]:
     """Return the words in use, most frequent first, and the position among them of each of ``words``."""
-    numbers, merged = merge_repeats(word_spellings(words))
-    check_word_count(len(numbers))
-    distinct, counts = list(numbers), np.zeros(len(numbers), np.int64)
+    words = word_spellings(words)
+    merged, examples = _streams.sort_strings("\0".join([*words, ""]).encode(), len(words))
+    check_word_count(len(examples))
+    counts = np.zeros(len(examples), np.int64)
     np.add.at(counts, merged, uses)
     if not counts.any():
         reasons = "; ".join(f"skipped {what}: {count:,}" for what, count in skipped.items())
         raise ValueError(f"the corpus is empty ({reasons or 'there are no documents with words in them'})")
-    by_spelling = np.array(sorted(np.flatnonzero(counts).tolist(), key=distinct.__getitem__))
-    order = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
-    ranks = np.full(len(distinct), -1, np.int32)
+    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    ranks = np.full(len(counts), -1, np.int32)
     ranks[order] = np.arange(len(order))
-    return [distinct[i] for i in order.tolist()], ranks[merged]
+    return list(map(words.__getitem__, examples[order].tolist())), ranks[merged]

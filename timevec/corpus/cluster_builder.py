@@ -171,8 +171,7 @@ def _encode(new_builder: Callable[..., Builder], folder: Path, part: Reader) -> 
     for file in dict.fromkeys(map(file_of, part.sources)):
         require_visible(file, "keep the texts")
     builder = new_builder(part.skipped)
-    for document in part.documents():
-        builder.add(document)
+    builder.encode(part.documents())
     counted = _counted(builder.raw_draft(), builder.dating.n_slots, folder)
     return counted, builder.totals, builder.dating, part.skipped, part.tally
 

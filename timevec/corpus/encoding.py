@@ -1,6 +1,7 @@
 """Encodes a stream of dated documents in one pass, holding only a little of it in memory."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from timevec.corpus import spool
-from timevec.corpus.assembly import assemble, check_word_count, count_ids
+from timevec.corpus.assembly import assemble, count_ids, rank_words
 from timevec.corpus.contents import Contents, Draft, Originals
 from timevec.corpus.dating import OUTSIDE, Dating
 from timevec.corpus.labels import LabelSpool, typed, with_type
@@ -26,8 +27,10 @@ MAX_COUNT = 10**15
 MAX_COLUMNS = 1000
 OUTSIDE_SPANS = "documents outside the spans of period="
 
-_DOCUMENTS_HELD = 10_000
-_TOKEN_BYTES_HELD = 1 << 20
+_DOCUMENTS_HELD = 5_000  # in a batch, of which one is encoded while the next is read
+# Text without spaces is refused before the end only when this many documents, or bytes, have been read.
+_DOCUMENTS_TO_JUDGE, _BYTES_TO_JUDGE = 10_000, 1 << 20
+_N_FIELDS = 7  # held of each document, with its place last
 _NO_SPACES = (
     "is in a script written without spaces, such as Chinese, Japanese or Thai, which the default tokeniser cannot split"
     "; pass tokenizer= a function that can (jieba.lcut for Chinese, say), or str.split if it is split already"
@@ -69,10 +72,11 @@ class Builder:
     """Encodes documents. If they are not the ``whole`` corpus, their totals are left for another to judge."""
 
     def __init__(self, dating: Dating, splitter: Splitter, skipped: Skipped, whole: bool = True) -> None:
-        self.dating, self._splitter, self._encoder, self._skipped = dating, splitter, splitter.encoder, skipped
-        self._held: list[tuple[int, int, int, int, Any, bool, Any, Mapping[str, Any]]] = []
-        self._tokens, self._sentence_starts = Spool(np.int32), Spool(np.int64, [0])
-        self._sentence_spans, self._sentence_counts = Spool(np.int64), Spool(np.int64)
+        self.dating, self._splitter, self._stream, self._skipped = dating, splitter, splitter.stream, skipped
+        # The fields of the documents that the stream has not finished, end to end: tuples would keep Python's
+        # collector of garbage busy.
+        self._held: list[Any] = []
+        self._sentence_counts = Spool(np.int64)
         self._slots, self._document_starts, self._text_starts = (
             Spool(np.int32),
             Spool(np.int64, [0]),
@@ -80,48 +84,53 @@ class Builder:
         )
         self._ids, self._ids_given, self._times = LabelSpool(), Spool(bool), LabelSpool()
         self._columns: dict[str, LabelSpool] = {}
-        self._n_sentences = 0
+        self._reached = np.zeros((1, 3), np.int64)  # by the last that it has
         self.totals, self._is_whole = Totals(), whole
 
     def read(self, documents: Iterable[Document]) -> None:
         """Encode ``documents``."""
         with progress_bar("Reading", "documents", documents, delay=5) as progress:
-            for document in progress:
-                self.add(document)
-        self._write_documents()
+            self.encode(progress)
 
-    def add(self, document: Document) -> None:
-        time, content, identifier, count, place, columns, id_is_given = document
-        encoder, splitter = self._encoder, self._splitter
-        sentences_before, text_before, unspaced_before = encoder.n_sentences, splitter.text_size, encoder.unspaced_bytes
+    def encode(self, documents: Iterable[Document]) -> None:
+        """Do the same with no progress bar."""
         try:
-            slot = self.dating.slot_of(time, place)
-            if type(count) is not int or count != 1:
-                count = checks.whole_number("a document's count", count, 0, MAX_COUNT)
-            if slot == OUTSIDE or count == 0:
-                self._skipped[OUTSIDE_SPANS if count else "documents with a count of 0"] += 1
-                return
-            splitter.add(content, self._write_tokens_if_many)
-        except (ValueError, TypeError) as error:
-            if type(error) not in (ValueError, TypeError):
+            self._add(documents)
+            self._stream.encoder()
+        except Exception:
+            # The stream is behind, so a fault that it has yet to find comes first.
+            with suppress(Exception):
+                self._stream.encoder()
+            if (failure := self._stream.failure) is None:
                 raise
-            source = describe_place(*place)
-            raise type(error)(str(error) if source in str(error) else f"{source}: {error}") from error
-        if encoder.n_sentences > sentences_before:
-            self.dating.use(slot)
-        else:
-            slot = OUTSIDE
-            self._skipped.add("documents with no words", place)
-        # A quoted name does not make a document Chinese; a third of its bytes does.
-        if 3 * (encoder.unspaced_bytes - unspaced_before) > splitter.text_size - text_before:
-            self.totals.n_unspaced += 1
-            self.totals.unspaced_size += splitter.text_size - text_before
-            self.totals.first_unspaced = self.totals.first_unspaced or describe_place(*place)
-        self._held.append(
-            (slot, encoder.n_sentences, splitter.text_size, count, identifier, id_is_given, time, columns)
-        )
-        if len(self._held) >= _DOCUMENTS_HELD or encoder.waiting_bytes > _TOKEN_BYTES_HELD:
-            self._write_documents()
+            n_finished = sum(map(len, self._stream.finished))
+            raise _placed(failure, self._held[_N_FIELDS * (n_finished + 1) - 1]) from failure
+        self._stream.advance()
+        self._write_documents(is_end=True)
+
+    def _add(self, documents: Iterable[Document]) -> None:
+        slot_of, add_content, held = self.dating.slot_of, self._splitter.add, self._held
+        finished, most_held = self._stream.finished, _N_FIELDS * _DOCUMENTS_HELD
+        for time, content, identifier, count, place, columns, id_is_given in documents:
+            try:
+                slot = slot_of(time, place)
+                if type(count) is not int or count != 1:
+                    count = checks.whole_number("a document's count", count, 0, MAX_COUNT)
+                if slot == OUTSIDE or count == 0:
+                    self._skipped[OUTSIDE_SPANS if count else "documents with a count of 0"] += 1
+                    continue
+                held += slot, count, identifier, id_is_given, time, columns, place
+                if not add_content(content):
+                    self._skipped.add("documents with no words", place)
+            except (ValueError, TypeError) as error:
+                if type(error) not in (ValueError, TypeError):
+                    raise
+                raise _placed(error, place) from error
+            if finished or len(held) >= most_held:
+                if not finished:
+                    self._stream.advance()
+                self._write_documents()
+                most_held = len(held) + _N_FIELDS * _DOCUMENTS_HELD
 
     def finish(self, joiner: PhraseJoiner | None) -> Contents:
         """Return the corpus."""
@@ -133,17 +142,18 @@ class Builder:
         draft.words = self._splitter.tokenizer.words(spellings, uses)
         columns = {} if draft.originals is None else draft.originals.columns
         columns.update({name: typed(column, name) for name, column in columns.items()})
-        if joiner is not None:
-            joiner.join(draft)
+        if joiner is None:
+            return assemble(draft, rank_words(draft.words, uses, draft.skipped))
+        joiner.join(draft)
         return assemble(draft)
 
     def raw_draft(self) -> Draft:
         """Return all that does not depend on other text: spellings for words, slots for periods, untyped columns."""
-        self._write_documents()
-        tokens, starts = self._tokens.finish(), self._sentence_starts.finish()
+        stream = self._stream
+        tokens, starts = stream.tokens.finish(), stream.sentence_starts.finish()
         document_starts = self._document_starts.finish()
         counts = self._sentence_counts.finish() if self._sentence_counts.size else None
-        spellings: list[Any] = self._encoder.spellings.keys()
+        spellings: list[Any] = stream.encoder().spellings.keys()
         keep_text = self._splitter.keep_text
         text_starts = self._text_starts.finish() if keep_text else spool.zeros(len(document_starts), np.int64)
         return Draft(
@@ -154,55 +164,61 @@ class Builder:
             self._slots.finish(),
             Timeline(),
             sentence_counts=counts,
-            sentence_spans=self._sentence_spans.finish().reshape(-1, 2) if keep_text else None,
+            sentence_spans=stream.sentence_spans.finish().reshape(-1, 2) if keep_text else None,
             originals=Originals(
                 self._ids.finish(),
                 self._ids_given.finish(),
                 self._times.finish(),
-                Strings(self._splitter.texts(), text_starts),
+                Strings(stream.texts.finish(), text_starts),
                 {name: column.finish() for name, column in self._columns.items()},
             ),
             skipped=dict(self._skipped),
         )
 
-    def _write_tokens_if_many(self) -> None:
-        if self._encoder.waiting_bytes > _TOKEN_BYTES_HELD:
-            self._write_tokens()
-
-    def _write_tokens(self) -> None:
-        check_word_count(len(self._encoder.spellings))
-        tokens, ends, spans = self._encoder.take()
-        self._tokens.append(tokens)
-        self._sentence_starts.append(ends)
-        if self._splitter.keep_text:
-            self._sentence_spans.append(spans)
-
-    def _write_documents(self) -> None:
-        self._write_tokens()
+    def _write_documents(self, is_end: bool = False) -> None:
+        """Store the documents that the stream has finished, and judge the text so far."""
+        if self._stream.finished:
+            self._write_finished()
         totals = self.totals
-        totals.n_documents += len(self._held)
-        totals.n_sentences, totals.text_size = self._encoder.n_sentences, self._splitter.text_size
-        if self._is_whole:
+        is_enough = totals.n_documents >= _DOCUMENTS_TO_JUDGE or totals.text_size >= _BYTES_TO_JUDGE
+        if self._is_whole and (is_end or is_enough):
             totals.refuse_unspaced()
-        if not self._held:
-            return
-        slots, sentence_ends, text_ends, counts, ids, ids_given, times, rows = zip(*self._held, strict=True)
-        self._held = []
+
+    def _write_finished(self) -> None:
+        reached = np.vstack([self._reached, *self._stream.finished])
+        self._stream.finished.clear()
+        self._reached, sizes = reached[-1:], np.diff(reached, axis=0)
+        end = _N_FIELDS * len(sizes)
+        all_slots, counts, ids, ids_given, times, rows, places = (self._held[i:end:_N_FIELDS] for i in range(_N_FIELDS))
+        del self._held[:end]
+        self._add_to_totals(sizes, places)
+        slots = np.where(sizes[:, 0] > 0, all_slots, OUTSIDE)
+        for slot in np.unique(slots[slots != OUTSIDE]).tolist():
+            self.dating.use(slot)
         self._write_columns(rows)
         self._slots.append(slots)
-        self._document_starts.append(sentence_ends)
-        self._text_starts.append(text_ends)
+        self._document_starts.append(reached[1:, 0])
+        self._text_starts.append(reached[1:, 1])
         self._ids.extend(ids)
         self._ids_given.append(ids_given)
         self._times.extend(times)
         if self._sentence_counts.size or max(counts) > 1:
-            for chunk in spool.chunks(self._n_sentences - self._sentence_counts.size):
+            for chunk in spool.chunks(reached[0, 0] - self._sentence_counts.size):
                 self._sentence_counts.append(np.ones(chunk.stop - chunk.start))
-            self._sentence_counts.append(np.repeat(counts, np.diff([self._n_sentences, *sentence_ends])))
-        self._n_sentences = sentence_ends[-1]
+            self._sentence_counts.append(np.repeat(counts, sizes[:, 0]))
 
-    def _write_columns(self, rows: tuple[Mapping[str, Any], ...]) -> None:
-        for name in dict.fromkeys(chain.from_iterable(rows)):
+    def _add_to_totals(self, sizes: np.ndarray, places: list[tuple[Any, ...]]) -> None:
+        sentences, text_sizes, unspaced_sizes = sizes.T
+        # A quoted name does not make a document Chinese; a third of its bytes does.
+        unspaced = np.flatnonzero(3 * unspaced_sizes > text_sizes)
+        first = describe_place(*places[unspaced[0]]) if len(unspaced) else ""
+        n_sentences, text_size, unspaced_size = (
+            int(own.sum()) for own in (sentences, text_sizes, text_sizes[unspaced])
+        )
+        self.totals.absorb(Totals(len(sizes), n_sentences, text_size, len(unspaced), unspaced_size, first))
+
+    def _write_columns(self, rows: list[Mapping[str, Any]]) -> None:
+        for name in dict.fromkeys(chain.from_iterable(filter(None, rows))):
             if name in self._columns:
                 continue
             if len(self._columns) == MAX_COLUMNS:
@@ -214,3 +230,9 @@ class Builder:
             self._columns[name].pad(self._slots.size)
         for name, column in self._columns.items():
             column.extend([row.get(name) for row in rows])
+
+
+def _placed(error: Exception, place: tuple[Any, ...]) -> Exception:
+    """Return a like error that names the document."""
+    source = describe_place(*place)
+    return type(error)(str(error) if source in str(error) else f"{source}: {error}")

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from numbers import Integral, Real
 from typing import Any
 
@@ -112,7 +113,7 @@ class LabelSpool:
             values, spell = list(map(spell, values)), lambda spelling: spelling
         spellings = {value: spelling for value in dict.fromkeys(values) if (spelling := spell(value)) is not None}
         positions = dict(zip(spellings, range(len(self._values), len(self._values) + len(spellings)), strict=True))
-        self._positions.append([positions.get(value, MISSING) for value in values])
+        self._positions.append(np.fromiter(map(positions.get, values, repeat(MISSING)), np.int32, len(values)))
         self._values.extend(list(spellings.values()))
 
     def pad(self, size: int) -> None:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
+from functools import partial
 from itertools import chain, repeat, takewhile
 from numbers import Real
 from typing import Any, Self
@@ -32,6 +33,7 @@ _FILE_NAME = re.compile(r"(?!https?:|www\.)[^\s]{1,200}\.(txt|xml|html?|conllu|v
 _EXPONENT = re.compile(r"\s*\d(\.\d+)?[eE]\+?\d\d?\s*")
 _TOTAL = re.compile(r"(?:grand |sub-?)?(?:totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計):?\s*", re.I)
 _DELETED = ("[deleted]", "[removed]")  # all that is left of a Reddit post
+_document = partial(tuple.__new__, Document)  # takes half the time of the class's own constructor
 
 
 class Table(Reader):
@@ -98,7 +100,7 @@ class Table(Reader):
             is_given = has_id and not is_missing(cells[2])
             count = _count(cells[first_kept - 1], place) if has_count else 1
             values = dict(zip(kept_names, cells[first_kept:], strict=True)) if kept_names else _NO_COLUMNS
-            yield Document(time, text, cells[2] if is_given else position, count, place, values, is_given)
+            yield _document((time, text, cells[2] if is_given else position, count, place, values, is_given))
         self.tally = position + 1, columns.guessed
 
     def parts(self) -> list[Self]:

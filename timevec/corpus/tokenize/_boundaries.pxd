@@ -23,3 +23,4 @@ cdef class Boundaries:
 
 
 cdef Py_ssize_t clitic_start(const Text* text, Py_ssize_t earliest, Word word) noexcept nogil
+cdef bint is_only_lines(Text text) noexcept nogil

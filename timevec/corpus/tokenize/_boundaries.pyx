@@ -5,7 +5,7 @@ from libc.string cimport memchr, memcmp
 
 from timevec.corpus.tokenize._characters cimport (
     APOSTROPHE, CONNECTOR, DIGIT, HYPHEN, IDEOGRAPH, LETTER, LOWER, MARK, NEWLINE, SOFT, SPACE, STOP, UNSPACED, UPPER,
-    Character, byte_at, character, text_of,
+    Character, byte_at, character,
 )
 
 cdef enum:
@@ -276,9 +276,8 @@ cdef Py_ssize_t clitic_start(const Text* text, Py_ssize_t earliest, Word word) n
     return word.start
 
 
-def has_a_sentence_a_line(bytes data):
+cdef bint is_only_lines(Text text) noexcept nogil:
     """Tell whether text has several lines and next to no sentence punctuation, so that lines are all there is."""
-    cdef Text text = text_of(data, len(data))
     cdef Py_ssize_t at = 0, lines = 1, stops = 0
     cdef bint line_ended = False, stopped = False, in_word = False, is_divided = False
     cdef Character here

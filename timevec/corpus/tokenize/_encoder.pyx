@@ -6,17 +6,18 @@ for each token.
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memchr
+from libc.string cimport memchr, memmove
 
-from timevec.corpus.tokenize._boundaries cimport Boundaries, Word, clitic_start
+from timevec.corpus.tokenize._boundaries cimport Boundaries, Word, clitic_start, is_only_lines
 from timevec.corpus.tokenize._characters cimport DIGIT, LETTER, NEWLINE, STOP, Character, Text, character, text_of
-from timevec.corpus.tokenize._key_table cimport KeyTable
-from timevec.readers._buffer cimport Buffer, push32, push64
+from timevec.corpus.tokenize._key_table cimport Key, KeyTable, key_of
+from timevec.readers._buffer cimport Buffer, push, push32, push64
 
 import numpy as np
 
 cdef enum:
     LONGEST_TOKEN = 10_000
+    WORDS_AT_ONCE = 128
 
 MAX_TOKEN_BYTES = LONGEST_TOKEN
 VERBATIM = b"\xff"  # starts the spelling of a token that the user made; UTF-8 never has this byte
@@ -30,21 +31,49 @@ cdef int refuse_long_token(const unsigned char* token, Py_ssize_t size) except -
     )
 
 
+def has_word(bytes data not None):
+    """Tell whether an encoder would find a word in UTF-8 text."""
+    cdef Text text = text_of(data, len(data))
+    cdef Py_ssize_t at = 0
+    cdef Character here
+    while at < text.size:
+        here = character(&text, at)
+        if here.kind & (LETTER | DIGIT):
+            return True
+        at += here.size
+    return False
+
+
+def has_a_sentence_a_line(bytes data not None):
+    """Tell whether lines are all that divides UTF-8 text into sentences."""
+    return is_only_lines(text_of(data, len(data)))
+
+
+cdef inline bint has_lines(Text text) noexcept nogil:
+    return memchr(text.data, c"\n", text.size) != NULL and is_only_lines(text)
+
+
 @cython.final
 cdef class Encoder:
     """Collects tokens and sentences until they are taken. Offsets count from the first ever added."""
 
     cdef Boundaries boundaries
-    cdef Buffer tokens, sentence_ends, sentence_spans
+    cdef Buffer tokens, sentence_ends, sentence_spans, documents
+    cdef Buffer pending  # the text, of a document that comes in pieces, whose sentences have not been added yet
+    cdef Py_ssize_t worth_trying
+    cdef bint is_in_pieces, pieces_by_line
+    cdef Key words[WORDS_AT_ONCE]  # found, and not yet among the tokens
+    cdef Py_ssize_t n_words
     cdef dict verbatim_ids, whole_ids
     cdef int64_t tokens_taken
     cdef readonly KeyTable spellings
     cdef readonly int64_t n_sentences
-    cdef readonly Py_ssize_t unspaced_bytes
+    cdef Py_ssize_t unspaced_bytes
 
     def __init__(self, Boundaries boundaries not None):
         self.boundaries = boundaries
         self.tokens, self.sentence_ends, self.sentence_spans = Buffer(), Buffer(), Buffer()
+        self.documents, self.pending = Buffer(), Buffer()
         self.spellings = KeyTable()
         self.verbatim_ids, self.whole_ids = {}, {}
 
@@ -57,26 +86,81 @@ cdef class Encoder:
         self.tokens_taken += self.tokens.size // 4
         return self.tokens.take(np.int32), self.sentence_ends.take(np.int64), self.sentence_spans.take(np.int64)
 
-    def add_text(self, bytes data not None, int64_t offset, bint by_line, bint is_whole):
-        """Add the sentences of UTF-8 text that is kept at ``offset``, and return how many bytes they cover.
+    def take_documents(self):
+        """Hand over, for each document that has ended, the sentences, text and unspaced bytes up to its end."""
+        return self.documents.take(np.int64).reshape(-1, 3)
 
-        Unless the text ``is_whole``, its last sentence is left for the caller to pass again with what follows.
-        """
+    def end_document(self, int64_t text_size):
+        self.note_document(text_size)
+
+    def add_text(self, bytes data not None, int64_t offset, bint by_line):
+        """Add the sentences of UTF-8 text that is kept at ``offset``."""
         cdef Text text = text_of(data, len(data))
+        with nogil:
+            self.add_sentences(text, offset, by_line, True)
+
+    def add_pieces(
+        self,
+        const unsigned char[::1] data,
+        int64_t offset,
+        const int64_t[::1] bounds,
+        const unsigned char[::1] is_last,
+        by_line,
+    ):
+        """Add documents, whole or in pieces, which lie between ``bounds`` in text that starts at ``offset``.
+
+        If ``by_line`` is None, the first piece of each document shows whether its lines are its sentences.
+        """
+        cdef bint is_known = by_line is not None, is_by_line = bool(by_line)
+        cdef Py_ssize_t i
+        cdef Text piece
+        with nogil:
+            for i in range(is_last.shape[0]):
+                piece = text_of(&data[0] + (bounds[i] - offset), bounds[i + 1] - bounds[i])
+                if not self.is_in_pieces:
+                    self.pieces_by_line = is_by_line if is_known else has_lines(piece)
+                if is_last[i] and not self.is_in_pieces:
+                    self.add_sentences(piece, bounds[i], self.pieces_by_line, True)
+                else:
+                    self.add_piece(piece, bounds[i], is_last[i])
+                if is_last[i]:
+                    self.note_document(bounds[i + 1])
+
+    cdef int add_piece(self, Text piece, int64_t offset, bint is_last) except -1 nogil:
+        cdef Py_ssize_t done
+        # A sentence that runs through many pieces is not scanned again for each.
+        if self.pending.size > self.worth_trying:
+            done = self.add_pending(offset, False)
+            self.pending.size -= done
+            memmove(self.pending.data, self.pending.data + done, self.pending.size)
+            self.worth_trying = 2 * self.pending.size
+        push(self.pending, piece.data, piece.size)
+        self.is_in_pieces = not is_last
+        if is_last:
+            self.add_pending(offset + piece.size, True)
+            self.pending.size = self.worth_trying = 0
+        return 0
+
+    cdef Py_ssize_t add_pending(self, int64_t end, bint is_whole) except -1 nogil:
+        cdef Text text = text_of(self.pending.data, self.pending.size)
+        return self.add_sentences(text, end - text.size, self.pieces_by_line, is_whole)
+
+    cdef Py_ssize_t add_sentences(self, Text text, int64_t offset, bint by_line, bint is_whole) except -1 nogil:
+        """Return how many bytes were used. Unless the text ``is_whole``, its last sentence is left."""
         cdef Py_ssize_t start = 0, end, tokens_before = self.tokens.size
         cdef Word first = Word(-1, 0, 0), last = first, word = first
         cdef int gap
-        with nogil:
-            while self.find_word(&text, last.end, not by_line, &word, &gap):
-                if first.start < 0:
-                    first = word
-                elif gap & (STOP | NEWLINE):
-                    end = self.boundaries.sentence_end(&text, first, last, word, by_line)
-                    if end >= 0:
-                        self.end_sentence(offset + start, offset + end)
-                        first, start, tokens_before = word, end, self.tokens.size
-                self.add_word(&text, last.end, word)
-                last = word
+        while self.find_word(&text, last.end, not by_line, &word, &gap):
+            if first.start < 0:
+                first = word
+            elif gap & (STOP | NEWLINE):
+                end = self.boundaries.sentence_end(&text, first, last, word, by_line)
+                if end >= 0:
+                    self.end_sentence(offset + start, offset + end)
+                    first, start, tokens_before = word, end, self.tokens.size + 4 * self.n_words
+            self.add_word(&text, last.end, word)
+            last = word
+        self.number_words()
         if not is_whole:
             self.tokens.size = tokens_before
             return start
@@ -104,6 +188,7 @@ cdef class Encoder:
                     at = word.end
                 self.end_sentence(0, 0)
                 line = line_end + 1
+            self.number_words()
 
     def add_tokens(self, tokens, int64_t start=0, int64_t end=0, bint verbatim=True):
         """Add a sentence of tokens, bar blank ones. Its text is kept from ``start`` to ``end``.
@@ -151,12 +236,27 @@ cdef class Encoder:
         if word.end - word.start <= 2:
             word.start = clitic_start(text, earliest, word)
         elif word.end - word.start > LONGEST_TOKEN:
+            self.n_words = 0  # their text will be gone
             refuse_long_token(text.data + word.start, word.end - word.start)
-        return push32(self.tokens, self.spellings.add(text.data + word.start, word.end - word.start))
+        self.words[self.n_words] = key_of(text.data + word.start, word.end - word.start)
+        self.n_words += 1
+        return self.number_words() if self.n_words == WORDS_AT_ONCE else 0
+
+    cdef int number_words(self) except -1 nogil:
+        cdef int32_t ids[WORDS_AT_ONCE]
+        cdef Py_ssize_t count = self.n_words
+        self.n_words = 0
+        self.spellings.add_all(self.words, count, ids)
+        return push(self.tokens, ids, 4 * count)
 
     cdef int end_sentence(self, int64_t start, int64_t end) except -1 nogil:
-        push64(self.sentence_ends, self.tokens_taken + self.tokens.size // 4)
+        push64(self.sentence_ends, self.tokens_taken + self.tokens.size // 4 + self.n_words)
         push64(self.sentence_spans, start)
         push64(self.sentence_spans, end)
         self.n_sentences += 1
         return 0
+
+    cdef int note_document(self, int64_t text_size) except -1 nogil:
+        push64(self.documents, self.n_sentences)
+        push64(self.documents, text_size)
+        return push64(self.documents, self.unspaced_bytes)

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
-from timevec.corpus.spool import Spool
-from timevec.corpus.tokenize._boundaries import has_a_sentence_a_line
+from timevec.corpus.tokenize._encoder import Encoder, has_a_sentence_a_line
+from timevec.corpus.tokenize.stream import TokenStream
 from timevec.corpus.tokenize.tokenizer import Tokenizer, with_line_breaks
 from timevec.readers.documents import LongText
 from timevec.readers.formats.records import Sentence
@@ -16,12 +14,11 @@ from timevec.time.times import is_missing
 
 AnyTokenizer = Tokenizer | Callable[[str], Iterable[str] | Iterable[Iterable[str]]] | None
 
-_TEXT_HELD = 1 << 20
 _WORDS_IN_NO_TOKEN = 10
 
 
 class Splitter:
-    """Feeds documents to an encoder, and keeps their text."""
+    """Feeds documents to a `TokenStream`."""
 
     def __init__(self, tokenizer: AnyTokenizer, sentence_per_line: bool | None, keep_text: bool) -> None:
         if tokenizer is not None and (not callable(tokenizer) or tokenizer is Tokenizer):
@@ -29,50 +26,60 @@ class Splitter:
         checks.one_of("sentence_per_line", sentence_per_line, (None, True, False))
         checks.one_of("keep_text", keep_text, (True, False))
         self.tokenizer = tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer()
-        self.encoder = self.tokenizer.encoder()
-        self.text_size = 0  # in bytes, whether kept or not
+        self.stream = TokenStream(self.tokenizer.encoder(), sentence_per_line, keep_text)
         self.keep_text = keep_text
         self._custom = None if isinstance(tokenizer, Tokenizer) else tokenizer
         self._sentence_per_line = sentence_per_line
         self._has_paragraphs = False
-        self._texts, self._held = Spool(np.uint8), bytearray()
 
     def split(self, text: str) -> Iterable[Iterable[str]]:
         """Return the sentences of a short text without adding it."""
         return self.tokenizer(text) if self._custom is None else _sentences(self._custom(text))
 
-    def add(self, content: Any, after_piece: Callable[[], None]) -> None:
-        """Add a string, a long text, a list of tokens or a list of sentences. A missing value adds nothing."""
+    def add(self, content: Any) -> bool:
+        """Add a string, a long text, a list of tokens or a list of sentences, and tell whether it has a word."""
+        stream = self.stream
+        if self._custom is None and isinstance(content, str):
+            return stream.queue((with_line_breaks(content) if "_" in content else content).encode("utf-8", "replace"))
+        if isinstance(content, LongText):
+            first = next(content.pieces, "")
+            if self._custom is None and not isinstance(first, Sentence):
+                return self._queue_long(_as_utf8(first), map(_as_utf8, content.pieces))
+            content = LongText(chain([first], content.pieces))
+        encoder = stream.encoder()
+        sentences_before = encoder.n_sentences
+        self._add_now(encoder, content)
+        encoder.end_document(stream.text_size)
+        stream.store_if_much()
+        return encoder.n_sentences > sentences_before
+
+    def _queue_long(self, piece: bytes, later: Iterator[bytes]) -> bool:
+        has_word = False
+        for following in later:
+            has_word |= self.stream.queue(piece, is_last=False)
+            piece = following
+        return self.stream.queue(piece) or has_word
+
+    def _add_now(self, encoder: Encoder, content: Any) -> None:
+        """Add what needs Python to split it. A missing value adds nothing."""
         if isinstance(content, str):
-            if "_" in content:
-                content = with_line_breaks(content)
-            if self._custom is None:
-                data = content.encode("utf-8", "replace")
-                self.encoder.add_text(data, self._keep(data), self._is_by_line(data), True)
-            else:
-                self._add_custom(content)
+            self._add_text(encoder, with_line_breaks(content))
         elif isinstance(content, LongText):
-            pieces = content.pieces
-            first = next(pieces, "")
+            first = next(content.pieces)
             if isinstance(first, Sentence):
-                self._add_annotated(chain([first], pieces), after_piece)
+                self._add_annotated(encoder, chain([first], content.pieces))
             else:
-                self._add_long(map(_as_utf8, chain([first], pieces)), after_piece)
+                self._add_long(encoder, map(_as_utf8, chain([first], content.pieces)))
         elif type(content) is list and content and type(content[0]) is str and not self._is_text(content):
-            self.encoder.add_tokens(content)
+            encoder.add_tokens(content)
         elif not is_missing(content):
             for sentence in _sentences(content):
                 tokens = sentence if type(sentence) is list else list(sentence)
                 if self._is_text(tokens):
-                    self.add("\n\n".join(tokens) + "\n", after_piece)
+                    self._add_now(encoder, "\n\n".join(tokens) + "\n")
                 else:
-                    self.encoder.add_tokens(tokens)
-                after_piece()
-
-    def texts(self) -> np.ndarray:
-        """Return all the text that was kept, as uint8."""
-        self._write_text()
-        return self._texts.finish()
+                    encoder.add_tokens(tokens)
+                self.stream.store_if_much()
 
     def _is_text(self, items: list[Any]) -> bool:
         """Where other documents are lists of paragraphs, so are ``["Applause."]`` and ``["Thank you"]``."""
@@ -82,57 +89,33 @@ class Splitter:
         is_strings = self._has_paragraphs and bool(items) and all(isinstance(item, str) for item in items)
         return is_strings and (len(items) == 1 or 2 * sum(" " in item for item in items) >= len(items))
 
-    def _is_by_line(self, data: bytes) -> bool:
-        if self._sentence_per_line is None:
-            return b"\n" in data and has_a_sentence_a_line(data)
-        return self._sentence_per_line
-
-    def _add_long(self, pieces: Iterator[bytes], after_piece: Callable[[], None]) -> None:
+    def _add_text(self, encoder: Encoder, text: str) -> None:
         if self._custom is not None:
-            for piece in pieces if self._sentence_per_line else [b"".join(pieces)]:
-                self._add_custom(piece.decode())
-                after_piece()
+            self._add_custom(encoder, text)
             return
-        pending, offset, worth_trying = next(pieces, b""), self.text_size, 0
-        by_line = self._is_by_line(pending)
-        self._keep(pending)
-        for piece in pieces:
-            # A sentence that runs through many pieces is not scanned again for each.
-            if len(pending) > worth_trying:
-                done = self.encoder.add_text(pending, offset, by_line, False)
-                pending, offset, worth_trying = pending[done:], offset + done, 2 * (len(pending) - done)
-                after_piece()
-            self._keep(piece)
-            pending += piece
-        self.encoder.add_text(pending, offset, by_line, True)
+        data, by_line = text.encode("utf-8", "replace"), self._sentence_per_line
+        encoder.add_text(data, self.stream.keep(data), has_a_sentence_a_line(data) if by_line is None else by_line)
 
-    def _add_annotated(self, sentences: Iterator[Sentence], after_piece: Callable[[], None]) -> None:
+    def _add_long(self, encoder: Encoder, pieces: Iterator[bytes]) -> None:
+        for piece in pieces if self._sentence_per_line else [b"".join(pieces)]:
+            self._add_custom(encoder, piece.decode())
+            self.stream.store_if_much()
+
+    def _add_annotated(self, encoder: Encoder, sentences: Iterator[Sentence]) -> None:
+        stream = self.stream
         for text, tokens in sentences:
-            start = self._keep(f"{text}\n".encode())
+            start = stream.keep(f"{text}\n".encode())
             if self._custom is not None:
                 tokens = list(chain.from_iterable(self.split(" ".join(tokens))))
-            self.encoder.add_tokens(tokens, start, self.text_size, self._custom is not None)
-            after_piece()
+            encoder.add_tokens(tokens, start, stream.text_size, self._custom is not None)
+            stream.store_if_much()
 
-    def _add_custom(self, text: str) -> None:
+    def _add_custom(self, encoder: Encoder, text: str) -> None:
         for part in text.splitlines(keepends=True) if self._sentence_per_line else [text]:
-            start = self._keep(part.encode("utf-8", "replace"))
+            start = self.stream.keep(part.encode("utf-8", "replace"))
             sentences = list(self.split(part.rstrip("\r\n") if self._sentence_per_line else part))
             for sentence in sentences:
-                self.encoder.add_tokens(sentence, start, self.text_size if len(sentences) == 1 else start)
-
-    def _keep(self, data: bytes) -> int:
-        """Store text, and return where it starts."""
-        self.text_size += len(data)
-        if self.keep_text:
-            self._held += data
-            if len(self._held) > _TEXT_HELD:
-                self._write_text()
-        return self.text_size - len(data)
-
-    def _write_text(self) -> None:
-        self._texts.append(np.frombuffer(self._held, np.uint8))
-        self._held = bytearray()
+                encoder.add_tokens(sentence, start, self.stream.text_size if len(sentences) == 1 else start)
 
 
 def _as_utf8(piece: str | bytes) -> bytes:

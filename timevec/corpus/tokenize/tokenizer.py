@@ -3,15 +3,15 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
-from timevec.corpus.tokenize._boundaries import Boundaries, has_a_sentence_a_line
+from timevec.corpus.tokenize._boundaries import Boundaries
 from timevec.corpus.tokenize._characters import SOFT_HYPHENS
-from timevec.corpus.tokenize._encoder import VERBATIM, WHOLE, Encoder
+from timevec.corpus.tokenize._encoder import VERBATIM, WHOLE, Encoder, has_a_sentence_a_line
 from timevec.support import checks
 
 NUMBER = "<number>"
@@ -82,7 +82,7 @@ class Tokenizer:
         """Return the sentences of ``text``, each a list of words."""
         encoder = self.encoder()
         data = with_line_breaks(text).encode("utf-8", "surrogatepass")
-        encoder.add_text(data, 0, has_a_sentence_a_line(data), True)
+        encoder.add_text(data, 0, has_a_sentence_a_line(data))
         tokens, ends, _ = encoder.take()
         words = self.words(encoder.spellings.keys(), np.bincount(tokens))
         return [[words[token] for token in tokens[start:end]] for start, end in pairwise([0, *ends])]
@@ -106,13 +106,19 @@ class Tokenizer:
             else (spelling.lower() if self.lowercase else spelling).decode()
             for spelling in spellings
         ]
-        broken = [i for i, word in enumerate(words) if "\n" in word and not spellings[i].startswith(VERBATIM)]
-        has_dotless = self.lowercase and "ı" in "".join(words)
+        joined = "".join(words)
+        broken = [i for i, word in enumerate(words if "\n" in joined else ()) if "\n" in word]
+        broken = [i for i in broken if not spellings[i].startswith(VERBATIM)]
+        has_dotless = self.lowercase and "ı" in joined
         if not broken and not has_dotless:
             return words
+        counted: Iterable[int] = range(len(words))
+        if not has_dotless:
+            wanted = {form for i in broken for form in _forms_of(words[i])}
+            counted = compress(counted, map(wanted.__contains__, words))
         uses: Counter[str] = Counter()
-        for word, spelling, count in zip(words, spellings, counts.tolist(), strict=True):
-            uses[word] += 0 if has_dotless and b"I" in spelling else count
+        for i in counted:
+            uses[words[i]] += 0 if has_dotless and b"I" in spellings[i] else int(counts[i])
         for i in broken:
             words[i] = _mended(words[i], uses)
         is_turkic = has_dotless and _is_turkic(spellings, counts)
@@ -168,9 +174,15 @@ def _in_plain_form(word: str) -> str:
     return unicodedata.normalize("NFKC", word.translate(_PLAIN_FORMS)).replace(" ", "")
 
 
+def _forms_of(broken: str) -> list[str]:
+    """Return a word that was divided at the end of a line with its hyphen, without it, and then in its parts."""
+    hyphenated = broken.replace("\n", "")
+    return [hyphenated, broken.replace("-\n", ""), *hyphenated.split("-")]
+
+
 def _mended(broken: str, uses: Counter[str]) -> str:
     """Join "govern-/ment" but keep the hyphen of "self-/determination", as the rest of the corpus does."""
-    hyphenated, joined = broken.replace("\n", ""), broken.replace("-\n", "")
+    hyphenated, joined, *parts = _forms_of(broken)
     if uses[hyphenated] or uses[joined]:
         return hyphenated if uses[hyphenated] > uses[joined] else joined
-    return hyphenated if all(uses[part] for part in hyphenated.split("-")) else joined
+    return hyphenated if all(uses[part] for part in parts) else joined
