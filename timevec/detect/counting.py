@@ -34,17 +34,25 @@ def count_words(
     # In order of label, each task has few rows to return. In single precision it could not count on for ever.
     reached = np.cumsum(np.diff(starts)[order]) // task_tokens(corpus)
     edges = np.flatnonzero(np.diff(reached, prepend=-1, append=-1)).tolist()
+    runs, total = [np.sort(order[first:end]) for first, end in pairwise(edges)], np.zeros(shape, np.float32)
 
-    def count(run: tuple[int, int]) -> tuple[int, Floats]:
-        pieces = np.sort(order[slice(*run)])
-        first, own = int(labels[pieces].min()), np.full(2 * len(pieces) - 1, -1, np.int32)
-        own[::2] = labels[pieces] - first  # the gaps between the pieces have no label
-        counts = np.zeros((own.max() + 1, shape[1]), np.float32)
+    def rows_of(pieces: NDArray[np.intp]) -> slice:
+        return slice(labels[pieces].min(), labels[pieces].max() + 1)
+
+    def count(pieces: NDArray[np.intp], counts: Floats | None = None) -> Floats:
+        rows, own = rows_of(pieces), np.full(2 * len(pieces) - 1, -1, np.int32)
+        own[::2] = labels[pieces] - rows.start  # the gaps between the pieces have no label
+        counts = np.zeros((rows.stop - rows.start, shape[1]), np.float32) if counts is None else counts
         bounds = np.column_stack([starts[pieces], starts[pieces + 1]]).ravel()
         _evidence.count_words(tokens, bounds, own, columns, counts)
-        return first, counts
+        return counts
 
-    runs, total = list(pairwise(edges)), np.zeros(shape, np.float32)
-    for first, counts in map(count, runs) if cluster is None else cluster.map(count, runs):
-        total[first : first + len(counts)] += counts
+    if cluster is not None:
+        for pieces, counts in zip(runs, cluster.map(count, runs), strict=True):
+            total[rows_of(pieces)] += counts
+        return total
+    for pieces in runs:
+        counts = total[rows_of(pieces)]
+        earlier, counts[0] = counts[0].copy(), 0  # the one label that a task can share with the last
+        count(pieces, counts)[0] += earlier
     return total

@@ -19,11 +19,14 @@ from timevec.corpus import Corpus
 from timevec.detect import tuning
 from timevec.detect.counting import count_words
 from timevec.support.tasks import Cluster
+from timevec.support.threads import map_in_threads, one_blas_thread
 from timevec.training.blocks import Floats
 from timevec.vectors import cosine
 
 Labels = NDArray[np.int32]
 Places = NDArray[np.intp]
+
+_PARTS_AT_ONCE = 64  # whose profiles stay in the processor's cache
 
 
 def divide(texts: Labels, eras: Labels) -> tuple[Labels, Places]:
@@ -42,16 +45,23 @@ def divide(texts: Labels, eras: Labels) -> tuple[Labels, Places]:
 
 
 def link_parts(
-    corpus: Corpus, starts: NDArray[np.int64], parts: Labels, part_starts: Places, cluster: Cluster | None = None
+    corpus: Corpus,
+    starts: NDArray[np.int64],
+    parts: Labels,
+    part_starts: Places,
+    cluster: Cluster | None = None,
+    workers: int = 1,
 ) -> Labels:
     """Return the witness of each part that `divide` made, and its source, one of a few in each era: (2, parts)."""
     n_parts = part_starts[-1]
     if n_parts <= tuning.FEWEST_WITNESSES or len(part_starts) < 3:
         return np.tile(np.arange(n_parts, dtype=np.int32), (2, 1))
-    profiles = word_profiles(corpus, starts, parts, n_parts, cluster)
-    means = np.add.reduceat(profiles, part_starts[:-1]) / np.diff(part_starts)[:, None]
+    profiles = word_profiles(corpus, starts, parts, n_parts, cluster, workers)
+    eras = list(pairwise(part_starts.tolist()))
+    means = np.array([profiles[first:end].mean(axis=0) for first, end in eras], np.float64)
     between_eras = np.vecdot(means[1:], means[:-1]).mean()
-    trees = [_tree(profiles, first, end) for first, end in pairwise(part_starts.tolist())]
+    with one_blas_thread():
+        trees = map_in_threads(lambda era: _tree(profiles, *era), eras, workers)
     ends, heights, likeness, pairs, links_above = map(np.concatenate, zip(*trees, strict=True))
     order = np.argsort(heights, kind="stable")
     n_links = _links_needed((likeness - pairs * between_eras)[order], pairs[order], n_parts)
@@ -78,25 +88,41 @@ def _links_needed(excess: np.ndarray, pairs: np.ndarray, n_parts: int) -> int:
 
 
 def word_profiles(
-    corpus: Corpus, starts: NDArray[np.int64], parts: Labels, n_parts: int, cluster: Cluster | None = None
+    corpus: Corpus,
+    starts: NDArray[np.int64],
+    parts: Labels,
+    n_parts: int,
+    cluster: Cluster | None = None,
+    workers: int = 1,
 ) -> Floats:
     """How each part's use of words departs from the corpus's, as a unit vector. Rarer words share columns."""
     columns = (np.arange(len(corpus.words)) % tuning.PROFILE_COLUMNS).astype(np.int32)
     shape = n_parts, min(len(columns), tuning.PROFILE_COLUMNS)
     counts = count_words(corpus, starts, parts, columns, shape, cluster)
-    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0) / counts.sum())
-    # Roots give a word that one text harps on no more say than several that it merely prefers.
-    for matrix in counts, expected:
-        np.sqrt(np.add(matrix, 0.5, out=matrix), out=matrix)
-    counts -= expected
-    counts /= cosine.lengths(counts)[:, None]
-    counts -= counts.mean(axis=0)
-    counts /= cosine.lengths(counts)[:, None]
+    sizes, totals = counts.sum(axis=1), counts.sum(axis=0)
+    shares, blocks = totals / totals.sum(), [slice(at, at + _PARTS_AT_ONCE) for at in range(0, n_parts, _PARTS_AT_ONCE)]
+
+    def depart(rows: slice) -> Floats:
+        own, expected = counts[rows], np.outer(sizes[rows], shares)
+        # Roots give a word that one text harps on no more say than several that it merely prefers.
+        for matrix in own, expected:
+            np.sqrt(np.add(matrix, 0.5, out=matrix), out=matrix)
+        own -= expected
+        own /= cosine.lengths(own)[:, None]
+        return own.sum(axis=0)
+
+    def centre(rows: slice) -> None:
+        own = counts[rows]
+        own -= mean
+        own /= cosine.lengths(own)[:, None]
+
+    mean = np.sum(map_in_threads(depart, blocks, workers), axis=0) / np.float32(n_parts)
+    map_in_threads(centre, blocks, workers)
     return counts
 
 
 def _tree(profiles: Floats, first: int, end: int) -> tuple[np.ndarray, ...]:
-    """Cluster the parts of one era by Ward's method, which keeps the clusters of like size.
+    """Cluster the parts of one era by Ward's method, which keeps the clusters of like size. Their profiles are used up.
 
     Returns
     -------
@@ -110,7 +136,7 @@ def _tree(profiles: Floats, first: int, end: int) -> tuple[np.ndarray, ...]:
     sums, likeness = list(own), []
     for one, other, _ in ends.tolist():
         likeness.append(sums[one] @ sums[other])
-        sums.append(sums[one] + sums[other])
+        sums.append(np.add(sums[one], sums[other], out=sums[one]))
     pairs = np.append(np.ones(size), tree[:, 3])[ends[:, :2]].prod(axis=1)
     ends += np.where(ends < size, first, len(profiles) + first - size)
     return ends, tree[:, 2], np.array(likeness), pairs, np.arange(size - 1)[::-1]

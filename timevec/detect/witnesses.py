@@ -60,7 +60,7 @@ class Witnesses:
         return {} if self.links is None else {LINKS: self.links}
 
     def __len__(self) -> int:
-        return self.n_texts if self.by_sentence else len(np.unique(self.labels[self.periods >= 0]))
+        return self.n_texts if self.by_sentence else _n_distinct(self.labels[self.periods >= 0])
 
     def pieces_of(self, uses: Uses) -> NDArray[np.intp]:
         """The piece that each use lies in."""
@@ -86,6 +86,7 @@ def find_witnesses(
     control: str | None = None,
     links: Labels | None = None,
     cluster: Cluster | None = None,
+    workers: int = 1,
 ) -> Witnesses:
     """Divide a corpus into witnesses: the ``groups`` that a column names, or else those that its text shows.
 
@@ -99,7 +100,7 @@ def find_witnesses(
     texts = texts_of(corpus, groups)
     if not corpus.has_documents:
         return Witnesses(starts, texts, periods, strata, len(corpus.sentence_starts) - 1, by_sentence=True)
-    n_texts = len(np.unique(texts[periods >= 0]))
+    n_texts = _n_distinct(texts[periods >= 0])
     if groups is not None:
         return Witnesses(starts, texts, periods, strata, n_texts, are_given=True)
     shares_id = np.bincount(texts)[texts] > 1
@@ -108,8 +109,8 @@ def find_witnesses(
     eras = eras_of(corpus.period_tokens, tuning.MOST_ERAS)
     stretches = _in_order_of_appearance(np.where(shares_id[documents], texts, -1))
     parts, part_starts = divide(stretches, np.where(periods >= 0, eras[periods], -1))
-    if links is None or links.shape != (2, part_starts[-1]):
-        links = link_parts(corpus, starts, parts, part_starts, cluster)
+    if links is None or links.shape != (2, part_starts[-1]) or not ((links >= 0) & (links < links.size)).all():
+        links = link_parts(corpus, starts, parts, part_starts, cluster, workers)
     labels, sources = (_in_order_of_appearance(np.where(parts >= 0, numbers[parts], -1)) for numbers in links)
     if is_one_story_each(corpus, eras):
         n_texts, sources = int(eras[-1]) + 1, eras[periods]
@@ -148,11 +149,16 @@ def _column(corpus: Corpus, parameter: str, name: str) -> Labels:
     return codes
 
 
+def _n_distinct(labels: Labels) -> int:
+    return int(np.count_nonzero(np.bincount(labels)))
+
+
 def _in_order_of_appearance(codes: np.ndarray) -> Labels:
     """Renumber ``codes``, giving each missing one (-1) a number of its own."""
-    codes = np.where(codes < 0, -1 - np.arange(len(codes)), codes)
-    _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts)).astype(np.int32)[places]
+    places, firsts = np.arange(len(codes)), np.full(codes.max(initial=0) + 2, len(codes))
+    np.minimum.at(firsts, codes, places)
+    firsts = np.where(codes < 0, places, firsts[codes])
+    return (np.cumsum(firsts == places, dtype=np.int32) - 1)[firsts]
 
 
 def _stretches(

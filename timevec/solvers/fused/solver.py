@@ -73,7 +73,7 @@ class FusedSolver:
             4 * settings.vector_size * vectors + 40 * n_periods * len(words),
             "use longer periods, lower vector_size or raise min_count",
         )
-        self._witnesses = find_witnesses(corpus, groups, control, cluster=cluster)
+        self._witnesses = find_witnesses(corpus, groups, control, cluster=cluster, workers=settings.workers)
         self._counts = corpus.counts_of(words)
         self._sampler = Sampler(corpus, corpus.rows_in(words), self._counts.sum(axis=0), settings)
 
