@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
-from threadpoolctl import threadpool_limits
 
 from timevec.corpus import Corpus
 from timevec.detect import Witnesses
 from timevec.detect.counting import count_words
 from timevec.support.tasks import Cluster
+from timevec.support.threads import one_blas_thread
 from timevec.vectors.clues import N_CLASSES, N_SCALES, Calibration, Clues, Floats, Slots, damped
 
 Places = NDArray[np.intp]
@@ -52,7 +52,7 @@ def calibrate(
     """Fit the weights of the clues, and a factor for each length of text; None if the corpus has too few witnesses."""
     if witnesses.by_sentence:
         return None
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if not (tried := _try(corpus, words, witnesses, cluster)):
             return None
         main, default = tried[:3][-1], Calibration.default()
@@ -152,9 +152,10 @@ def _hold_out(
         offsets[own] = _IMPOSSIBLE * (others == 0)
         if not others.any():
             continue
-        used = np.unique(all_bags[own].indices)
+        own_bags = all_bags[own]
+        used = np.flatnonzero(np.bincount(own_bags.indices))
         clues = Clues.of((all_counts[:, used] - counts[fold][:, used]).T, others, slots.positions)
-        bags, table = all_bags[own][:, used], clues.log_ratios.reshape(len(used), N_SCALES * n_slots)
+        bags, table = own_bags[:, used], clues.log_ratios.reshape(len(used), N_SCALES * n_slots)
         for column, marks in enumerate(clues.classes.T):
             marked = csr_array((bags.data * marks[bags.indices], bags.indices, bags.indptr), bags.shape, copy=True)
             marked.eliminate_zeros()

@@ -1,9 +1,11 @@
 """gensim's ``train``, replaced whole: its callbacks and its return value, around a `Run`."""
 
 import math
+import operator
 import os
 import time
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from gensim.models.callbacks import CallbackAny2Vec
@@ -20,6 +22,7 @@ from timevec.solvers.update import remember
 from timevec.support import checks
 from timevec.support.array_file import FilePath
 from timevec.support.tasks import Cluster, cluster_of
+from timevec.support.threads import map_in_threads, one_blas_thread
 from timevec.training import Monitor
 from timevec.training.checkpoint import Checkpoint
 from timevec.vectors import TemporalVectors
@@ -127,10 +130,14 @@ class Trainer(Vocabulary):
             extras=fit.extras,
             sparse_paths=recipe.solver == "fused",
         )  # fmt: skip
-        witnesses = witnesses_of(result, corpus)
-        result.extras |= frequency_extras(corpus, self.words, witnesses, cluster)
+        witnesses, workers = witnesses_of(result, corpus), recipe.settings.workers
+        jobs = [partial(frequency_extras, corpus, self.words, witnesses, cluster)]
         if recipe.solver == "fused":
-            result.extras |= remember(result, corpus, witnesses, recipe.settings.workers, cluster)
+            jobs.insert(0, partial(remember, result, corpus, witnesses, workers, cluster))
+        # Calibration needs one thread, and so does the first part of remembering.
+        with one_blas_thread():
+            for extras in map_in_threads(operator.call, jobs, 1 if cluster else workers):
+                result.extras |= extras
         return result
 
     def _monitor(self, run: Run, callbacks: tuple[CallbackAny2Vec, ...]) -> Monitor:

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 from timevec.training.blocks import Floats
 
 _PREFIX = "memory."
+_ROWS_AT_ONCE = 1024  # which stay in the processor's cache
 
 
 class Usual(NamedTuple):
@@ -163,11 +164,12 @@ def has_memory(extras: Mapping[str, np.ndarray]) -> bool:
 
 
 def _packed(name: str, table: Usual | Recent) -> dict[str, np.ndarray]:
-    steps = np.maximum(np.abs(table.mean).max(axis=1, initial=0), 1e-30) / 127
-    return {
-        f"{name}.means": np.rint(table.mean / steps[:, None]).astype(np.int8),
-        f"{name}.figures": np.array([steps, *table[1:]], np.float32),
-    }
+    steps, means = np.empty(len(table.mean), np.float32), np.empty(table.mean.shape, np.int8)
+    for first in range(0, len(steps), _ROWS_AT_ONCE):
+        rows = slice(first, first + _ROWS_AT_ONCE)
+        steps[rows] = np.maximum(np.abs(table.mean[rows]).max(axis=1, initial=0), 1e-30) / 127
+        means[rows] = np.rint(table.mean[rows] / steps[rows, None])
+    return {f"{name}.means": means, f"{name}.figures": np.array([steps, *table[1:]], np.float32)}
 
 
 def _unpacked(name: str, saved: Mapping[str, np.ndarray]) -> list[Floats]:

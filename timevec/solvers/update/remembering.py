@@ -1,45 +1,40 @@
 """Summing up, at the end of training, how each word has been used since its last change."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
-from threadpoolctl import threadpool_limits
 
 from timevec.corpus import Corpus
 from timevec.detect import Testimony, Witnesses
 from timevec.detect import tuning as detection
 from timevec.detect.evidence import Evidence
 from timevec.detect.witnesses import eras_of
-from timevec.solvers.update import tuning
-from timevec.solvers.update.cells import Cells, Doubles, Places, names_of_strata
+from timevec.solvers.update import _pooling, tuning
+from timevec.solvers.update.cells import Doubles, Places, names_of_strata
 from timevec.solvers.update.memory import Memory, Recent, Usual
 from timevec.solvers.update.space import FixedSpace
 from timevec.support.tasks import Cluster
+from timevec.support.threads import one_blas_thread
 from timevec.time.periods import judged_periods
 from timevec.training.blocks import Floats
 from timevec.uses import UseSample
-from timevec.vectors import TemporalVectors, cosine
-
-_LAGS = (1, 2)  # each fold is compared with the next two
+from timevec.vectors import TemporalVectors
 
 
-class _Figures(NamedTuple):
-    """What each word's own uses show; see `_error`, `_likeness` and `_excess`."""
+class _Spread(NamedTuple):
+    """How each word's uses vary between pools of them: its strata, its folds or its periods."""
 
-    weight: Doubles
-    n_folds: Doubles
-    n_uses: Doubles
-    noise: Doubles
-    error: Doubles
-    squared_cosines: Doubles
-    n_pairs: Doubles
-    period_excess: Doubles
-    period_divisor: Doubles
-    period_freedom: Doubles
-    strata_excess: Doubles
-    strata_divisor: Doubles
-    strata_freedom: Doubles
+    n_pools: Doubles
+    squares: Doubles
+    divisor: Doubles
+
+    def excess(self, noise: Doubles) -> tuple[Doubles, Doubles, Doubles]:
+        """The analysis of variance: the excess over chance, its divisor, and the degrees of freedom."""
+        freedom = np.maximum(self.n_pools - 1, 0)
+        is_known = np.where((freedom > 0) & (noise > 1e-9), 1.0, 0.0)
+        excess = self.squares / np.maximum(noise, 1e-9) - freedom
+        return is_known * excess, is_known * self.divisor, is_known * freedom
 
 
 def remember(
@@ -53,44 +48,44 @@ def remember(
     )
     neighbors = space.neighbors(corpus, model.words, eras_of(corpus.period_tokens, detection.RATE_ERAS))
 
-    def sum_up(rows: Places, evidence: Evidence) -> tuple[Floats, _Figures, csr_array]:
-        by_stratum = Cells.of(evidence, witnesses.strata[evidence.pieces])
-        means = by_stratum.mean(by_stratum.weights).astype(np.float32)
-        np.subtract(evidence.vectors, by_stratum.means[by_stratum.of_use], out=evidence.vectors)
-        by_stratum.means[:] -= means[by_stratum.owners]
-        mix = csr_array((by_stratum.shares, (by_stratum.owners, by_stratum.labels)), (len(rows), len(strata) or 1))
-        return means, _figures_of(evidence, by_stratum, witnesses), mix
+    def sum_up(rows: Places, evidence: Evidence) -> tuple[Any, ...]:
+        own_strata, periods = witnesses.strata[evidence.pieces], witnesses.periods[evidence.pieces]
+        means, spreads, of_folds = _pooling.sum_up(
+            evidence.vectors, evidence.weights, evidence.starts, own_strata, evidence.folds, periods,
+            tuning.FOLDS_TO_COMPARE,
+        )  # fmt: skip
+        mix = None
+        if len(strata):
+            shares = evidence.weights / of_folds[evidence.owners, 0]
+            mix = csr_array((shares, (evidence.owners, own_strata)), (len(rows), len(strata)))
+        return means, spreads, of_folds, np.diff(evidence.starts), mix
 
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         testimony = Testimony(corpus, sample, witnesses, neighbors, workers, cluster)
-        all_means, all_figures, mixes = zip(*testimony.map(sum_up, np.arange(n_words)), strict=True)
-    means, figures = np.vstack(all_means), _Figures(*np.hstack(all_figures).astype(np.float64))
+        *figures, mixes = zip(*testimony.map(sum_up, np.arange(n_words)), strict=True)
+    means, spreads, of_folds, n_uses = map(np.concatenate, figures)
     mix = vstack(mixes, "csr") if len(strata) else csr_array((n_words, 0), dtype=np.float32)
-    usual, moved = _usual(means, figures, model.word_counts), np.zeros(n_words, np.float32)
+    usual, moved = _usual(means, spreads, of_folds, n_uses, model.word_counts), np.zeros(n_words, np.float32)
     return Memory(usual, Recent.none(*means.shape), moved, mix, strata, n_periods, n_words).as_extras()
 
 
-def _figures_of(centred: Evidence, by_stratum: Cells, witnesses: Witnesses) -> _Figures:
-    by_fold, by_period = Cells.of(centred, centred.folds), Cells.of(centred, witnesses.periods[centred.pieces])
-    weight, n_folds, n_uses = by_fold.total(by_fold.weights), by_fold.total(), np.diff(centred.starts).astype(float)
+def _usual(means: Floats, spreads: Doubles, of_folds: Doubles, n_uses: np.ndarray, counts: np.ndarray) -> Usual:
+    """Steady each word's own figures, as `_pooling.sum_up` gives them, with those of all words."""
+    by_stratum, by_fold, by_period = (_Spread(*spread) for spread in spreads.transpose(1, 2, 0))
+    (weight, error, squared_cosines, n_pairs), n_folds = of_folds.T, by_fold.n_pools
     # Taking out the means of many small strata leaves less to vary.
-    freedom = (n_folds - 1) * (n_uses - by_stratum.total()) / np.maximum(n_uses - 1, 1)
-    noise = np.where(freedom > 0, _squares(by_fold) / np.maximum(freedom, 1e-9), 0)
-    excesses = _excess(by_period, noise) + _excess(by_stratum, noise)
-    return _Figures(weight, n_folds, n_uses, noise, _error(by_fold), *_likeness(by_fold), *excesses)
-
-
-def _usual(means: Floats, own: _Figures, counts: np.ndarray) -> Usual:
-    """Steady each word's own figures with those of all words."""
-    typical = own.squared_cosines.sum() / own.n_pairs.sum() if own.squared_cosines.any() else 1
-    mean_square = own.squared_cosines + tuning.PAIRS_FOR_HALF_WEIGHT * typical
-    mean_square /= own.n_pairs + tuning.PAIRS_FOR_HALF_WEIGHT
-    typical = np.median(own.noise[own.noise > 0]) if own.noise.any() else 1
-    noise = np.maximum((own.noise * np.maximum(own.n_folds - 1, 0) + typical) / np.maximum(own.n_folds, 1), 1e-6)
-    wander = _steadied(own.period_excess, own.period_divisor, own.period_freedom, mean_square, counts)
-    between_strata = _steadied(own.strata_excess, own.strata_divisor, own.strata_freedom, mean_square, counts)
-    variance = np.maximum(own.weight * own.error / noise, 1) + own.weight * wander / (own.period_freedom + 1)
-    columns = own.weight / variance, own.n_folds, own.n_uses, noise, mean_square, wander, between_strata
+    freedom = (n_folds - 1) * (n_uses - by_stratum.n_pools) / np.maximum(n_uses - 1, 1)
+    own_noise = np.where(freedom > 0, by_fold.squares / np.maximum(freedom, 1e-9), 0)
+    typical = squared_cosines.sum() / n_pairs.sum() if squared_cosines.any() else 1
+    mean_square = squared_cosines + tuning.PAIRS_FOR_HALF_WEIGHT * typical
+    mean_square /= n_pairs + tuning.PAIRS_FOR_HALF_WEIGHT
+    typical = np.median(own_noise[own_noise > 0]) if own_noise.any() else 1
+    noise = np.maximum((own_noise * np.maximum(n_folds - 1, 0) + typical) / np.maximum(n_folds, 1), 1e-6)
+    excess, divisor, period_freedom = by_period.excess(own_noise)
+    wander = _steadied(excess, divisor, period_freedom, mean_square, counts)
+    between_strata = _steadied(*by_stratum.excess(own_noise), mean_square, counts)
+    variance = np.maximum(weight * error / noise, 1) + weight * wander / (period_freedom + 1)
+    columns = weight / variance, n_folds, n_uses, noise, mean_square, wander, between_strata
     return Usual(means, *np.array(columns, np.float32))
 
 
@@ -103,38 +98,6 @@ def _first_periods(model: TemporalVectors) -> Places:
         n_periods += model.counts[period] > 0
     np.maximum.at(since, model.word_vectors.word, model.word_vectors.last)
     return since
-
-
-def _squares(cells: Cells) -> Doubles:
-    return cells.total(cells.weights * np.vecdot(cells.means, cells.means))
-
-
-def _error(by_fold: Cells) -> Doubles:
-    """The variance of each word's mean, by how far leaving out a fold moves it."""
-    shares = by_fold.shares
-    return by_fold.total((shares / np.maximum(1 - shares, 1e-3)) ** 2 * np.vecdot(by_fold.means, by_fold.means))
-
-
-def _likeness(by_fold: Cells) -> tuple[Doubles, Doubles]:
-    """Sum the squared cosines of some pairs of each word's folds, and count the pairs."""
-    directions, n_folds = cosine.unit(by_fold.means), by_fold.total()
-    squares, n_pairs = np.zeros((2, by_fold.n_words))
-    for lag in _LAGS:
-        owners = by_fold.owners[lag:]
-        is_pair = (owners == by_fold.owners[:-lag]) & (n_folds[owners] >= tuning.FOLDS_TO_COMPARE)
-        # Taking out their mean has set the folds against each other.
-        cosines = np.vecdot(directions[lag:], directions[:-lag]) + 1 / np.maximum(n_folds[owners] - 1, 1)
-        squares += np.bincount(owners, is_pair * cosines**2, by_fold.n_words)
-        n_pairs += np.bincount(owners, is_pair, by_fold.n_words)
-    return squares, n_pairs
-
-
-def _excess(cells: Cells, noise: Doubles) -> tuple[Doubles, Doubles, Doubles]:
-    """The analysis of variance of centred cells: the excess over chance, its divisor, and the degrees of freedom."""
-    freedom = np.maximum(cells.total() - 1, 0)
-    divisor = cells.total(cells.weights * (1 - cells.shares))
-    is_known = np.where((freedom > 0) & (noise > 1e-9), 1.0, 0.0)
-    return is_known * (_squares(cells) / np.maximum(noise, 1e-9) - freedom), is_known * divisor, is_known * freedom
 
 
 def _steadied(excess: Doubles, divisor: Doubles, freedom: Doubles, mean_square: Doubles, counts: np.ndarray) -> Doubles:
