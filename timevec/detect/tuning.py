@@ -76,9 +76,9 @@ OUTSIDE_PHRASE = 0.2  # of a side's uses; fewer say nothing of the word apart fr
 FEW_WITNESSES = 3.5  # in effect
 LASTING = 0.4  # of the change, that must remain in the far half of each side
 COMMON_LETTER = 5e-3  # of the tokens; a letter this common is a word, as "a" and "y" are, and no initial
-BATCH_USES = 2**14  # measured at a time
-BATCH_USES_FOR_A_WORD = 20  # what its stretches cost in memory, whatever its uses
-BATCHES_IN_A_TASK = 16  # on a cluster
+BATCH_USES = 2**15  # measured at a time; each batch costs about a millisecond under the GIL
+BATCH_USES_FOR_A_WORD = 4  # what its stretches cost in memory, whatever its uses
+BATCHES_IN_A_TASK = 8  # on a cluster
 
 # Selection and refit
 CANDIDATE_PENALTY = 1.2  # low enough to miss little; elimination removes what it lets in by chance

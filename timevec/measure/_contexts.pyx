@@ -3,6 +3,7 @@
 from libc.stdint cimport int32_t
 from libc.string cimport memcpy
 
+from timevec._sgd_inner cimport LINE_FLOATS, prefetch_floats
 from timevec.measure._runs cimport addresses, total_of
 from timevec.uses._sums cimport add_scaled, dot, weighted_sum
 
@@ -27,25 +28,31 @@ def widen(
     cdef Py_ssize_t n_uses = vectors.shape[0], width = vectors.shape[1], extra = next_table.shape[1]
     cdef Py_ssize_t block, first, last, use, side
     cdef const float *nexts[BLOCK][2]
+    cdef const float *parts[3]
+    cdef float factors[3]
     cdef float along[BLOCK]
+    cdef const float[::1] means_along = np.dot(era_means, drift)
     cdef int32_t token
+    factors[0], factors[1], parts[2] = 1, -1, &drift[0]
     with nogil:
         for block in range((n_uses + BLOCK - 1) // BLOCK):
             first, last = block * BLOCK, min((block + 1) * BLOCK, n_uses)
             for use in range(first, last):
+                prefetch_floats(&vectors[use, 0], width)
                 for side in range(2):
-                    token = next_tokens[use, side]
-                    nexts[use - first][side] = &next_table[rows[token], 0] if token >= 0 and rows[token] >= 0 else NULL
+                    token, nexts[use - first][side] = next_tokens[use, side], NULL
+                    if token >= 0 and rows[token] >= 0:
+                        nexts[use - first][side] = &next_table[rows[token], 0]
+                        prefetch_floats(nexts[use - first][side], extra + LINE_FLOATS)
             for use in range(first, last):
                 for side in range(2):
                     if nexts[use - first][side] != NULL:
                         memcpy(&vectors[use, size + side * extra], nexts[use - first][side], extra * sizeof(float))
             for use in range(first, last):
-                add_scaled(&vectors[use, 0], &era_means[eras[use], 0], -1, width)
+                along[use - first] = dot(&vectors[use, 0], &drift[0], width) - means_along[eras[use]]
             for use in range(first, last):
-                along[use - first] = dot(&vectors[use, 0], &drift[0], width)
-            for use in range(first, last):
-                add_scaled(&vectors[use, 0], &drift[0], -along[use - first], width)
+                parts[0], parts[1], factors[2] = &vectors[use, 0], &era_means[eras[use], 0], -along[use - first]
+                weighted_sum(parts, factors, 3, width, &vectors[use, 0])
 
 
 def pool_runs(

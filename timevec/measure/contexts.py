@@ -52,7 +52,8 @@ def space_for_sizes(
 
     Rare neighbours tell most about a use. Those that have no vector get their mean context in the ``background``.
     """
-    vectors = cosine.unit(base.words) + cosine.unit(base.contexts)
+    vectors = cosine.unit(base.words)
+    vectors += cosine.unit(base.contexts)
     if background is None:
         return ContextSpace(corpus, words, vectors, counts, tuning.SIZE_WHITENING)
     space = ContextSpace(background, words, vectors, counts, tuning.SIZE_WHITENING)

@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
 
+from timevec._sgd_inner cimport prefetch_floats
 from timevec.uses._fetching cimport USES_AHEAD, prefetch_use
 from timevec.uses._sums cimport add_scaled, dot, weighted_sum
 
@@ -104,6 +105,9 @@ def add_vectors(
                     weights[member][count] = by_distance[at - last - 1]
                     count += (tokens[at] != own) & (row >= 0)
                 n_near[member] = count
+                for at in range(count):
+                    prefetch_floats(near[member][at], width)
+                prefetch_floats(&sums[targets[use], 0], sums.shape[1])
             for member in range(size):
                 weighted_sum(near[member], weights[member], n_near[member], width, &vectors[member, 0])
             for member in range(size):

@@ -65,7 +65,8 @@ class ContextSpace:
         self.weights = (_FUNCTION_WORD_SHARE / (_FUNCTION_WORD_SHARE + shares)).astype(np.float32)
         self.directions = half_whitened(cosine.unit(vectors), self.weights * shares, whitening)
         self.vector_size = vectors.shape[1]
-        self._table = padded(self.directions * self.weights[:, None])
+        self._table = padded(self.directions)
+        self._table *= self.weights[:, None]
 
     @classmethod
     def of_model(cls, model: Model, corpus: "Corpus") -> Self:

@@ -1,6 +1,7 @@
 """Dating, shaping and measuring every word's change, a batch at a time on all workers."""
 
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +17,14 @@ from timevec.measure.stretches import profiles_of
 from timevec.solvers.fused import selection
 from timevec.solvers.fused.selection import Spans
 from timevec.support.tasks import Cluster, run_tasks
+from timevec.support.threads import map_in_threads
 from timevec.time.periods import judged_periods
 from timevec.training import Monitor
 from timevec.uses import UseSample
 from timevec.vectors import Changes
 from timevec.vectors.changes import KINDS
 from timevec.vectors.profiles import Profiles
-from timevec.vectors.sizes import belief, sizes
+from timevec.vectors.sizes import Difference, belief, sizes
 
 
 class Described(NamedTuple):
@@ -79,7 +81,7 @@ class Describer:
                 bar.update(len(batch))
         profiles = Profiles.joined([part for part, _ in found], n_stretches)
         score, measured = np.full(n_words, np.nan), profiles.rows
-        score[measured] = sizes(profiles.lasting_difference(), belief(q_value[measured]), profiles.weights.sum(axis=1))
+        score[measured] = sizes(_lasting(profiles, workers), belief(q_value[measured]), profiles.weights.sum(axis=1))
         columns = {
             "when_low": dates[1],
             "when_high": dates[2],
@@ -122,6 +124,13 @@ class Describer:
                 low, high = min(low, when), max(high, when)
             shapes[word], dates.low[word], dates.high[word] = selection.including(spans, when, low, high)
         return shapes
+
+
+def _lasting(profiles: Profiles, workers: int) -> Difference:
+    """Each word's lasting difference, worked out on all workers."""
+    ends = np.arange(workers + 1) * len(profiles.rows) // workers
+    parts = map_in_threads(lambda own: profiles.take(slice(*own)).lasting_difference(), pairwise(ends), workers)
+    return Difference(*np.concatenate(parts, axis=1))
 
 
 def _usual_freedom(tests: Tests) -> float:
