@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 
 import timevec as tv
-from timevec.vectors.measured import profiles_of, sizes_between
+from timevec.vectors.measured import profiles_of
 from timevec.vectors.ranking import EmptyAnswerWarning
+from timevec.vectors.spans import Spans
 
 YEARS = range(2000, 2008)
 NAMES = "ship", "farm", "court", "chapel", "market", "school"
@@ -162,7 +163,7 @@ def test_two_times_are_compared_on_the_same_scale(model, table):
 def test_a_span_that_shows_no_trace_of_a_change_is_still_graded(model):
     profiles = profiles_of(model.result)
     featureless = profiles._replace(products=np.full_like(profiles.products, 0.1))
-    assert sizes_between(model.result, featureless, 1, 6)[model.row("whole")] > 0.001
+    assert Spans(model.result, featureless).sizes_between(1, 6)[model.row("whole")] > 0.001
 
 
 def test_no_default_hides_a_thinly_used_word(model):

@@ -1,5 +1,6 @@
 """Temporal analogies: which word plays, at one time, the part that another word played at another."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, measured
-from timevec.vectors.heydays import with_heydays
+from timevec.vectors import cosine, measured, search
+from timevec.vectors._scores import overwrite, weigh_by_use
+from timevec.vectors.heydays import heydays_in, with_heydays
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, attested_in, latest_per_model, require_attested
-from timevec.vectors.tables import word_index
+from timevec.vectors.parts import Parts, period_of, require_attested
+from timevec.vectors.tables import table, word_index
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
 # With succession, that cost is lower, and a candidate gains this for each factor of e by which it has grown. Between
 # 0.03 and 0.08 the gain on UN roles is 0.08 to 0.12.
 _LOWER_RARITY_COST, _GROWTH_GAIN = 0.04, 0.05
-_COLUMNS = pd.Index(["similarity"])
 
 
 def temporal_analogy(
@@ -49,11 +50,11 @@ def temporal_analogy(
         ``similarity``: the cosine, with those gains and losses.
     """
     topn = checks.whole_number("topn", topn, 1)
-    row, period = model.row(word), model.timeline.index(source)
+    row, period = model.row(word), period_of(model, source)
     require_attested(model, row, period, min_count)
     rows, (scores,) = _scores(model, np.array([row]), np.array([period]), target, min_count, succession)
-    best = cosine.largest(scores, topn)
-    return pd.DataFrame(scores[best, None].astype(float), word_index(model, rows[best]), _COLUMNS.copy(), copy=False)
+    rows, scores = search.best_of(rows, scores, topn)
+    return table({"similarity": scores.copy()}, word_index(model, rows))
 
 
 def analogy_scores(
@@ -82,7 +83,7 @@ def analogy_scores(
     """
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
-    source_periods = np.array([model.timeline.index(source) for source in sources], dtype=np.intp)
+    source_periods = np.array([period_of(model, source) for source in sources], dtype=np.intp)
     queries = np.array([model.row(word) for word in words], dtype=np.intp)
     rows, known = _scores(model, queries, source_periods, target, min_count, succession)
     scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
@@ -97,27 +98,17 @@ def _scores(
     checks.one_of("succession", succession, [None, True, False])
     if succession is None:
         succession = measured.is_measured(model)
-    period = model.timeline.index(target)
-    rows, directions, now = _candidates(model, period, checks.whole_number("min_count", min_count, 0))
-    vectors = with_heydays(model, model.word_vectors.each_at(queries, sources), queries, sources)
-    scores = cosine.unit(vectors) @ directions.T
-    own_then = _log_rates(model, sources, queries)[:, None]
-    scores -= (_LOWER_RARITY_COST if succession else _RARITY_COST) * np.maximum(own_then - now, 0)
-    if succession and (fall := np.maximum(own_then - _log_rates(model, period, queries)[:, None], 0)).any():
-        distinct, places = np.unique(sources, return_inverse=True)
-        growth = np.array([now - _log_rates(model, source, rows) for source in distinct])
-        scores += _GROWTH_GAIN * np.tanh(fall) * growth[places]
+    period = period_of(model, target)
+    directions = cosine.unit(with_heydays(model, model.word_vectors.each_at(queries, sources), queries, sources))
+    rows, scores = search.cosines(model, search.candidates(model, min_count), period, directions)
+    famous, their_directions = heydays_in(model, period)
+    cost, now = _LOWER_RARITY_COST if succession else _RARITY_COST, model.counts[period]
+    for own, direction, row, source in zip(scores, directions, queries.tolist(), sources.tolist(), strict=True):
+        if len(famous):
+            overwrite(own, rows, their_directions @ direction, famous)
+        text_growth = math.log(max(model.period_tokens[period], 1) / max(model.period_tokens[source], 1))
+        expected = math.log(model.counts[source, row] + 1) + text_growth
+        fall = max(expected - math.log(now[row] + 1), 0)
+        gain = _GROWTH_GAIN * math.tanh(fall) if succession else 0
+        weigh_by_use(own, rows, model.counts[source], now, expected, cost, text_growth, gain)
     return rows, scores
-
-
-@latest_per_model
-def _candidates(model: Parts, period: int, min_count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows of the words attested in a period, their unit vectors then, and the logs of their rates."""
-    rows = np.flatnonzero(attested_in(model, period, min_count))
-    vectors = with_heydays(model, model.word_vectors.at(period, rows), rows, period)
-    vectors /= cosine.lengths(vectors)[:, None]
-    return rows, vectors, _log_rates(model, period, rows)
-
-
-def _log_rates(model: Parts, periods: np.ndarray | int, rows: np.ndarray) -> np.ndarray:
-    return np.log(((model.counts[periods, rows] + 1) / np.maximum(model.period_tokens[periods], 1)).astype(np.float32))

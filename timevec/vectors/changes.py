@@ -65,15 +65,26 @@ class Changes:
 
     def only(self, kept: np.ndarray) -> Self:
         """Return these changes with all but the score missing for the words that are not ``kept`` (bool)."""
-        rows = np.where(kept, np.arange(len(kept)), -1)
-        columns = {
-            name: pd.api.extensions.take(
-                values, rows, allow_fill=True, fill_value=-1 if holds_periods(name) else np.nan
-            )
-            for name, values in self.columns.items()
-        }
-        when, q_value = np.where(kept, self.when, -1), np.where(kept, self.q_value, np.nan)
-        return replace(self, when=when, q_value=q_value, columns=columns)
+        return self.take(np.arange(len(kept)), kept)
+
+    def take(self, rows: np.ndarray, kept: np.ndarray) -> Self:
+        """Return the changes of ``rows``, with all but the score missing for those that are not ``kept`` (bool)."""
+        is_whole = kept.all()
+
+        def taken(name: str, values: Column) -> Column:
+            if is_whole:
+                return values[rows]
+            if isinstance(values, pd.Categorical):
+                return pd.Categorical.from_codes(
+                    np.where(kept, values.codes[rows], -1), dtype=values.dtype, validate=False
+                )
+            if holds_periods(name):
+                return np.where(kept, values[rows], -1)
+            return pd.api.extensions.take(values, np.where(kept, rows, -1), allow_fill=True)
+
+        columns = {name: taken(name, values) for name, values in self.columns.items()}
+        when, q_value = np.where(kept, self.when[rows], -1), np.where(kept, self.q_value[rows], np.nan)
+        return replace(self, score=self.score[rows], when=when, q_value=q_value, columns=columns)
 
 
 def holds_periods(column: str) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 
 def lengths(vectors: np.ndarray) -> np.ndarray:
     """Return the length of each vector, or 1 for a zero vector, so that it is always safe to divide by."""
-    length = np.sqrt(np.einsum("...d,...d->...", vectors, vectors))
+    length = np.sqrt(np.vecdot(vectors, vectors))
     return np.where(length > 0, length, 1)
 
 
@@ -16,13 +16,13 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 def similarity(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return the cosine of each pair of vectors, with broadcasting."""
-    return np.clip(np.einsum("...d,...d->...", first, second) / (lengths(first) * lengths(second)), -1, 1)
+    return (np.vecdot(first, second) / (lengths(first) * lengths(second))).clip(-1, 1)
 
 
 def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Return one minus the cosine, in a form that is exactly zero for equal vectors and accurate for close ones."""
     difference = unit(first) - unit(second)
-    return np.einsum("...d,...d->...", difference, difference) / 2
+    return np.vecdot(difference, difference) / 2
 
 
 def degrees(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from timevec.vectors import cosine
 from timevec.vectors.parts import Parts, once_per_model
 
 _PREFIX = "heydays."
@@ -26,20 +27,27 @@ class Heydays(NamedTuple):
         return {_PREFIX + name: array for name, array in self._asdict().items()}
 
 
-def with_heydays(model: Parts, vectors: np.ndarray, rows: np.ndarray, periods: np.ndarray | int) -> np.ndarray:
-    """Return the ``vectors`` of ``rows`` in ``periods``, after overwriting those that fall in a heyday."""
-    if _PREFIX + "rows" in model.extras:
-        keys, offsets = _keys(model)
-        wanted = offsets[periods] + rows
-        places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-        is_found = keys[places] == wanted
-        vectors[is_found] = model.extras[_PREFIX + "vectors"][places[is_found]]
+def with_heydays(model: Parts, vectors: np.ndarray, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    """Return the ``vectors`` of ``rows`` in ``periods``, with the heyday's direction for those in one."""
+    for place, (row, period) in enumerate(zip(rows.tolist(), periods.tolist(), strict=True)):
+        famous, own = heydays_in(model, period)
+        if (found := famous.searchsorted(row)) < len(famous) and famous[found] == row:
+            vectors[place] = own[found]
     return vectors
 
 
+def heydays_in(model: Parts, period: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rising rows that have a heyday in a period, and their unit vectors then."""
+    rows, directions, runs = _by_period(model)
+    return rows[runs[period]], directions[runs[period]]
+
+
 @once_per_model
-def _keys(model: Parts) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """A rising number for each heyday, and what each period adds to a row to give that number."""
-    periods, rows, _, runs = (model.extras[_PREFIX + name] for name in Heydays._fields)
-    n_words, updated = np.int64(len(model.words)), np.arange(len(runs), len(model.periods))
-    return periods * n_words + rows, np.append(runs, updated) * n_words
+def _by_period(model: Parts) -> tuple[np.ndarray, np.ndarray, list[slice]]:
+    if _PREFIX + "rows" not in model.extras:
+        return np.zeros(0, np.intp), np.zeros((0, model.vector_size), np.float32), [slice(0)] * len(model.periods)
+    periods, rows, vectors, runs = (model.extras[_PREFIX + name] for name in Heydays._fields)
+    runs, directions = np.append(runs, np.arange(len(runs), len(model.periods))), vectors.astype(np.float32)
+    directions /= cosine.lengths(directions)[:, None]
+    bounds = (periods.searchsorted(runs, side).tolist() for side in ("left", "right"))
+    return rows.astype(np.intp), directions, list(map(slice, *bounds))

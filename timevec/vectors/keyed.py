@@ -36,7 +36,8 @@ class RespellingKeyedVectors(KeyedVectors):
 def keyed_vectors(words: list[str], vectors: np.ndarray, counts: np.ndarray) -> KeyedVectors:
     """Wrap ``vectors``, of shape (words, vector_size), without a copy."""
     # gensim's own class wherever it will do, so that its pickles open without timevec.
-    is_plain = all(words) and not _UNWRITABLE.search("".join(words))
+    text = "".join(words)
+    is_plain = all(words) and ((text.isprintable() and " " not in text) or not _UNWRITABLE.search(text))
     keyed = (KeyedVectors if is_plain else RespellingKeyedVectors)(vectors.shape[1])
     keyed.vectors = vectors
     return with_vocabulary(keyed, words, counts)
@@ -51,7 +52,7 @@ def with_vocabulary(keyed: KeyedVectors, words: list[str], counts: np.ndarray) -
 
 def _set_words(keyed: KeyedVectors, words: list[str]) -> None:
     keyed.index_to_key = list(words)
-    keyed.key_to_index = {word: position for position, word in enumerate(words)}
+    keyed.key_to_index = dict(zip(words, range(len(words)), strict=True))
     keyed.next_index = len(words)
 
 

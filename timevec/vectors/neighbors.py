@@ -1,25 +1,34 @@
 """The company that a word keeps, and how that changed."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from itertools import permutations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.time.periods import judged_periods
-from timevec.vectors import cosine
+from timevec.vectors import cosine, search
 from timevec.vectors.lookup import Words
 from timevec.vectors.measured import min_count_for
-from timevec.vectors.parts import Parts, attested_in, end_periods, once_per_model, require_attested
+from timevec.vectors.parts import Parts, end_periods, judged, once_per_model, require_attested
 from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_index, word_index
+from timevec.vectors.tables import period_index, table, vocabulary_index, word_index
 
 _NEIGHBORHOOD_FACTOR = 5
 _SMALLEST_SHIFT = 0.03  # in cosine; less than this is no gain or loss to speak of
 _BLOCK_WORDS = 200
 _RELIABLE_USES = 50
 _FEWEST_CANDIDATES = 2000
+
+
+class _Near(NamedTuple):
+    """Some neighbours, their cosines in the period in which they are near, and those in the other; NaN if not used."""
+
+    rows: np.ndarray
+    here: np.ndarray
+    there: np.ndarray
 
 
 def neighbors_over_time(
@@ -47,21 +56,12 @@ def neighbors_over_time(
     """
     row, topn = model.row(word), checks.whole_number("topn", topn, 1)
     min_count = min_count_for(model, row, min_count)
-    attested, eligible = model.attested(row, min_count), _eligible(model, row, min_count, min_total)
-    periods, rows, values = [], [], []
-    shortlist = np.empty(0, dtype=np.intp)
-    for period, similarities in _similarities_by_period(model, row, attested):
-        # Whatever makes the list must beat the last period's neighbours, and that rules out nearly every word.
-        rivals = similarities[shortlist[model.counts[period, shortlist] >= min_count]]
-        near = np.flatnonzero(similarities >= (rivals.min() if len(rivals) >= topn else -np.inf))
-        near = near[eligible[near] & (model.counts[period, near] >= min_count)]
-        shortlist = near[cosine.largest(similarities[near], _NEIGHBORHOOD_FACTOR * topn)]
-        periods += [(period, rank) for rank in range(1, len(shortlist[:topn]) + 1)]
-        rows += shortlist[:topn].tolist()
-        values += similarities[shortlist[:topn]].tolist()
-    positions, ranks = np.array(periods, dtype=np.intp).reshape(-1, 2).T
-    index = pd.MultiIndex.from_arrays([period_index(model)[positions], ranks], names=["period", "rank"])
-    return pd.DataFrame({"word": word_index(model, np.array(rows)), "similarity": np.array(values)}, index=index)
+    who, periods = _candidates(model, min_count, min_total), model.attested(row, min_count).nonzero()[0]
+    rows, similarities = search.nearest(model, who, row, periods, topn)
+    places, ranks = found = (rows >= 0).nonzero()
+    levels = [period_index(model), pd.RangeIndex(1, rows.shape[1] + 1)]
+    index = pd.MultiIndex(levels, [periods[places], ranks], names=["period", "rank"], verify_integrity=False)
+    return table({"word": vocabulary_index(model).array.take(rows[found]), "similarity": similarities[found]}, index)
 
 
 def neighbor_changes(
@@ -92,8 +92,8 @@ def neighbor_changes(
         ``before`` and ``after``: the cosine with ``word`` at each time, NaN where the neighbour is not attested.
         The two periods are in ``attrs["start"]`` and ``attrs["end"]``.
     """
-    (table,) = neighbor_changes_of(model, [word], start, end, topn, min_count=min_count, min_total=min_total).values()
-    return table
+    (only,) = neighbor_changes_of(model, [word], start, end, topn, min_count=min_count, min_total=min_total).values()
+    return only
 
 
 def neighbor_changes_of(
@@ -108,20 +108,28 @@ def neighbor_changes_of(
 ) -> dict[str, pd.DataFrame]:
     """Return the `neighbor_changes` of each of ``words``, which is much quicker than asking for each in turn."""
     rows, topn = model.rows(words), checks.whole_number("topn", topn, 1)
+    sides, alike = {}, defaultdict(list)
+    for row in rows.tolist():
+        fewest = min_count_for(model, row, min_count)
+        sides[row] = _sides(model, row, start, end, fewest)
+        for here, there in permutations(sides[row]):
+            alike[_candidates(model, fewest, min_total), here].append((row, there))
+    newly_near = {}
+    for (who, here), queries in alike.items():
+        for first in range(0, len(queries), _BLOCK_WORDS):
+            block = queries[first : first + _BLOCK_WORDS]
+            for (row, _), found in zip(block, _newly_near(model, who, here, block, topn), strict=True):
+                newly_near[row, here] = found
     tables = {}
-    for block in np.split(rows, range(_BLOCK_WORDS, len(rows), _BLOCK_WORDS)):
-        sides = np.array([_sides(model, row, start, end, min_count) for row in block], dtype=np.intp).reshape(-1, 2)
-        similarities = _similarities(model, block, sides)
-        for row, periods, (before, after) in zip(block, sides, similarities, strict=True):
-            fewest = min_count_for(model, row, min_count)
-            eligible = _eligible(model, row, fewest, min_total)
-            was_used, is_used = (attested_in(model, period, fewest) for period in periods)
-            gained = _newly_near(after, before, eligible & is_used, was_used, topn)
-            chosen = np.append(gained, _newly_near(before, after, eligible & was_used, is_used, topn))
-            values = np.where([was_used[chosen], is_used[chosen]], [before[chosen], after[chosen]], np.nan)
-            table = pd.DataFrame(values.T, word_index(model, chosen), ["before", "after"], dtype=float)
-            table.attrs = {"start": model.periods[periods[0]], "end": model.periods[periods[1]]}
-            tables[model.words[row]] = table
+    for row, (first, last) in sides.items():
+        gained, lost = newly_near[row, last], newly_near[row, first]
+        columns = {
+            "before": np.concatenate([gained.there, lost.here]),
+            "after": np.concatenate([gained.here, lost.there]),
+        }
+        changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
+        changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
+        tables[model.words[row]] = changes
     return tables
 
 
@@ -140,7 +148,7 @@ def before_and_after(
 
 def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) -> tuple[int, int]:
     min_count = min_count_for(model, row, min_count)
-    attested = model.attested(row, min_count) & judged_periods(model.period_tokens)
+    attested = model.attested(row, min_count) & judged(model)
     if (start is None or end is None) and attested.sum() < 2:
         raise ValueError(
             f"{model.words[row]!r} is used {min_count} times or more in fewer than two periods, "
@@ -149,7 +157,7 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
     ends = end_periods(model, start, end, attested)
     for period in ends:
         require_attested(model, row, period, min_count)
-    if start is not None or end is not None:
+    if start is not None or end is not None or not model.word_vectors.moves[row]:
         return ends
     path = model.word_vectors.of([row])
     split = best_split(path, attested[:, None]).when[0]
@@ -166,46 +174,10 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
     return clearest(earlier, later), clearest(later, earlier)
 
 
-def _eligible(model: Parts, row: int, min_count: int, min_total: int | None) -> np.ndarray:
+def _candidates(model: Parts, min_count: int, min_total: int | None) -> search.Candidates:
     if min_total is None:
         min_total = _default_min_total(model) if min_count else 0
-    eligible = model.word_counts >= checks.whole_number("min_total", min_total, 0)
-    eligible[row] = False
-    return eligible
-
-
-def _similarities(model: Parts, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
-    """Return every word's cosine with each of ``rows`` in each of its ``periods``: (*periods.shape, words)."""
-    directions = cosine.unit(model.word_vectors.of(rows)[periods, np.arange(len(rows))[:, None]])
-    similarities = np.empty((*periods.shape, len(model.words)), dtype=np.float32)
-    for period in np.unique(periods):
-        asked, moving = directions[periods == period], model.word_vectors.moving_at(period)
-        found = asked @ model.word_vectors.base.T / model.word_vectors.base_lengths
-        found[:, model.word_vectors.moves] = asked @ moving.T / cosine.lengths(moving)
-        similarities[periods == period] = found
-    return similarities
-
-
-def _similarities_by_period(model: Parts, row: int, wanted: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield each ``wanted`` period and, in a buffer that is reused, every word's cosine with one word then."""
-    directions = cosine.unit(model.word_vectors.of([row])[:, 0])
-    # Most words never move, so one product with each distinct direction serves them in every period.
-    is_new = np.append(True, (directions[1:] != directions[:-1]).any(axis=1))
-    by_direction, positions = directions[is_new] @ model.word_vectors.base.T, np.cumsum(is_new) - 1
-    by_direction /= model.word_vectors.base_lengths
-    moving = np.flatnonzero(model.word_vectors.moves)
-    lengths = model.word_vectors.base_lengths[moving]
-    for period, (matrix, moved) in enumerate(model.word_vectors.sweep()):
-        similarities = by_direction[positions[period]]
-        rows = moved if len(moved) < len(matrix) else slice(None)
-        vectors = matrix[rows]
-        lengths[rows] = cosine.lengths(vectors)
-        # While the word itself holds still, only those that have just moved need a new cosine.
-        if is_new[period]:
-            rows, vectors = slice(None), matrix
-        similarities[moving[rows]] = vectors @ directions[period] / lengths[rows]
-        if wanted[period]:
-            yield period, similarities
+    return search.candidates(model, min_count, min_total)
 
 
 @once_per_model
@@ -214,15 +186,23 @@ def _default_min_total(model: Parts) -> int:
 
 
 def _newly_near(
-    here: np.ndarray, there: np.ndarray, usable: np.ndarray, used_there: np.ndarray, topn: int
-) -> np.ndarray:
-    """Return the rows that are near ``here`` and were further off, or not in use, ``there``."""
-    rows = np.flatnonzero(usable)
-    rows = rows[cosine.largest(here[rows], _NEIGHBORHOOD_FACTOR * topn)]
-    # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
-    typical = here.mean()
-    rows = rows[here[rows] >= typical + (here[rows].max(initial=typical) - typical) / 3]
-    gain = here[rows] - there[rows]
-    is_new = (gain > _SMALLEST_SHIFT) | ~used_there[rows]
-    # The gain alone would favour words that came from very far and are still not close.
-    return rows[is_new][cosine.largest((here[rows] + np.maximum(gain, 0))[is_new], topn)]
+    model: Parts, who: search.Candidates, period: int, queries: list[tuple[int, int]], topn: int
+) -> Iterator[_Near]:
+    """For each row and other period, yield the words that are near in ``period`` and further off, or unused, then."""
+    paths = model.word_vectors
+    directions = cosine.unit(paths.each_at([row for row, _ in queries], [period]))
+    candidates, cosines = search.cosines(model, who, period, directions)
+    typicals = (directions @ search.mean_direction(model, period)).tolist()
+    for (row, other), similarities, typical in zip(queries, cosines, typicals, strict=True):
+        rows, here = search.best_of(candidates, similarities, _NEIGHBORHOOD_FACTOR * topn, without=row)
+        # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
+        n_near = np.count_nonzero(here >= typical + (max([typical, *here[:1]]) - typical) / 3)
+        rows, here = rows[:n_near], here[:n_near]
+        vectors = cosine.unit(paths.at(other, np.concatenate([rows, [row]])))
+        there = (vectors[:-1] @ vectors[-1]).astype(float)
+        gain, is_unused = here - there, model.counts[other, rows] < who.min_count
+        there[is_unused] = np.nan
+        new = ((gain > _SMALLEST_SHIFT) | is_unused).nonzero()[0]
+        # The gain alone would favour words that came from very far and are still not close.
+        new = new[(-here - np.maximum(gain, 0))[new].argsort(kind="stable")[:topn]]
+        yield _Near(rows[new], here[new], there[new])

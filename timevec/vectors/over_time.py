@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.time.periods import judged_periods
 from timevec.vectors import cosine, measured
-from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
-from timevec.vectors.parts import Parts, attested_in
-from timevec.vectors.tables import period_index
+from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
+from timevec.vectors.parts import Parts, attested_in, judged, period_of
+from timevec.vectors.tables import period_index, table, word_index
 
 
 def similarity_over_time(model: Parts, word: str, others: Words, *, min_count: int = ATTESTED_USES) -> pd.DataFrame:
@@ -21,13 +20,12 @@ def similarity_over_time(model: Parts, word: str, others: Words, *, min_count: i
     DataFrame by period, with a column for each of ``others``
         NaN where either word is used fewer than ``min_count`` times.
     """
-    others = listed(others)
     row, rows = model.row(word), model.rows(others)
-    known = model.attested([row], min_count) & model.attested(rows, min_count)
+    known = model.attested(row, min_count)[:, None] & model.attested(rows, min_count)
     own, similarities = model.word_vectors.of([row]), np.empty(known.shape)
     for block, paths in model.word_vectors.in_blocks(rows):
         similarities[:, block] = cosine.similarity(own, paths)
-    return _by_period(model, similarities, known, others)
+    return _by_period(model, similarities, known, rows)
 
 
 def self_similarity(
@@ -41,25 +39,23 @@ def self_similarity(
         NaN where the word is not attested, then or at ``reference``. By default each word's reference is the
         first period that it is attested in.
     """
-    words = listed(words)
     rows = model.rows(words)
     attested = model.attested(rows, min_count)
     origins = (
-        (attested * (1 + judged_periods(model.period_tokens)[:, None])).argmax(axis=0)
+        (attested * (1 + judged(model)[:, None])).argmax(axis=0)
         if reference is None
-        else np.full(len(rows), model.timeline.index(reference))
+        else np.full(len(rows), period_of(model, reference))
     )
     similarities = np.empty(attested.shape)
     for block, paths in model.word_vectors.in_blocks(rows):
         similarities[:, block] = 1 - cosine.distance(paths, paths[origins[block], np.arange(paths.shape[1])])
-    return _by_period(model, similarities, attested & attested[origins, np.arange(len(rows))], words)
+    return _by_period(model, similarities, attested & attested[origins, np.arange(len(rows))], rows)
 
 
 def frequency_over_time(model: Parts, words: Words) -> pd.DataFrame:
     """Return each word's uses per million tokens, by period; NaN for a period with no text."""
-    words = listed(words)
-    tokens = model.period_tokens[:, None]
-    return _by_period(model, model.counts[:, model.rows(words)] * 1e6 / np.maximum(tokens, 1), tokens > 0, words)
+    rows, tokens = model.rows(words), model.period_tokens[:, None]
+    return _by_period(model, model.counts[:, rows] * 1e6 / np.maximum(tokens, 1), tokens > 0, rows)
 
 
 def change_points(model: Parts, word: str, *, min_count: int | None = None) -> pd.DataFrame:
@@ -83,11 +79,11 @@ def change_points(model: Parts, word: str, *, min_count: int | None = None) -> p
         rows, periods, change = measured.steps_of(model)
         own = slice(*rows.searchsorted([row, row + 1]))
         is_shown = model.attested(row, min_count or 0)[periods[own]]
-        return pd.DataFrame({"change": change[own][is_shown]}, index=period_index(model)[periods[own][is_shown]])
+        return table({"change": change[own][is_shown]}, period_index(model)[periods[own][is_shown]])
     periods = np.flatnonzero(model.attested(row, or_default(min_count)))
     path = model.word_vectors.of([row])[periods, 0]
     change = cosine.distance(path[:-1], path[1:]).astype(float)
-    return pd.DataFrame({"change": change[change > 0]}, index=period_index(model)[periods[1:][change > 0]])
+    return table({"change": change[change > 0]}, period_index(model)[periods[1:][change > 0]])
 
 
 def change_timeline(model: Parts, topn: int = 5, *, min_count: int | None = None) -> pd.DataFrame:
@@ -115,7 +111,7 @@ def _sizes_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
     (rows, periods, change), score, n_periods = measured.steps_of(model), model.changes.score, len(model.periods)
     is_shown = (model.counts[periods, rows] >= checks.whole_number("min_count", min_count, 0)) & ~np.isnan(change)
     rows, periods, change = rows[is_shown], periods[is_shown], change[is_shown]
-    is_judged = judged_periods(model.period_tokens)
+    is_judged = judged(model).copy()
     is_judged[is_judged.argmax()] = False  # nothing comes before it
     means = np.bincount(periods, change, n_periods) / np.maximum(np.count_nonzero(~np.isnan(score)), 1)
     top_words: list[list[str]] = [[] for _ in range(n_periods)]
@@ -128,7 +124,7 @@ def _sizes_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
 
 def _angles_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
     """As angles, the steps of a drift add up to one sudden change of that size; ten cosine distances give a tenth."""
-    is_judged = judged_periods(model.period_tokens)
+    is_judged = judged(model)
     moving = np.flatnonzero(model.word_vectors.moves)
     last_seen_at = model.word_vectors.base[moving]
     moved_since = np.zeros(len(moving), dtype=bool)
@@ -148,6 +144,6 @@ def _angles_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
     return records
 
 
-def _by_period(model: Parts, values: np.ndarray, known: np.ndarray, words: list[str]) -> pd.DataFrame:
+def _by_period(model: Parts, values: np.ndarray, known: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
     values = np.where(known, values.astype(float), np.nan)
-    return pd.DataFrame(values, index=period_index(model), columns=pd.Index(words, name="word"), copy=False)
+    return pd.DataFrame(values, index=period_index(model), columns=word_index(model, rows), copy=False)

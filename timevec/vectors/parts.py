@@ -8,7 +8,7 @@ import numpy as np
 
 from timevec.support import checks
 from timevec.support.text import word_spelling, word_spellings
-from timevec.time.periods import Timeline
+from timevec.time.periods import Timeline, judged_periods
 from timevec.vectors.changes import DEFAULT_FDR, Changes, lasting_changes
 from timevec.vectors.lookup import ATTESTED_USES, UnknownWordError, Words, advice, listed
 from timevec.vectors.trajectories import Trajectories
@@ -127,6 +127,22 @@ def latest_per_model(function: Function) -> Function:
     return cast(Function, remembering)
 
 
+@once_per_model
+def judged(model: Parts) -> np.ndarray:
+    """Return the model's `judged_periods`, which must not be written to."""
+    return judged_periods(model.period_tokens)
+
+
+def period_of(model: Parts, time: Any) -> int:
+    """Return the position of the period that ``time`` falls in. A year is read only once."""
+    return _period_of_year(model, time) if type(time) is int else model.timeline.index(time)
+
+
+@once_per_model
+def _period_of_year(model: Parts, year: int) -> int:
+    return model.timeline.index(year)
+
+
 def attested_in(model: Parts, period: int, min_count: int) -> np.ndarray:
     """Return whether each word is attested in the period with this index."""
     return model.counts[period] >= checks.whole_number("min_count", min_count, 0)
@@ -134,9 +150,8 @@ def attested_in(model: Parts, period: int, min_count: int) -> np.ndarray:
 
 def require_attested(model: Parts, row: int, period: int, min_count: int) -> None:
     """Refuse a period in which a word is not attested, and name the nearest in which it is."""
-    attested = np.flatnonzero(model.attested(row, min_count))
-    if period not in attested:
-        remedy = "lower min_count"
+    if model.counts[period, row] < checks.whole_number("min_count", min_count, 0):
+        attested, remedy = np.flatnonzero(model.attested(row, min_count)), "lower min_count"
         if len(attested):
             remedy += f", or try {model.periods[attested[np.abs(attested - period).argmin()]]}"
         raise ValueError(
@@ -147,8 +162,8 @@ def require_attested(model: Parts, row: int, period: int, min_count: int) -> Non
 
 def end_periods(model: Parts, start: Any, end: Any, usable: np.ndarray) -> tuple[int, int]:
     """Return the periods of two times, which default to the first and last ``usable`` period."""
-    first = int(usable.argmax()) if start is None else model.timeline.index(start)
-    last = len(usable) - 1 - int(usable[::-1].argmax()) if end is None else model.timeline.index(end)
+    first = int(usable.argmax()) if start is None else period_of(model, start)
+    last = len(usable) - 1 - int(usable[::-1].argmax()) if end is None else period_of(model, end)
     if first >= last:
         raise ValueError(
             f"start must lie in an earlier period than end, got {model.periods[first]} and {model.periods[last]}"

@@ -9,19 +9,16 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.time.periods import judged_periods
 from timevec.vectors import cosine, measured
-from timevec.vectors.changes import KINDS, Changes, holds_periods, lasting_changes
+from timevec.vectors.changes import KINDS, Changes, lasting_changes
 from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
-from timevec.vectors.parts import Parts, attested_in, end_periods, once_per_model
-from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_index, period_labels, word_index
-
-Span = tuple[int, int] | None
+from timevec.vectors.parts import Parts, attested_in, end_periods, judged, once_per_model
+from timevec.vectors.ranked_table import Span, is_described, ranked_table
+from timevec.vectors.tables import vocabulary_index
 
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
-_CACHED_VALUES = 2**18
+_CACHED_VALUES = 2**16
 
 
 class EmptyAnswerWarning(UserWarning):
@@ -48,7 +45,7 @@ def change_scores(model: Parts, start: Any = None, end: Any = None, *, min_count
         Other models give the cosine distance between the word's vectors.
     """
     score = _changes_in(model, _optional_span(model, start, end), min_count).score
-    return pd.Series(score, index=_vocabulary_index(model), name="change", dtype=float)
+    return pd.Series(score, index=vocabulary_index(model), name="change", dtype=float)
 
 
 def most_changed(
@@ -87,8 +84,8 @@ def most_changed(
     """
     span, words = _optional_span(model, start, end), None if words is None else listed(words)
     changes = _changes_in(model, span, min_count)
-    rows, limit = _scored_rows(model, changes, words, max_q, kinds), _limit(model, topn)
-    return _table(model, rows[cosine.largest(changes.score[rows], limit)], changes, span, min_count)
+    rows, limit = _scored_rows(model, changes, span, words, max_q, kinds), _limit(model, topn)
+    return ranked_table(model, rows[cosine.largest(changes.score[rows], limit)], changes, span, min_count)
 
 
 def least_changed(
@@ -109,10 +106,14 @@ def least_changed(
     """
     span, words = _optional_span(model, start, end), None if words is None else listed(words)
     changes = _changes_in(model, span, min_count)
-    rows, limit = _scored_rows(model, changes, words, max_q, None), _limit(model, topn)
+    rows, limit = _scored_rows(model, changes, span, words, max_q, None), _limit(model, topn)
     if words is None and len(rows):
-        coverage = model.attested(min_count=or_default(min_count))[slice(span[0], span[1] + 1) if span else slice(None)]
-        coverage = coverage.sum(axis=0)[rows]
+        fewest = or_default(min_count)
+        coverage = (
+            _coverage(model, fewest)[rows]
+            if span is None
+            else (model.counts[span[0] : span[1] + 1].take(rows, axis=1) >= fewest).sum(axis=0, dtype=np.int32)
+        )
         rows = rows[coverage >= _WELL_ATTESTED_COVERAGE * coverage.max()]
         n_candidates = max(2 * limit, int(_WELL_ATTESTED_SHARE * len(rows)))
         rows = rows[cosine.largest(model.word_counts[rows], n_candidates)]
@@ -120,7 +121,12 @@ def least_changed(
     is_still = ~model.word_vectors.moves[rows] | (changes.score[rows] == 0)
     is_still[len(rows) // 4 + 1 :] = False  # with a high score, the want of a change vector says little
     rows = rows[np.argsort(~is_still, kind="stable")[:limit]]
-    return _table(model, rows[np.argsort(changes.score[rows], kind="stable")], changes, span, min_count)
+    return ranked_table(model, rows[np.argsort(changes.score[rows], kind="stable")], changes, span, min_count)
+
+
+@once_per_model
+def _coverage(model: Parts, min_count: int) -> np.ndarray:
+    return model.attested(min_count=min_count).sum(axis=0, dtype=np.int32)
 
 
 def _limit(model: Parts, topn: int | None) -> int:
@@ -128,36 +134,30 @@ def _limit(model: Parts, topn: int | None) -> int:
 
 
 def _optional_span(model: Parts, start: Any, end: Any) -> Span:
-    return (
-        None if start is None and end is None else end_periods(model, start, end, judged_periods(model.period_tokens))
-    )
+    return None if start is None and end is None else end_periods(model, start, end, judged(model))
 
 
 def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
-    """Return the changes over a span, or anywhere. Over a span, only those found in training are dated."""
-    profiles = measured.profiles_of(model)
+    """Return the changes anywhere, or the same with their scores over a span; see `is_described` for their dates."""
     if span is None:
-        is_whole = profiles is not None and min_count is None
+        is_whole = measured.is_measured(model) and min_count is None
         return model.changes if is_whole else _lasting_changes(model, or_default(min_count))
-    (first, last), when = span, model.changes.when
-    attested = attested_in(model, first, or_default(min_count)) & attested_in(model, last, or_default(min_count))
-    # A q-value speaks of the word's largest change, so it says nothing of a span that leaves that change out.
-    inside = (when > first) & (when <= last) & (not model.changes.from_paths)
-    if profiles is None:
-        score = _distances_between(model, first, last)
+    attested = attested_in(model, span[0], or_default(min_count)) & attested_in(model, span[1], or_default(min_count))
+    if (spans := measured.spans_of(model)) is None:
+        score = _distances_between(model, *span, attested)
     else:
-        score = measured.sizes_between(model, profiles, first, last)
+        score = spans.sizes_between(*span)
         if min_count is None:
-            attested |= inside & (model.changes.q_value <= model.fdr)
-    return replace(model.changes.only(inside), score=np.where(attested, score, np.nan))
+            attested |= is_described(model.changes, span, slice(None)) & (model.changes.q_value <= model.fdr)
+    return replace(model.changes, score=np.where(attested, score, np.nan))
 
 
-def _distances_between(model: Parts, first: int, last: int) -> np.ndarray:
+def _distances_between(model: Parts, first: int, last: int, wanted: np.ndarray) -> np.ndarray:
     paths, distances = model.word_vectors, np.zeros(len(model.words), dtype=np.float32)
+    rows = np.flatnonzero(paths.moves & wanted)
     # In blocks that stay in the cache, as a distance takes several passes.
-    n_blocks = 1 + np.count_nonzero(paths.moves) * paths.base.shape[1] // _CACHED_VALUES
-    before, after = (np.array_split(paths.moving_at(period), n_blocks) for period in (first, last))
-    distances[paths.moves] = np.concatenate(list(map(cosine.distance, before, after)))
+    for block in np.array_split(rows, 1 + len(rows) * model.vector_size // _CACHED_VALUES):
+        distances[block] = cosine.distance(paths.at(first, block), paths.at(last, block))
     return distances
 
 
@@ -175,7 +175,12 @@ def _lasting_changes(model: Parts, min_count: int) -> Changes:
 
 
 def _scored_rows(
-    model: Parts, changes: Changes, words: Words | None, max_q: float | None, kinds: str | Iterable[str] | None
+    model: Parts,
+    changes: Changes,
+    span: Span,
+    words: Words | None,
+    max_q: float | None,
+    kinds: str | Iterable[str] | None,
 ) -> np.ndarray:
     """Return the rows that pass every filter. If none does, warn, naming the filter that left none."""
     filters = [("enough uses on both sides of a change", ~np.isnan(changes.score), "; try other or longer periods")]
@@ -186,9 +191,10 @@ def _scored_rows(
                 f"max_q needs q-values, which the method {model.parameters['method']!r} does not give here; "
                 "leave it out, or train with TimeWord2Vec's default solver"
             )
-        smallest = np.fmin.reduce(changes.q_value if words is None else changes.q_value[model.rows(words)], initial=2)
+        q_value = np.where(is_described(changes, span, slice(None)), changes.q_value, np.nan)
+        smallest = np.fmin.reduce(q_value if words is None else q_value[model.rows(words)], initial=2)
         remedy = f"; the smallest is {smallest:.2g}" if smallest <= 1 else "; no change was tested there"
-        filters.append((f"a q_value of at most {max_q:g}", changes.q_value <= max_q, remedy))
+        filters.append((f"a q_value of at most {max_q:g}", q_value <= max_q, remedy))
     if kinds is not None:
         for kind in (kinds := listed(kinds)):
             checks.one_of("each of kinds", kind, KINDS)
@@ -197,13 +203,16 @@ def _scored_rows(
                 "kinds needs the kind of each change, which this model does not have; "
                 "leave it out, or train again with TimeWord2Vec's default solver"
             )
-        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy()
+        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & is_described(
+            changes, span, slice(None)
+        )
         filters.append((f"a change of the kinds {kinds}", is_of_kind, "; leave kinds out to see the others"))
     rows = np.arange(len(model.words)) if words is None else model.rows(words)
     for step, (wanted, is_kept, remedy) in enumerate(filters):
-        if len(rows) and not is_kept[rows].any():
+        kept = rows[is_kept[rows]] if step or words is not None else np.flatnonzero(is_kept)
+        if len(rows) and not len(kept):
             warnings.warn(f"{_none_of(model, rows, step > 0)} {wanted}{remedy}", EmptyAnswerWarning, stacklevel=3)
-        rows = rows[is_kept[rows]]
+        rows = kept
     return rows
 
 
@@ -211,50 +220,3 @@ def _none_of(model: Parts, rows: np.ndarray, are_filtered: bool) -> str:
     if len(rows) == 1:
         return f"{model.words[rows[0]]!r} does not have"
     return f"none of the {len(rows):,} {'remaining ' * are_filtered}words has"
-
-
-def _table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, min_count: int | None) -> pd.DataFrame:
-    when = changes.when[rows]
-    if span is None:
-        counts, n_periods = model.counts[:, rows], len(model.counts)
-        earlier = np.arange(n_periods)[:, None] < np.where(when < 0, n_periods // 2, when)
-        before, after = (counts * earlier).sum(axis=0), (counts * ~earlier).sum(axis=0)
-    else:
-        before, after = model.counts[span[0], rows], model.counts[span[1], rows]
-        when[changes.score[rows] == 0] = -1
-        undated = np.flatnonzero((when < 0) & (changes.score[rows] > 0))
-        when[undated] = _date_within(model, span, rows[undated], or_default(min_count))
-    columns = {
-        "change": changes.score[rows].astype(float),
-        "when": period_labels(period_index(model), when),
-        "q_value": changes.q_value[rows],
-        "count_before": before,
-        "count_after": after,
-    }
-    for name, values in (_known_of_any_model(model, changes) | dict(changes.columns)).items():
-        columns[name] = period_labels(period_index(model), values[rows]) if holds_periods(name) else values[rows]
-    return pd.DataFrame(columns, index=word_index(model, rows))
-
-
-def _known_of_any_model(model: Parts, changes: Changes) -> dict[str, Any]:
-    """The columns that a model without them can still give: no interval and no kind, but the span of a drift."""
-    paths, ends = model.word_vectors, np.full((2, len(model.words)), -1, np.int32)
-    if model.sparse_paths and "when_low" not in changes.columns:
-        when = changes.when[paths.word]
-        is_main = (paths.first <= when) & (when <= paths.last) & (paths.first < paths.last)
-        ends[:, paths.word[is_main]] = paths.first[is_main], paths.last[is_main]
-    unknown = pd.Categorical.from_codes(np.full(len(model.words), -1, np.int8), pd.Index(KINDS))
-    return {"when_low": ends[0], "when_high": ends[1], "kind": unknown, "evidence": unknown}
-
-
-def _date_within(model: Parts, span: tuple[int, int], rows: np.ndarray, min_count: int) -> np.ndarray:
-    periods = slice(span[0], span[1] + 1)
-    attested, when = model.attested(rows, min_count)[periods], np.empty(len(rows), np.int32)
-    for block, paths in model.word_vectors.in_blocks(rows):
-        when[block] = best_split(paths[periods], attested[:, block]).when
-    return np.where(when < 0, -1, when + span[0])
-
-
-@once_per_model
-def _vocabulary_index(model: Parts) -> pd.Index:
-    return pd.Index(model.words, dtype=str, name="word")

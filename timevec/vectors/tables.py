@@ -1,14 +1,43 @@
 """Words and periods as the indexes and columns of the tables that queries return."""
 
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from timevec.vectors.parts import Parts, once_per_model
 
+try:
+    from pandas.api.internals import create_dataframe_from_blocks
+except ImportError:  # before pandas 3
+    create_dataframe_from_blocks = None
+
+
+def table(columns: Mapping[str, Any], index: pd.Index) -> pd.DataFrame:
+    """Return a table that takes over some new arrays. pandas's own constructor takes longer than most queries."""
+    if create_dataframe_from_blocks is None:
+        return pd.DataFrame(columns, index, copy=False)
+    names, places = _layout(*columns)
+    arrays = (values[None] if isinstance(values, np.ndarray) else values for values in columns.values())
+    return create_dataframe_from_blocks(list(zip(arrays, places.copy(), strict=True)), index, names.view())
+
+
+@cache
+def _layout(*names: str) -> tuple[pd.Index, np.ndarray]:
+    return pd.Index(names), np.arange(len(names))[:, None]
+
+
+@once_per_model
+def vocabulary_index(model: Parts) -> pd.Index:
+    """Return all words."""
+    return pd.Index(model.words, dtype=str, name="word")
+
 
 def word_index(model: Parts, rows: np.ndarray) -> pd.Index:
     """Return the words in ``rows``."""
-    return pd.Index([model.words[row] for row in rows.tolist()], dtype=str, name="word")
+    return vocabulary_index(model).take(rows)
 
 
 @once_per_model
@@ -20,3 +49,10 @@ def period_index(model: Parts) -> pd.Index:
 def period_labels(labels: pd.Index, periods: np.ndarray) -> pd.api.extensions.ExtensionArray:
     """Return the ``labels`` of some periods, missing where a period is -1, without turning years into floats."""
     return pd.Series(labels).convert_dtypes().array.take(periods, allow_fill=True)
+
+
+@once_per_model
+def period_column(model: Parts) -> Any:
+    """Return the `period_labels` of all periods, then a missing one, which -1 picks."""
+    labels = period_labels(period_index(model), np.append(np.arange(len(model.periods)), -1))
+    return labels.to_numpy() if isinstance(labels, pd.arrays.NumpyExtensionArray) else labels

@@ -2,17 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Self
+from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from timevec.support import checks
 from timevec.vectors import cosine
+from timevec.vectors._paths import Paths
 from timevec.vectors._rows import add_rows
 
 _BLOCK_ROWS = 1024
 _BLOCK_VALUES = 2**22
+
+
+class ByWord(NamedTuple):
+    """The deltas in order of word and first period. Those of row ``i`` are ``order[starts[i] : starts[i + 1]]``."""
+
+    starts: np.ndarray
+    order: np.ndarray
 
 
 class Trajectories:
@@ -101,34 +110,35 @@ class Trajectories:
         """The length of each row of ``base``, or 1 for a zero row."""
         return cosine.lengths(self.base)
 
+    @cached_property
+    def by_word(self) -> ByWord:
+        """Where each word's deltas are."""
+        order = np.argsort(self.word.astype(np.int64) * self.n_periods + self.first, kind="stable")
+        return ByWord(np.append(0, np.bincount(self.word, minlength=len(self.base)).cumsum()), order)
+
+    @cached_property
+    def compiled(self) -> Paths:
+        """These paths as the compiled routines read them."""
+        in_order = (array[self.by_word.order] for array in (self.word, self.first, self.last))
+        return Paths(self.n_periods, self.base, self.vectors, *self.by_word, *in_order)
+
     def at(self, period: int, rows: np.ndarray | None = None) -> np.ndarray:
-        """Return a new matrix of the vectors in the period with this index: of all words, or of distinct ``rows``."""
-        if rows is None:
-            return self._advance(self.base.copy(), self.word, period)
-        places = np.full(len(self.base), -1)
-        places[rows] = np.arange(len(rows))
-        return self._advance(self.base[rows], places[self.word], period)
+        """Return a new matrix of the vectors in the period with this index: of all words, or of ``rows``."""
+        return self.each_at(np.arange(len(self.base)) if rows is None else rows, [period])
 
-    def each_at(self, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
+    def each_at(self, rows: ArrayLike, periods: ArrayLike) -> np.ndarray:
         """Return the vector of each of ``rows`` in its entry of ``periods``: (len(rows), vector_size)."""
-        if len(rows) == 1:
-            return self._advance(self.base[rows], (self.word == rows[0]) - 1, periods[0])
-        distinct, places = np.unique(rows, return_inverse=True)
-        return self.of(distinct)[periods, places]
-
-    def moving_at(self, period: int) -> np.ndarray:
-        """Return the rows of `at` for the words that ever move. All others are always those of ``base``."""
-        return self._advance(self._moving_base.copy(), self._slots, period)
+        rows = np.asarray(rows, np.intp)
+        vectors = np.empty((len(rows), self.base.shape[1]), np.float32)
+        self.compiled.vectors_at(rows, np.asarray(periods, np.intp), vectors)
+        return vectors
 
     def of(self, rows: ArrayLike) -> np.ndarray:
         """Return the paths of the words in ``rows``, of shape (periods, len(rows), vector_size)."""
-        rows = np.asarray(rows, dtype=np.intp)
-        distinct, positions = np.unique(rows, return_inverse=True)
-        paths = self._steps(distinct)
-        paths[0] = self.base[distinct]
-        for period in range(1, self.n_periods):
-            paths[period] += paths[period - 1]
-        return paths if np.array_equal(rows, distinct) else paths[:, positions]
+        rows = np.asarray(rows, np.intp)
+        paths = np.empty((self.n_periods, len(rows), self.base.shape[1]), np.float32)
+        self.compiled.paths_of(rows, paths)
+        return paths
 
     def in_blocks(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
         """Yield slices of ``rows`` and `of` each, as the paths of all words at once may take gigabytes."""
@@ -140,7 +150,11 @@ class Trajectories:
         """Return the dense change vectors, of shape (periods - 1, words, vector_size)."""
         size = 4 * self.n_periods * self.base.size
         checks.fits_in_memory("The dense array of change vectors", size, "ask for one period or a few words instead")
-        return self._steps(np.arange(len(self.base)))[1:]
+        deltas, periods = self.spread(np.arange(len(self.word)))
+        steps = np.zeros((self.n_periods - 1, *self.base.shape), dtype=np.float32)
+        targets = (periods - 1) * len(self.base) + self.word[deltas]
+        add_rows(steps.reshape(-1, self.base.shape[1]), targets, self.vectors, deltas, 1 / self._durations(deltas))
+        return steps
 
     def sweep(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Go through the periods in order, following only the words that ever move (see `moves`).
@@ -152,32 +166,22 @@ class Trajectories:
         moved : int array
             The rows of ``matrix`` that differ from the period before.
         """
-        matrix = self._moving_base.copy()
-        deltas, periods = self.spread(np.arange(len(self.word)))
-        # In the smallest type that holds them, periods are sorted by counting.
-        order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
-        for current in np.split(deltas[order], np.searchsorted(periods[order], np.arange(1, self.n_periods))):
-            slots, moved = self._slots[current], np.zeros(len(matrix), dtype=bool)
+        matrix, places = self.base[self.moves], np.cumsum(self.moves) - 1
+        bounds, running = self.running()
+        for start, end in pairwise(bounds):
+            current = self.by_word.order[running[start:end]]
+            slots, moved = places[self.word[current]], np.zeros(len(matrix), dtype=bool)
             add_rows(matrix, slots, self.vectors, current, 1 / self._durations(current))
             moved[slots] = True
             yield matrix, np.flatnonzero(moved)
 
-    def _advance(self, matrix: np.ndarray, targets: np.ndarray, period: int) -> np.ndarray:
-        """Add to ``matrix``, in which ``targets`` has each delta's row or -1, all that has happened by then."""
-        period = range(self.n_periods)[period]
-        begun = np.flatnonzero((self.first <= period) & (targets >= 0))
-        progress = np.minimum((period - self.first[begun] + 1) / self._durations(begun), 1)
-        add_rows(matrix, targets[begun].astype(np.intp), self.vectors, begun, progress)
-        return matrix
-
-    @cached_property
-    def _slots(self) -> np.ndarray:
-        """For each delta, its word's position among the moving words."""
-        return (np.cumsum(self.moves) - 1)[self.word]
-
-    @cached_property
-    def _moving_base(self) -> np.ndarray:
-        return self.base if self.moves.all() else self.base[self.moves]
+    def running(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return where each period starts in a list of the deltas that run in it, and that list, as in `by_word`."""
+        _, periods = self.spread(self.by_word.order)
+        places = np.repeat(np.arange(len(self.word), dtype=np.int32), self._durations(self.by_word.order))
+        # In the smallest type that holds them, periods are sorted by counting.
+        order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
+        return np.append(0, np.bincount(periods, minlength=self.n_periods).cumsum()), places[order]
 
     def _durations(self, deltas: np.ndarray) -> np.ndarray:
         return self.last[deltas] - self.first[deltas] + 1
@@ -187,16 +191,6 @@ class Trajectories:
         durations = self._durations(deltas)
         offsets = np.repeat(self.first[deltas] - (np.cumsum(durations) - durations), durations)
         return np.repeat(deltas, durations), offsets + np.arange(len(offsets))
-
-    def _steps(self, rows: np.ndarray) -> np.ndarray:
-        """Return what the sorted, distinct ``rows`` gain in each period: (periods, len(rows), vector_size)."""
-        wanted = np.zeros(len(self.base), dtype=bool)
-        wanted[rows] = True
-        deltas, periods = self.spread(np.flatnonzero(wanted[self.word]))
-        targets = periods * len(rows) + np.searchsorted(rows, self.word[deltas])
-        steps = np.zeros((self.n_periods, len(rows), self.base.shape[1]), dtype=np.float32)
-        add_rows(steps.reshape(-1, self.base.shape[1]), targets, self.vectors, deltas, 1 / self._durations(deltas))
-        return steps
 
 
 def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

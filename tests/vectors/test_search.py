@@ -1,0 +1,167 @@
+"""The compiled searches and spans, against plain statements on dense matrices."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up_models import dense, random_model, random_trajectories
+
+from timevec import _sgd_inner
+from timevec.time.periods import Timeline
+from timevec.vectors import Changes, TemporalVectors, search, tables
+from timevec.vectors.profiles import Profiles
+from timevec.vectors.sizes import Trend, belief, sizes
+from timevec.vectors.spans import Spans
+
+N_PERIODS = 9
+
+
+@pytest.fixture(params=_sgd_inner.variants())
+def each_variant(request):
+    usual = _sgd_inner.current_variant()
+    _sgd_inner.use_variant(request.param)
+    yield
+    _sgd_inner.use_variant(usual)
+
+
+def made_up(n_words, size, n_changes):
+    rng = np.random.default_rng(n_changes)
+    counts = rng.integers(0, 12, (N_PERIODS, n_words))
+    counts[:, -n_words // 10 :] //= 6
+    paths = random_trajectories(rng, N_PERIODS, n_words, size, n_changes)
+    q_value = np.where(rng.random(n_words) < 0.1, np.nan, rng.random(n_words) ** 4)
+    changes = Changes(rng.random(n_words), rng.choice([-1, *range(1, N_PERIODS)], n_words), q_value)
+    words, timeline = [f"w{row}" for row in range(n_words)], Timeline.from_keys(range(2000, 2000 + N_PERIODS))
+    return TemporalVectors(words, timeline, counts, counts.sum(axis=1), paths, None, changes)
+
+
+def directions_of(model):
+    vectors = dense(model.word_vectors)
+    return vectors / np.linalg.norm(vectors, axis=2, keepdims=True)
+
+
+@pytest.mark.usefixtures("each_variant")
+@pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (70, 100, 90), (33, 5, 400)])
+@pytest.mark.parametrize("walking_cost", [0, 1000])
+def test_searches_match_the_dense_cosines(shape, walking_cost, monkeypatch):
+    monkeypatch.setattr(search, "_WALKING_COST", walking_cost)
+    model, periods = made_up(*shape), np.array([0, 3, 4, 8])
+    directions = directions_of(model)
+    for row, min_count, min_total, topn in (1, 5, 0, 3), (2, 0, 45, 10**6), (shape[0] - 1, 9, 55, 7), (3, 99, 0, 2):
+        who = search.candidates(model, min_count, min_total)
+        nearest, similarities = search.nearest(model, who, row, periods, topn)
+        for period, found, values in zip(periods, nearest, similarities, strict=True):
+            rows = np.flatnonzero((model.counts[period] >= min_count) & (model.word_counts >= min_total))
+            expected = directions[period] @ directions[period, row]
+            candidates, (cosines,) = search.cosines(model, who, period, np.float32([directions[period, row]]))
+            np.testing.assert_array_equal(candidates, rows)
+            np.testing.assert_allclose(cosines, expected[rows], atol=1e-5)
+            best = np.sort(expected[rows[rows != row]])[::-1][:topn]
+            assert (found[len(best) :] == -1).all()
+            assert set(found[: len(best)]) <= set(rows) - {row}
+            np.testing.assert_allclose([values[: len(best)], expected[found[: len(best)]]], [best, best], atol=1e-5)
+            np.testing.assert_allclose(search.mean_direction(model, period), directions[period].mean(0), atol=1e-5)
+
+
+@pytest.mark.parametrize("topn", [1, 7, 500])
+def test_the_earlier_row_wins_a_tie(topn):
+    scores, rows = np.random.default_rng(0).integers(0, 9, 200).astype(np.float32), np.arange(200) * 2
+    expected = [row for row in rows[np.argsort(-scores, kind="stable")] if row != 6][:topn]
+    assert search.best_of(rows, scores, topn, without=6)[0].tolist() == expected
+
+
+def test_a_word_that_is_never_attested_has_no_neighbours():
+    table = random_model("sparse").neighbors_over_time("w1", min_count=10**30)
+    assert table.empty
+    assert list(table.columns) == ["word", "similarity"]
+
+
+def test_rows_and_periods_out_of_range_are_refused():
+    paths = random_model("sparse").word_vectors
+    np.testing.assert_array_equal(paths.of([-1]), paths.of([39]))
+    for ask in lambda: paths.of([40]), lambda: paths.at(8), lambda: paths.at(0, np.array([1, 2, -41])):
+        with pytest.raises(IndexError):
+            ask()
+
+
+def test_a_model_that_has_answered_can_be_pickled():
+    model = random_model("sparse")
+    expected = model.neighbors_over_time("w1")
+    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(model)).neighbors_over_time("w1"), expected)
+
+
+def test_tables_are_as_pandas_builds_them_and_share_nothing(monkeypatch):
+    model = random_model("sparse")
+
+    def answers():
+        return model.most_changed(), model.most_changed(start=1910), model.neighbors_over_time("w1")
+
+    for changed in answers():
+        changed.iloc[0] = changed.iloc[1]
+        changed.columns.name, changed.index.names = "mine", ["mine"] * changed.index.nlevels
+    quick = answers()
+    monkeypatch.setattr(tables, "create_dataframe_from_blocks", None)
+    model = random_model("sparse")
+    for found, expected in zip(quick, answers(), strict=True):
+        pd.testing.assert_frame_equal(found, expected)
+
+
+def random_profiles(n_words, size):
+    rng = np.random.default_rng(size)
+    rows = np.flatnonzero(rng.random(n_words) < 0.8)
+    starts = np.sort([rng.choice(N_PERIODS, size, replace=False) for _ in rows])
+    is_used = np.arange(size) < rng.integers(1, size + 1, (len(rows), 1))
+    return Profiles(
+        rows,
+        np.where(is_used, starts, np.iinfo(np.int32).max),
+        np.float32(is_used * rng.uniform(1, 200, starts.shape)),
+        np.float16(rng.random(starts.shape) * (rng.random(starts.shape) < 0.9)),
+        np.float16(rng.normal(0.1, 0.1, (len(rows), size * (size + 1) // 2))),
+        np.float32(rng.uniform(0.5, 1, len(rows))),
+    )
+
+
+def plain_sizes(model, profiles, first, last):
+    paths, (before, after) = model.word_vectors, np.zeros((2, *profiles.starts.shape), bool)
+    has_changed = np.zeros(len(profiles.rows), bool)
+    for place, row in enumerate(profiles.rows):
+        own = paths.word == row
+        moves_in = [((paths.first[own] <= period) & (period <= paths.last[own])).any() for period in range(N_PERIODS)]
+        state = np.cumsum(moves_in if own.any() else np.arange(N_PERIODS) == model.changes.when[row])
+        starts = profiles.starts[place][profiles.starts[place] < N_PERIODS]
+        has_changed[place] = state[first] != state[last]
+        for side, period in (before, first), (after, last):
+            side[place, max(np.count_nonzero(starts <= period) - 1, 0)] = True
+            for stretch, states in enumerate(np.split(state, starts)[1:]):
+                side[place, stretch] |= has_changed[place] and (states == state[period]).all()
+    difference, q_value = profiles.difference(before, after), model.changes.q_value[profiles.rows]
+    shown = np.clip(np.where(has_changed, difference.strength / 0.25, difference.strength - 0.25), 0, 1)
+    beliefs = np.where(np.isnan(q_value), paths.moves[profiles.rows], belief(q_value)) * shown
+    return sizes(difference, beliefs * ~(before & after).any(axis=1), profiles.weights.sum(axis=1))
+
+
+@pytest.mark.parametrize("size", [1, 4, 9])
+def test_sizes_over_a_span_match_a_plain_choice_of_stretches(size):
+    model, profiles = made_up(150, 4, 120), random_profiles(150, size)
+    spans = Spans(model, profiles)
+    for first, last in (0, 8), (0, 1), (2, 6), (3, 4), (1, 5), (5, 8):
+        expected = np.full(150, np.nan)
+        expected[profiles.rows] = plain_sizes(model, profiles, first, last)
+        np.testing.assert_allclose(spans.sizes_between(first, last), expected, atol=1e-4)
+
+
+def test_profiles_may_be_empty_but_not_misshapen():
+    model, profiles = made_up(30, 4, 9), random_profiles(30, 4)
+    assert np.isnan(Spans(model, profiles.take(slice(0))).sizes_between(0, 3)).all()
+    with pytest.raises(ValueError, match="damaged"):
+        Spans(model, profiles._replace(products=profiles.products[:, 1:]))
+
+
+@pytest.mark.parametrize("n_words", [1, 24, 77, 1013])
+def test_a_trend_joins_the_medians_of_its_bins(n_words):
+    rng = np.random.default_rng(n_words)
+    uses, values = rng.geometric(0.2, n_words).astype(float), rng.normal(size=n_words)
+    bins = np.array_split(np.argsort(uses, kind="stable"), np.clip(n_words // 25, 1, 20))
+    medians = ([np.median(series[members]) for members in bins] for series in (np.log(uses), values))
+    np.testing.assert_allclose(Trend(uses)(values), np.interp(np.log(uses), *medians), atol=1e-5)

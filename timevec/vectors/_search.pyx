@@ -1,0 +1,228 @@
+"""Cosines with a whole vocabulary, from its base and change vectors: no period's matrix is ever built.
+
+A vector is a sum of those, so its product with a query is the same sum of their products.
+"""
+
+from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy, memset
+
+from timevec._sgd_inner cimport LINE_FLOATS, variant
+from timevec.vectors._best cimport Entry, clear, put_in_order, replace_worst
+from timevec.vectors._paths cimport Paths, product, progress
+
+cdef enum:
+    BLOCK = 32  # rows that stay in the nearest cache while each axis passes over them
+    SCANNED = 512
+    AXES = 64
+
+SPARE, MOST_AXES = BLOCK, AXES
+
+
+cdef void project(
+    const float *matrix, const Py_ssize_t *rows, Py_ssize_t n_rows, Py_ssize_t size,
+    const float **axes, Py_ssize_t n_axes, float *out, Py_ssize_t stride,
+) noexcept nogil:
+    """Write the products of ``rows`` (NULL for the first ones) with each axis, ``stride`` apart, and some SPARE."""
+    cdef:
+        const float *block[BLOCK]
+        float *products
+        float rest
+        Py_ssize_t start = 0, place, axis, at, count, whole = size - size % LINE_FLOATS
+    while start < n_rows:
+        count = min(<Py_ssize_t>BLOCK, n_rows - start)
+        for place in range(count):
+            block[place] = matrix + size * (rows[start + place] if rows else start + place)
+        for axis in range(n_axes):
+            products = out + axis * stride + start
+            variant.dots(block, count, axes[axis], whole, products)
+            for place in range(count):
+                rest = 0
+                for at in range(whole, size):
+                    rest += block[place][at] * axes[axis][at]
+                products[place] += rest
+        start += BLOCK
+
+
+ctypedef struct Candidates:
+    Py_ssize_t limit  # there are none from this row on
+    int64_t min_count
+    int64_t min_total
+
+
+cdef class Search:
+    """Works on the tables of search.py, which also allocates every array that is written here."""
+
+    cdef:
+        tuple arguments
+        Paths paths
+        const int64_t[:, ::1] counts
+        const int64_t[::1] totals
+        const Py_ssize_t[::1] slots
+        const float[::1] base_scales
+        const float[:, ::1] scales
+
+    def __init__(self, paths, counts, totals, slots, base_scales, scales):
+        self.arguments = paths, counts, totals, slots, base_scales, scales
+        self.paths, self.counts, self.totals = paths, counts, totals
+        self.slots, self.base_scales, self.scales = slots, base_scales, scales
+
+    def __reduce__(self):
+        return Search, self.arguments
+
+    cdef inline float scale(self, Py_ssize_t row, Py_ssize_t period) noexcept nogil:
+        cdef const float *either[2]
+        either[0], either[1] = &self.base_scales[row], &self.scales[period, max(self.slots[row], 0)]
+        return either[self.slots[row] >= 0][0]  # a branch here could not be predicted
+
+    cdef inline bint admits(self, Candidates who, Py_ssize_t row, Py_ssize_t period) noexcept nogil:
+        return (self.counts[period, row] >= who.min_count) & (self.totals[row] >= who.min_total)
+
+    def cosines(
+        self, candidates, Py_ssize_t period, const float[::1] direction, Py_ssize_t[::1] rows, float[::1] out,
+        Py_ssize_t[:, ::1] begun, float[::1] products, int32_t[::1] places,
+    ):
+        """Write a period's candidates and their cosines with a unit vector, and return how many there are.
+
+        The last three arrays are scratch. Lists grow without a branch, which could not be predicted.
+        """
+        cdef:
+            Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
+            Paths paths = self.paths
+            const float *axis = &direction[0]
+            const int64_t *counts = &self.counts[period, 0]
+            Py_ssize_t row, place, change, n_attested, n_rows = 0, n_begun = 0
+            bint is_in
+        with nogil:
+            for row in range(who.limit):
+                rows[n_rows] = row
+                n_rows += counts[row] >= who.min_count
+            if who.min_total > who.min_count:
+                n_attested, n_rows = n_rows, 0
+                for place in range(n_attested):
+                    rows[n_rows] = row = rows[place]
+                    n_rows += self.totals[row] >= who.min_total
+            project(&paths.base[0, 0], &rows[0], n_rows, paths.size, &axis, 1, &out[0], 0)
+            if paths.starts[who.limit]:
+                memset(&places[0], -1, who.limit * sizeof(int32_t))
+                for place in range(n_rows):
+                    places[rows[place]] = place
+                for change in range(paths.starts[who.limit]):
+                    is_in = places[paths.word[change]] >= 0
+                    begun[0, n_begun], begun[1, n_begun] = change, paths.sources[change]
+                    n_begun += is_in & (paths.first[change] <= period)
+                project(&paths.vectors[0, 0], &begun[1, 0], n_begun, paths.size, &axis, 1, &products[0], 0)
+                for place in range(n_begun):
+                    change = begun[0, place]
+                    products[place] *= progress(paths.first[change], paths.last[change], period)
+                    out[places[paths.word[change]]] += products[place]
+            for place in range(n_rows):
+                out[place] *= self.scale(rows[place], period)
+        return n_rows
+
+    def nearest_by_axes(
+        self, candidates, Py_ssize_t query, const Py_ssize_t[::1] periods, Entry[:, ::1] best,
+        const Py_ssize_t[::1] bounds, const int32_t[::1] running, float[:, ::1] by_word, float[:, ::1] by_change,
+    ):
+        """Find the nearest candidates to the row ``query``, in each of the rising ``periods``.
+
+        Its base and change vectors are the axes. Every word is projected on them once, and then followed there.
+        ``running[bounds[t] : bounds[t + 1]]`` are the changes that run in period ``t``, rising.
+        """
+        cdef:
+            Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
+            Paths paths = self.paths
+            const float *axes[AXES]
+            float weights[AXES]
+            Py_ssize_t own = paths.starts[query] - 1, n_axes = paths.starts[query + 1] - own
+            Py_ssize_t n_changes = paths.starts[who.limit], done = 0, place, axis, event, change, row, period, n_begun
+            float *scales = &by_word[n_axes, 0]
+            float share
+        with nogil:
+            axes[0] = &paths.base[query, 0]
+            for axis in range(1, n_axes):
+                axes[axis] = &paths.vectors[paths.sources[own + axis], 0]
+            project(&paths.base[0, 0], NULL, who.limit, paths.size, axes, n_axes, &by_word[0, 0], by_word.shape[1])
+            if n_changes:
+                project(
+                    &paths.vectors[0, 0], &paths.sources[0], n_changes, paths.size,
+                    axes, n_axes, &by_change[0, 0], by_change.shape[1],
+                )
+            memcpy(scales, &self.base_scales[0], who.limit * sizeof(float))
+            for place in range(periods.shape[0]):
+                period = periods[place]
+                for event in range(done, bounds[period + 1]):
+                    change = running[event]
+                    if change < n_changes:
+                        row = paths.word[change]
+                        share = progress(paths.first[change], paths.last[change], paths.first[change])
+                        for axis in range(n_axes):
+                            by_word[axis, row] += share * by_change[axis, change]
+                        scales[row] = self.scales[period, self.slots[row]]
+                done, weights[0], n_begun = bounds[period + 1], self.scale(query, period), 1
+                while n_begun < n_axes and paths.first[own + n_begun] <= period:
+                    change = own + n_begun
+                    weights[n_begun] = weights[0] * progress(paths.first[change], paths.last[change], period)
+                    n_begun += 1
+                self.scan(who, query, period, by_word, weights, n_begun, scales, &best[place, 0], best.shape[1])
+
+    cdef void scan(
+        self, Candidates who, Py_ssize_t query, Py_ssize_t period, float[:, ::1] by_word, const float *weights,
+        Py_ssize_t n_axes, const float *scales, Entry *best, Py_ssize_t topn,
+    ) noexcept nogil:
+        cdef:
+            const float *columns[AXES]
+            float sums[SCANNED]
+            float worst, cosine
+            int n_above
+            Py_ssize_t start = 0, axis, line, place, row, count, width
+        clear(best, topn)
+        worst = best[0].score
+        while start < who.limit:
+            count = min(<Py_ssize_t>SCANNED, who.limit - start)
+            width = (count + LINE_FLOATS - 1) // LINE_FLOATS * LINE_FLOATS
+            for axis in range(n_axes):
+                columns[axis] = &by_word[axis, start]
+            variant.weighted_sum(columns, weights, n_axes, width, sums)
+            for line in range(width // LINE_FLOATS):
+                # Most lines hold no contender, which the compiler's vector code finds out in a few steps.
+                n_above = 0
+                for place in range(line * LINE_FLOATS, (line + 1) * LINE_FLOATS):
+                    n_above += sums[place] * scales[start + place] > worst
+                if not n_above:
+                    continue
+                for place in range(line * LINE_FLOATS, min((line + 1) * LINE_FLOATS, count)):
+                    row, cosine = start + place, sums[place] * scales[start + place]
+                    if cosine > worst and row != query and self.admits(who, row, period):
+                        replace_worst(best, topn, Entry(cosine, row))
+                        worst = best[0].score
+            start += SCANNED
+        put_in_order(best, topn)
+
+    def nearest_by_paths(
+        self, candidates, Py_ssize_t query, const Py_ssize_t[::1] periods, Entry[:, ::1] best,
+        const float[:, ::1] directions, float[::1] vector,
+    ):
+        """Like `nearest_by_axes`, with a unit vector for each period, by walking along each word's own path."""
+        cdef:
+            Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
+            Paths paths = self.paths
+            Py_ssize_t row, place, period, reached, running = 0, topn = best.shape[1]
+            float cosine
+        with nogil:
+            for place in range(periods.shape[0]):
+                clear(&best[place, 0], topn)
+            for row in range(who.limit):
+                reached = 0
+                paths.fetch(row + 1, paths.n_periods)
+                for place in range(periods.shape[0]):
+                    period = periods[place]
+                    if row == query or not self.admits(who, row, period):
+                        continue
+                    while reached <= period:
+                        paths.advance(row, reached, &vector[0], &running)
+                        reached += 1
+                    cosine = product(&vector[0], &directions[place, 0], paths.size) * self.scale(row, period)
+                    if cosine > best[place, 0].score:
+                        replace_worst(&best[place, 0], topn, Entry(cosine, row))
+            for place in range(periods.shape[0]):
+                put_in_order(&best[place, 0], topn)
