@@ -1,8 +1,8 @@
 """Milliseconds for each public function and command on generated text of three sizes.
 
-Where a user could write the same in a line of gensim, NumPy or pandas, that line is timed too; "copy" is the time that
-the machine takes to copy one period's matrix, the least that anything which reads all vectors can cost. Reading text
-is in reading.py, and training in training.py.
+"copy" is the time that the machine takes to copy one period's matrix, the least that anything which reads all vectors
+can cost. Saving is timed beside gensim and NumPy here, and the queries are in queries.py. Reading text is in
+reading.py, and training in training.py.
 """
 
 import argparse
@@ -23,13 +23,18 @@ import timevec as tv
 SIZES = {"small": (300_000, 3000, 4), "medium": (3_000_000, 20_000, 12), "large": (12_000_000, 60_000, 40)}
 
 
-def calls(n_tokens: int, n_words: int, n_periods: int, folder: Path) -> dict[str, Callable[[], object]]:
-    still = generate(n_tokens, n_words, n_periods, 20)
-    corpus, truth = tv.evaluate.plant_changes(still, n_changes=40, n_frequency_only=0, strengths=[1])
+def planted(size: str) -> tuple[tv.Corpus, tv.Corpus, pd.DataFrame]:
+    """Generated text, the same with changes planted, and those."""
+    still = generate(*SIZES[size], 20)
+    return still, *tv.evaluate.plant_changes(still, n_changes=40, n_frequency_only=0, strengths=[1])
+
+
+def calls(size: str, folder: Path) -> dict[str, Callable[[], object]]:
+    still, corpus, truth = planted(size)
     model = tv.TimeWord2Vec(corpus, progress=False)
     word, others = model.most_changed(1).index[0], model.words[300:304]
     first, last = model.periods[0], model.periods[-1]
-    early, late = (model.at(period, min_count=0) for period in (first, last))
+    late = model.at(last, min_count=0)
     model_path, corpus_path = folder / "model", folder / "corpus"
     model.save(model_path)
     corpus.save(corpus_path)
@@ -45,12 +50,8 @@ def calls(n_tokens: int, n_words: int, n_periods: int, folder: Path) -> dict[str
         line = [sys.executable, "-m", "timevec", *map(str, arguments)]
         return lambda: subprocess.run(line, check=True, capture_output=True)
 
-    def distances() -> pd.Series:
-        before, after = early.get_normed_vectors(), late.get_normed_vectors()
-        return pd.Series(1 - np.vecdot(before, after), early.index_to_key).nlargest(20)
-
     return {
-        "copy": early.vectors.copy,
+        "copy": late.vectors.copy,
         "model.save": lambda: model.save(model_path),
         "  gensim: save one period": lambda: late.save(str(folder / "vectors")),
         "load": lambda: tv.load(model_path),
@@ -60,7 +61,6 @@ def calls(n_tokens: int, n_words: int, n_periods: int, folder: Path) -> dict[str
         "at": lambda: model.at(last),
         "most_changed": model.most_changed,
         "most_changed(start, end)": lambda: model.most_changed(start=first, end=last),
-        "  NumPy: two matrices": distances,
         "least_changed": model.least_changed,
         "change_scores": model.change_scores,
         "change_points": lambda: model.change_points(word),
@@ -69,10 +69,8 @@ def calls(n_tokens: int, n_words: int, n_periods: int, folder: Path) -> dict[str
         "self_similarity": lambda: model.self_similarity(others),
         "frequency_over_time": lambda: model.frequency_over_time(others),
         "neighbors_over_time": lambda: model.neighbors_over_time(word),
-        "  gensim: most_similar for each period": lambda: [late.most_similar(word) for _ in model.periods],
         "neighbor_changes": lambda: model.neighbor_changes(word),
         "temporal_analogy": lambda: model.temporal_analogy(word, first, last, min_count=0),
-        "  gensim: similar_by_vector": lambda: late.similar_by_vector(early[word]),
         "examples": lambda: tv.examples(model, corpus, word),
         "plot.similarity": drawn(tv.plot.similarity, word),
         "plot.self_similarity": drawn(tv.plot.self_similarity, others),
@@ -116,5 +114,5 @@ if __name__ == "__main__":
     table = {}
     for size in parser.parse_args().sizes:
         with tempfile.TemporaryDirectory() as scratch:
-            table[size] = {name: milliseconds(call) for name, call in calls(*SIZES[size], Path(scratch)).items()}
+            table[size] = {name: milliseconds(call) for name, call in calls(size, Path(scratch)).items()}
     print(pd.DataFrame(table).round(1).to_string())
