@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from timevec.corpus import Corpus
 from timevec.detect import _evidence
 from timevec.support.tasks import Cluster
+from timevec.support.threads import stop_if_cancelled
 from timevec.training.blocks import Floats
 
 Labels = NDArray[np.int32]
@@ -52,6 +53,7 @@ def count_words(
             total[rows_of(pieces)] += counts
         return total
     for pieces in runs:
+        stop_if_cancelled()
         counts = total[rows_of(pieces)]
         earlier, counts[0] = counts[0].copy(), 0  # the one label that a task can share with the last
         count(pieces, counts)[0] += earlier

@@ -11,6 +11,7 @@ from timevec.detect import Witnesses
 from timevec.detect.counting import task_tokens
 from timevec.frequency import _spread
 from timevec.support.tasks import Cluster
+from timevec.support.threads import stop_if_cancelled
 
 
 def count_witnesses(
@@ -28,6 +29,7 @@ def count_witnesses(
     runs = list(pairwise(np.flatnonzero(np.diff(tasks, prepend=-1, append=-1)).tolist()))
 
     def count(run: tuple[int, int]) -> NDArray[np.int32]:
+        stop_if_cancelled()
         return _spread.count_witnesses(tokens, starts, pieces[slice(*run)], labels, len(rows))[rows >= 0]
 
     found[rows[rows >= 0]] = sum(map(count, runs) if cluster is None else cluster.map(count, runs))
