@@ -103,8 +103,9 @@ def cases(
     with nogil:
         for at in range(owners.shape[0]):
             ahead = min(at + SENTENCES_AHEAD, owners.shape[0] - 1)
-            for line in range(3):
-                PREFETCH(&texts[0] + min(spans[ahead, 0] + 64 * line, spans[ahead, 1]))
+            if spans[ahead, 1] > spans[ahead, 0]:
+                for line in range(3):
+                    PREFETCH(&texts[min(spans[ahead, 0] + 64 * line, spans[ahead, 1] - 1)])
             if at == 0 or owners[at] != owners[at - 1]:
                 word, is_done = word_of(&spellings[0], &bounds[3 * owners[at]]), False
             if spans[at, 1] > spans[at, 0] and not is_done:
