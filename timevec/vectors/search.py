@@ -99,7 +99,7 @@ def _search(model: Parts) -> Search:
 
 @once_per_model
 def _running(model: Parts) -> tuple[np.ndarray, np.ndarray]:
-    return model.word_vectors.running()
+    return model.word_vectors.running(model.word_vectors.by_word.order)
 
 
 @latest_per_model

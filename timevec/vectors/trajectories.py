@@ -166,19 +166,19 @@ class Trajectories:
         moved : int array
             The rows of ``matrix`` that differ from the period before.
         """
-        matrix, places = self.base[self.moves], np.cumsum(self.moves) - 1
-        bounds, running = self.running()
+        matrix, places = self.base.compress(self.moves, axis=0), np.cumsum(self.moves) - 1
+        bounds, running = self.running(np.arange(len(self.word)))
         for start, end in pairwise(bounds):
-            current = self.by_word.order[running[start:end]]
+            current = running[start:end].astype(np.intp)
             slots, moved = places[self.word[current]], np.zeros(len(matrix), dtype=bool)
             add_rows(matrix, slots, self.vectors, current, 1 / self._durations(current))
             moved[slots] = True
             yield matrix, np.flatnonzero(moved)
 
-    def running(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return where each period starts in a list of the deltas that run in it, and that list, as in `by_word`."""
-        _, periods = self.spread(self.by_word.order)
-        places = np.repeat(np.arange(len(self.word), dtype=np.int32), self._durations(self.by_word.order))
+    def running(self, deltas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return where each period starts in a list of the places in ``deltas`` that run in it, and that list."""
+        _, periods = self.spread(deltas)
+        places = np.repeat(np.arange(len(deltas), dtype=np.int32), self._durations(deltas))
         # In the smallest type that holds them, periods are sorted by counting.
         order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
         return np.append(0, np.bincount(periods, minlength=self.n_periods).cumsum()), places[order]
