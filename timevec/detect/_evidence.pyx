@@ -1,10 +1,10 @@
 """From the uses of words to their evidence. Uses come word after word, and ``starts`` says where each word's begin."""
 
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
 import numpy as np
 
-from timevec._sgd_inner cimport LINE_FLOATS, PREFETCH, prefetch_floats
+from timevec._sgd_inner cimport LINE_FLOATS, PREFETCH
 from timevec.uses._fetching cimport USES_AHEAD
 from timevec.uses._sums cimport dots, sigmoids, weighted_sum
 
@@ -32,39 +32,30 @@ def count_words(
 
 
 def list_neighbors(
-    const int32_t[:, ::1] windows,
-    const int64_t[::1] starts,
-    const int64_t[::1] words,
-    const int32_t[::1] rows,
-    Py_ssize_t n_rows,
+    const int32_t[:, ::1] windows, const int64_t[::1] starts, const int64_t[::1] words, const int32_t[::1] rows
 ):
     cdef Py_ssize_t word, use, place, n_places = windows.shape[1]
-    cdef int32_t token, row, own, entry, first, is_missing, is_new, n_entries = 0, last = rows.shape[0] - 1
-    arrays = [np.empty(n, np.int32) for n in (windows.size + len(words) + 1, (len(windows), n_places), len(windows))]
-    cdef int32_t[::1] listed = arrays[0], ends = arrays[2], entry_of = np.full(n_rows, -1, np.int32)
+    cdef uint32_t token, unknown = rows.shape[0]
+    cdef int32_t row, entry, first, is_new, n_entries = 0
+    arrays = [np.empty(n, np.int32) for n in (windows.size + 1, (len(windows), n_places), len(windows))]
+    cdef int32_t[::1] listed = arrays[0], ends = arrays[2], entry_of = np.full(unknown + 1, -1, np.int32)
     cdef int32_t[:, ::1] entries = arrays[1]
     with nogil:
         for word in range(words.shape[0]):
-            if starts[word] == starts[word + 1]:
-                continue
-            own, first = words[word], n_entries
-            listed[first], entry_of[own], n_entries = own, first, first + 1
-            # Whether a token is missing or new cannot be foreseen, so masks take the place of branches.
+            first = n_entries
             for use in range(starts[word], starts[word + 1]):
+                # Whether a token is new cannot be foreseen, so a mask takes the place of a branch.
                 for place in range(n_places):
-                    token = windows[use, place]
-                    is_missing = (token | (last - token)) >> 31
-                    row = rows[token & ~is_missing]
-                    entries[use, place] = row ^ ((row ^ own) & (is_missing | row >> 31))
-            for use in range(starts[word], starts[word + 1]):
-                for place in range(n_places):
-                    row = entries[use, place]
-                    entry = entry_of[row]
+                    token = min(<uint32_t>windows[use, place], unknown)
+                    entry = entry_of[token]
                     is_new = (entry - first) >> 31
                     entry ^= (entry ^ n_entries) & is_new
-                    entries[use, place], entry_of[row], listed[n_entries] = entry, entry, row
+                    entries[use, place], entry_of[token], listed[n_entries] = entry, entry, token
                     n_entries -= is_new
                 ends[use] = n_entries
+            for entry in range(first, n_entries):
+                row = rows[listed[entry]] if <uint32_t>listed[entry] < unknown else -1
+                listed[entry] = words[word] if row < 0 else row
     return arrays[0][:n_entries], arrays[1], arrays[2]
 
 
@@ -87,6 +78,7 @@ def mean_contexts(
     const int32_t[:, ::1] entries,
     const int32_t[::1] ends,
     const int64_t[::1] starts,
+    const int64_t[::1] words,
     const float[::1] weights,
     const int32_t[::1] folds,
     const int32_t[::1] eras,
@@ -100,7 +92,7 @@ def mean_contexts(
     result = np.zeros(means.shape[0], np.float32)
     cdef:
         const float[:, ::1] directions = neighbors.directions, rates = neighbors.rates, styles = neighbors.styles
-        const float[:, ::1] words = neighbors.base.words, contexts = neighbors.base.contexts
+        const float[:, ::1] vectors = neighbors.base.words, contexts = neighbors.base.contexts
         const float[::1] changes = neighbors.changes
         bint is_held_still = changes is not None
         float[::1] pooled = result, surprises = np.zeros(listed.shape[0] + LINE_FLOATS, np.float32)
@@ -108,27 +100,28 @@ def mean_contexts(
         Py_ssize_t word, use, place, pool, own, row, entry, count, n_near, n_known = 0, n_fetched = 0, n_pools = 0
         const float *near[MOST_PLACES + 2]
         float says[MOST_PLACES + 2]
+        const float *vector
         const float *by_fold
         const float *by_era
         float total, say, weight
     with nogil:
         for word in range(starts.shape[0] - 1):
-            if starts[word] == starts[word + 1]:
-                continue
-            own, pool = listed[n_known], n_pools
-            surprises[n_known] = 0
-            n_known += 1
+            own, vector, pool = words[word], &vectors[words[word], 0], n_pools
             for use in range(starts[word], starts[word + 1]):
                 # The vectors are too many for the cache, and are asked for at an even pace well before their turn.
                 while n_fetched < min(ends[use] + NEIGHBORS_AHEAD, listed.shape[0]):
-                    prefetch_floats(&contexts[listed[n_fetched], 0], size)
-                    prefetch_floats(&directions[listed[n_fetched], 0], size)
+                    row = listed[n_fetched]
+                    for place in range(size // LINE_FLOATS):
+                        PREFETCH(&contexts[row, 0] + place * LINE_FLOATS)
+                        PREFETCH(&directions[row, 0] + place * LINE_FLOATS)
                     n_fetched += 1
                 for place in range(n_places if use + USES_AHEAD < entries.shape[0] else 0):
                     PREFETCH(&rates[listed[entries[use + USES_AHEAD, place]], folds[use + USES_AHEAD]])
                 while n_known < ends[use]:
                     count = min(ends[starts[word + 1] - 1] - n_known, LINE_FLOATS)
-                    find_surprises(&words[own, 0], &contexts[0, 0], size, &listed[n_known], count, &surprises[n_known])
+                    find_surprises(vector, &contexts[0, 0], size, &listed[n_known], count, &surprises[n_known])
+                    for entry in range(n_known, n_known + count):
+                        surprises[entry] *= listed[entry] != own
                     for entry in range(n_known, n_known + count * is_held_still):
                         surprises[entry] *= changes[listed[entry]] <= ratio * changes[own]
                     n_known += count

@@ -7,12 +7,14 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 import numpy as np
 
+from timevec._sgd_inner cimport prefetch_floats
 from timevec.readers._hashing cimport mix
 from timevec.uses._fetching cimport USES_AHEAD, prefetch_use
 
 cdef enum:
     MOST_PLACES = 64
     SEARCHES = 32  # that advance together, so that none waits for memory alone
+    PIECES_FOR_A_USE = 32  # four cache lines, which take less time in order than one search out of it
 
 
 def pieces_at(const int64_t[::1] piece_starts, const int64_t[::1] positions):
@@ -20,6 +22,9 @@ def pieces_at(const int64_t[::1] piece_starts, const int64_t[::1] positions):
     cdef int64_t[::1] pieces = result
     cdef Py_ssize_t first = 0, end, use, left, half
     with nogil:
+        # Where the searches will meet most of the pieces anyway, those come into the cache much sooner in order.
+        if piece_starts.shape[0] < PIECES_FOR_A_USE * positions.shape[0]:
+            prefetch_floats(<const float *>&piece_starts[0], 2 * piece_starts.shape[0])
         while first < positions.shape[0]:
             left, end = piece_starts.shape[0] - 1, min(first + SEARCHES, positions.shape[0])
             while left > 1:

@@ -92,19 +92,21 @@ class Neighbors:
             by_era = np.zeros((eras[-1] + 1, len(words)), np.float32)
             np.add.at(by_era, eras, corpus.counts_of(words))
             shares = np.maximum(by_era.sum(axis=0), 1) / max(by_era.sum(), 1)
-            fold_rates, expected = np.ones((tuning.FOLDS, len(words))), np.outer(by_era.sum(axis=1), shares)
+            fold_rates, expected = np.ones((tuning.FOLDS, 1)), np.outer(by_era.sum(axis=1), shares)
         else:
             shares, fold_rates, by_era, expected = _rates(corpus, rows, len(words), witnesses, eras, cluster)
         weights = tuning.FUNCTION_WORD_SHARE / (tuning.FUNCTION_WORD_SHARE + shares)
-        rates = np.vstack([weights * fold_rates, undone(by_era, expected)])
+        rates = np.empty((len(words), tuning.FOLDS + len(by_era)), np.float32)
+        np.multiply(fold_rates.T, weights[:, None], out=rates[:, : tuning.FOLDS])
+        rates[:, tuning.FOLDS :] = undone(by_era, expected).T
+        del fold_rates  # as large as the vectors that follow
         directions = padded(half_whitened(cosine.unit(base.words), weights * shares))
-        rates = np.ascontiguousarray(rates.T, np.float32)
         styles = padded(np.zeros((len(by_era) * tuning.FOLDS, base.words.shape[1])))
         return cls(rows, directions, Embedding(*map(padded, base)), rates, eras, styles)
 
     @cached_property
     def known_rows(self) -> Labels:
-        """``rows`` without the run of -1 at its end: the many rare words there would each cost a wait for memory."""
+        """``rows`` without the run of -1 at its end: those are most of the corpus's words."""
         return self.rows[: len(self.rows) - np.argmax(self.rows[::-1] >= 0)]
 
     def cells_of(self, witnesses: Witnesses, pieces: NDArray[np.intp]) -> tuple[Labels, Labels]:
@@ -208,11 +210,9 @@ def gather_evidence(
         pieces, folds = pieces.take(members), folds.take(members)
     by_distance = 1 / np.arange(1, tuning.REACH + 1, dtype=np.float32)
     vectors = padded_matrix(len(pieces), neighbors.directions.shape[1])
-    listed = _evidence.list_neighbors(
-        windows, starts, rows.astype(np.int64), neighbors.known_rows, len(neighbors.rates)
-    )
+    words = rows.astype(np.int64)
     weights = _evidence.mean_contexts(
-        *listed, starts, weights, own_folds, eras, pools,
-        neighbors, np.append(by_distance[::-1], by_distance), tuning.FOLDS, tuning.SPILL_RATIO, vectors,
+        *_evidence.list_neighbors(windows, starts, words, neighbors.known_rows), starts, words, weights, own_folds,
+        eras, pools, neighbors, np.append(by_distance[::-1], by_distance), tuning.FOLDS, tuning.SPILL_RATIO, vectors,
     )  # fmt: skip
     return Evidence(pool_starts, vectors, weights, pieces, folds, n_uses)

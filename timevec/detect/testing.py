@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ from timevec.detect.inflation import Inflation
 from timevec.detect.significance import Contrasts, Doubles, q_values, surest_contrasts
 from timevec.detect.witnesses import Labels, Witnesses, eras_of
 from timevec.support.tasks import Cluster, run_tasks
+from timevec.support.threads import map_in_threads
 from timevec.training import Embedding, Monitor
 from timevec.uses import UseSample
 from timevec.uses.space import padded
@@ -25,6 +28,7 @@ _BATCH_USES = 2**14  # their vectors stay in the processor's cache
 _STEP_USES = 2**21  # a checkpoint can be saved after each such step
 _BATCHES_IN_A_TASK = 32
 _USES_FOR_A_WORD = 100  # what a word's folds cost in time and memory, whatever its uses
+_USES_FOR_A_TESTED_WORD = 10  # less, as the test holds the folds of one word at a time
 # Which words the placebo needs is known only after the test. With this many uses, it is cheaper to try every word
 # while its evidence is at hand than to gather it again for those that are drawn.
 _USES_FOR_AN_EARLY_PLACEBO = 400
@@ -53,8 +57,12 @@ class Testimony:
         cluster: Cluster | None = None,
     ) -> Self:
         """Sample up to ``most`` uses of each of ``words``, whose vectors are ``base``."""
-        neighbors = Neighbors.of(corpus, words, base, witnesses, cluster)
-        sample = UseSample(corpus, words, most, workers, cluster=cluster)
+        parts: list[Callable[[], Any]] = [
+            partial(UseSample, corpus, words, most, workers, cluster=cluster),
+            partial(Neighbors.of, corpus, words, base, witnesses, cluster),
+        ]
+        # Much of either takes only one thread, so they run side by side.
+        sample, neighbors = map_in_threads(call, parts, workers if cluster is None else 1)
         plain = cls(corpus, sample, witnesses, neighbors, workers, cluster)
         return plain._with_styles(plain._common_words())
 
@@ -132,7 +140,7 @@ class Testimony:
             return own
 
         steps = [
-            self.sample.batches(step, _BATCH_USES, _USES_FOR_A_WORD)
+            self.sample.batches(step, _BATCH_USES, _USES_FOR_A_TESTED_WORD)
             for step in self.sample.batches(rows, _STEP_USES, _USES_FOR_A_WORD)
         ]
         with monitor.bar(stage, len(rows), "words") as bar:

@@ -4,7 +4,7 @@
 """
 
 # Witnesses
-FOLDS = 64  # witnesses are bundled into this many; the test's cost grows with the square
+FOLDS = 64  # witnesses are bundled into this many, at most 128; the test's cost grows with the square
 MOST_ERAS = 12  # documents are linked within an era, which must be long enough to hold an author's run
 PAIRS_OF_PARTS = 12_000_000  # compared in all, which takes about a second: 1,000 parts in each of 12 eras
 PROFILE_COLUMNS = 2048  # the commonest words; rarer ones share their columns
