@@ -7,10 +7,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+import timevec as tv
 from timevec.measure import _capitals, _contexts, _dating, _sides, _stretches
 from timevec.measure.contexts import Contexts
 from timevec.measure.series import Series
 from timevec.measure.sides import Sides
+from timevec.uses import ContextSpace, Uses
 
 N_FOLDS = 5
 
@@ -49,15 +51,19 @@ def pooled(contexts, own, keys):
     return weights @ contexts.vectors[own] / weights.sum(axis=1, keepdims=True), weights.sum(axis=1)
 
 
-def test_a_vector_gains_its_next_words_and_loses_the_style():
-    random, n_uses = np.random.default_rng(0), 37
-    shapes = (n_uses, 20), (4, 5), (3, 32), (32,)
-    narrow, table, era_means, drift = (random.normal(0, 0.2, shape).astype(np.float32) for shape in shapes)
-    tokens, eras = random.integers(-1, 5, (n_uses, 2), np.int32), random.integers(0, 3, n_uses, np.int32)
-    rows, vectors = np.int32([2, -1, 0, 3, 1]), np.pad(narrow, ((0, 0), (0, 12)))
-    _contexts.widen(vectors, 20, tokens, rows, table, eras, era_means, drift)
-    nexts = table[rows[tokens]] * ((tokens >= 0) & (rows[tokens] >= 0))[..., None]
-    expected = np.hstack([narrow, nexts.reshape(n_uses, -1), np.zeros((n_uses, 2))]) - era_means[eras]
+@pytest.mark.parametrize("size", [5, 16, 20])
+def test_a_vector_gains_its_next_words_and_loses_the_style(size):
+    random = np.random.default_rng(0)
+    sentences = [(2000, random.choice([*"abcdefgh"], length).tolist()) for length in [1, 2, 30, 1, 4, 9, 2]]
+    corpus = tv.Corpus(sentences, period=None)
+    space = ContextSpace(corpus, [*"fedcba"], random.normal(size=(6, size)), np.arange(1, 7))
+    uses = Uses.at(corpus, np.arange(len(corpus.tokens)))
+    table, era_means, drift = (random.normal(0, 0.2, shape).astype(np.float32) for shape in [(6, 5), (3, 32), 32])
+    tokens, eras = uses.tokens_at([-1, 1]), random.integers(0, 3, len(uses), np.int32)
+    vectors = _contexts.widened(space.surroundings(uses), size, tokens, table, eras, era_means, drift)
+    nexts = table[space.rows[tokens]] * ((tokens >= 0) & (space.rows[tokens] >= 0))[..., None]
+    expected = np.hstack([space.vectors(uses), *nexts.swapaxes(0, 1), np.zeros((len(uses), 22 - size))])
+    expected -= era_means[eras]
     np.testing.assert_allclose(vectors, expected - np.outer(expected @ drift, drift), atol=1e-5)
 
 

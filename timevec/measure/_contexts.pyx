@@ -1,58 +1,65 @@
 """The vectors of uses, and their means. Nothing here checks bounds. ``starts`` marks out each word's uses."""
 
 from libc.stdint cimport int32_t
-from libc.string cimport memcpy
 
 from timevec._sgd_inner cimport LINE_FLOATS, prefetch_floats
 from timevec.measure._runs cimport addresses, total_of
 from timevec.uses._sums cimport add_scaled, dot, weighted_sum
+from timevec.uses._uses cimport BLOCK, Surroundings
 
 import numpy as np
 
-cdef enum:
-    BLOCK = 16  # uses that take each step together, so that none waits for its own last result
+from timevec.training.blocks import padded_matrix
 
 
-def widen(
-    float[:, ::1] vectors,
+def widened(
+    Surroundings surroundings,
     Py_ssize_t size,
     const int32_t[:, :] next_tokens,
-    const int32_t[::1] rows,
     const float[:, ::1] next_table,
     const int32_t[::1] eras,
     const float[:, ::1] era_means,
     const float[::1] drift,
 ):
-    """After the first ``size`` numbers of each vector, write the table's rows for its two next neighbours. Then take
-    out the mean of its era, and ``drift`` times its product with that."""
-    cdef Py_ssize_t n_uses = vectors.shape[0], width = vectors.shape[1], extra = next_table.shape[1]
-    cdef Py_ssize_t block, first, last, use, side
+    """Return each use's unit vector, of ``size`` numbers, followed by the table's rows for its two next neighbours,
+    less the mean of its era, and less ``drift`` times its product with that."""
+    cdef Py_ssize_t n_uses = eras.shape[0], width = drift.shape[0], extra = next_table.shape[1]
+    result = padded_matrix(n_uses, width, zeros=False)
+    cdef float[:, ::1] out = result, sums = padded_matrix(BLOCK, width)
+    cdef const float[::1] means_along = np.dot(era_means, drift), nothing = np.zeros(extra, np.float32)
+    cdef Py_ssize_t block, first, n_members, member, side, at
     cdef const float *nexts[BLOCK][2]
     cdef const float *parts[3]
     cdef float factors[3]
+    cdef float lengths[BLOCK]
     cdef float along[BLOCK]
-    cdef const float[::1] means_along = np.dot(era_means, drift)
-    cdef int32_t token
-    factors[0], factors[1], parts[2] = 1, -1, &drift[0]
+    cdef float length
+    cdef int32_t token, row
+    factors[1], parts[2] = -1, &drift[0]
     with nogil:
         for block in range((n_uses + BLOCK - 1) // BLOCK):
-            first, last = block * BLOCK, min((block + 1) * BLOCK, n_uses)
-            for use in range(first, last):
-                prefetch_floats(&vectors[use, 0], width)
+            first, n_members = block * BLOCK, min(BLOCK, n_uses - block * BLOCK)
+            for member in range(n_members):
+                prefetch_floats(&out[first + member, 0], width)
                 for side in range(2):
-                    token, nexts[use - first][side] = next_tokens[use, side], NULL
-                    if token >= 0 and rows[token] >= 0:
-                        nexts[use - first][side] = &next_table[rows[token], 0]
-                        prefetch_floats(nexts[use - first][side], extra + LINE_FLOATS)
-            for use in range(first, last):
+                    token = next_tokens[first + member, side]
+                    row = surroundings.rows[token] if token >= 0 else -1
+                    nexts[member][side] = &next_table[row, 0] if row >= 0 else &nothing[0]
+                    prefetch_floats(nexts[member][side], extra + LINE_FLOATS)
+            surroundings.read(first, n_members, sums, lengths)
+            # The next words take on the sum's length, so that one division serves the whole row.
+            for member in range(n_members):
+                lengths[member] = length = lengths[member] if lengths[member] > 0 else 1
                 for side in range(2):
-                    if nexts[use - first][side] != NULL:
-                        memcpy(&vectors[use, size + side * extra], nexts[use - first][side], extra * sizeof(float))
-            for use in range(first, last):
-                along[use - first] = dot(&vectors[use, 0], &drift[0], width) - means_along[eras[use]]
-            for use in range(first, last):
-                parts[0], parts[1], factors[2] = &vectors[use, 0], &era_means[eras[use], 0], -along[use - first]
-                weighted_sum(parts, factors, 3, width, &vectors[use, 0])
+                    for at in range(extra):
+                        sums[member, size + side * extra + at] = length * nexts[member][side][at]
+            for member in range(n_members):
+                along[member] = dot(&sums[member, 0], &drift[0], width) / lengths[member]
+            for member in range(n_members):
+                parts[0], parts[1] = &sums[member, 0], &era_means[eras[first + member], 0]
+                factors[0], factors[2] = 1 / lengths[member], means_along[eras[first + member]] - along[member]
+                weighted_sum(parts, factors, 3, width, &out[first + member, 0])
+    return result
 
 
 def pool_runs(

@@ -97,11 +97,10 @@ class ContextReader:
         return contexts
 
     def _vectors(self, uses: Uses, next_tokens: np.ndarray, periods: np.ndarray) -> Floats:
-        space = self.space
-        vectors = space.vectors(uses, width=len(self._drift))
-        next_words = next_tokens, space.rows, self._next_table
-        _contexts.widen(vectors, space.vector_size, *next_words, self._eras[periods], self._era_means, self._drift)
-        return vectors
+        style = self._eras[periods], self._era_means, self._drift
+        return _contexts.widened(
+            self.space.surroundings(uses), self.space.vector_size, next_tokens, self._next_table, *style
+        )
 
     def _style(self, workers: int) -> tuple[Floats, Floats]:
         """Return the mean use of each era, and the main direction of their drift, as long as the part to take out."""

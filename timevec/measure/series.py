@@ -57,7 +57,7 @@ class Series(Entries):
         is_first[contexts.starts] = True
         firsts = np.flatnonzero(is_first)
         starts = firsts.searchsorted(contexts.starts)
-        departures = padded_matrix(len(firsts) - 1, contexts.vectors.shape[1])
+        departures = padded_matrix(len(firsts) - 1, contexts.vectors.shape[1], zeros=False)
         weights, variances = _contexts.pool_runs(contexts.vectors, contexts.weights, firsts, starts, departures)
         # Uses that are all alike have no variance, and must still not be divided by it.
         return cls(starts, contexts.periods[firsts[:-1]], firsts, departures, weights, np.maximum(variances, 1e-3))

@@ -21,11 +21,14 @@ _PRODUCTS_PER_CALL = 4e9  # keeps a kernel call well under a second, so that Ctr
 MAX_TOKENS_READ = 10**12  # in all epochs; a plan for more would itself take gigabytes, and its training weeks
 
 
-def padded_matrix(n_rows: int, vector_size: int) -> Floats:
-    """A matrix of zeros whose rows start on cache lines, as the kernel needs them: (n_rows, at least vector_size)."""
+def padded_matrix(n_rows: int, vector_size: int, zeros: bool = True) -> Floats:
+    """A matrix whose rows start on cache lines, as the kernel needs them: (n_rows, at least vector_size).
+
+    Without ``zeros`` it is left unwritten.
+    """
     line = _sgd_inner.ROW_ALIGNMENT
     stride = -(-vector_size // line) * line
-    memory = np.zeros(n_rows * stride + line, np.float32)
+    memory = (np.zeros if zeros else np.empty)(n_rows * stride + line, np.float32)
     skip = -memory.ctypes.data // memory.itemsize % line
     return memory[skip : skip + n_rows * stride].reshape(n_rows, stride)
 

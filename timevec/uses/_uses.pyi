@@ -14,16 +14,17 @@ def draw(
     positions: np.ndarray,
     sentences: np.ndarray,
 ) -> None: ...
-def add_vectors(
-    tokens: np.ndarray,
-    starts: np.ndarray,
-    rows: np.ndarray,
-    table: np.ndarray,
-    by_distance: np.ndarray,
-    positions: np.ndarray,
-    sentences: np.ndarray,
-    length: int,
-    targets: np.ndarray,
-    sums: np.ndarray,
-    counts: np.ndarray,
-) -> None: ...
+
+class Surroundings:
+    def __init__(
+        self,
+        tokens: np.ndarray,
+        starts: np.ndarray,
+        rows: np.ndarray,
+        table: np.ndarray,
+        by_distance: np.ndarray,
+        positions: np.ndarray,
+        sentences: np.ndarray,
+        length: int,
+    ) -> None: ...
+    def add_up(self, targets: np.ndarray, sums: np.ndarray, counts: np.ndarray) -> None: ...

@@ -74,15 +74,9 @@ class ContextSpace:
         model = result_of(model)
         return cls(corpus, model.words, usual_vectors(model), model.word_counts)
 
-    def vectors(self, uses: Uses, by_distance: Floats = _BY_DISTANCE, width: int | None = None) -> Floats:
-        """Return each use's unit vector, of shape (uses, vector_size); zero if it has no known neighbour.
-
-        With a ``width`` the rows are `padded`, to at least that.
-        """
-        shape = len(uses), max(self.vector_size, width or 0)
-        vectors = np.zeros(shape, np.float32) if width is None else padded_matrix(*shape)
-        self._add(uses, np.arange(len(uses)), vectors, by_distance)
-        return vectors
+    def vectors(self, uses: Uses, by_distance: Floats = _BY_DISTANCE) -> Floats:
+        """Return each use's unit vector, of shape (uses, vector_size); zero if it has no known neighbour."""
+        return self.add_up(uses, np.arange(len(uses)), len(uses), by_distance)[0]
 
     def neighbors(self, uses: Uses) -> tuple[NDArray[np.int32], Floats]:
         """Return the rows of the words that make up each use's vector, and their weights: both (uses, 16).
@@ -94,23 +88,25 @@ class ContextSpace:
         rows = np.where((tokens >= 0) & is_other, self.rows[tokens], np.int32(-1))
         return rows, self.weights[rows] * (rows >= 0) * np.r_[_BY_DISTANCE[::-1], _BY_DISTANCE]
 
-    def add_up(self, uses: Uses, targets: np.ndarray, n_targets: int) -> tuple[Floats, Floats]:
+    def add_up(
+        self, uses: Uses, targets: np.ndarray, n_targets: int, by_distance: Floats = _BY_DISTANCE
+    ) -> tuple[Floats, Floats]:
         """Return the sum of the vectors, and their number, for each target. A use whose target is -1 is left out."""
+        if len(targets) != len(uses):
+            raise ValueError(f"the {len(uses)} uses must have one target each, got {len(targets)}")
         if targets.max(initial=-1) >= n_targets:
             raise ValueError(f"targets must be less than {n_targets}, got {targets.max()}")
-        sums = np.zeros((n_targets, self.vector_size), np.float32)
-        return sums, self._add(uses, targets, sums, _BY_DISTANCE)
+        sums, counts = np.zeros((n_targets, self.vector_size), np.float32), np.zeros(n_targets, np.float32)
+        self.surroundings(uses, by_distance).add_up(np.ascontiguousarray(targets, np.int64), sums, counts)
+        return sums, counts
 
-    def _add(self, uses: Uses, targets: np.ndarray, sums: Floats, by_distance: Floats) -> Floats:
-        if len(uses.corpus.words) != len(self.rows) or len(targets) != len(uses):
-            raise ValueError("the uses must come from this space's corpus, and have one target each")
-        counts = np.zeros(len(sums), np.float32)
+    def surroundings(self, uses: Uses, by_distance: Floats = _BY_DISTANCE) -> _uses.Surroundings:
+        """What a compiled loop needs to work out the vectors of ``uses``, a few at a time."""
+        if len(uses.corpus.words) != len(self.rows):
+            raise ValueError("the uses must come from this space's corpus")
         text = uses.corpus.tokens, uses.corpus.sentence_starts, self.rows
-        positions, sentences, targets = (
-            np.ascontiguousarray(array, np.int64) for array in (uses.positions, uses.sentences, targets)
-        )
-        _uses.add_vectors(*text, self._table, by_distance, positions, sentences, uses.length, targets, sums, counts)
-        return counts
+        positions, sentences = (np.ascontiguousarray(array, np.int64) for array in (uses.positions, uses.sentences))
+        return _uses.Surroundings(*text, self._table, by_distance, positions, sentences, uses.length)
 
 
 def usual_vectors(model: TemporalVectors) -> Floats:

@@ -25,6 +25,18 @@ cdef struct Problem:
     double *force
 
 
+cdef inline double squared_length(const double *vector, Py_ssize_t size) noexcept nogil:
+    """In four sums, as each addition to one must wait for the last."""
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t group, at
+    for group in range(size // 4):
+        for at in range(4):
+            sums[at] += vector[4 * group + at] * vector[4 * group + at]
+    for at in range(size - size % 4, size):
+        sums[0] += vector[at] * vector[at]
+    return sums[0] + sums[1] + sums[2] + sums[3]
+
+
 cdef double sweep(Problem *problem, const Py_ssize_t *splits, Py_ssize_t n_splits, Py_ssize_t *worst) noexcept nogil:
     """Set each of the jumps at `splits` to its best value given the others, and return the largest move.
 
@@ -44,21 +56,20 @@ cdef double sweep(Problem *problem, const Py_ssize_t *splits, Py_ssize_t n_split
         split = splits[index]
         jump = problem.jumps + split * size
         before, after = problem.before[split], problem.after[split]
-        squares = moved = 0
         for column in range(size):
             problem.later[column] -= after * jump[column]
             value = after * problem.earlier[column] + before * problem.later[column]
             problem.force[column] = problem.pull[split * size + column] - value / problem.total
-            squares += problem.force[column] * problem.force[column]
+        squares = squared_length(problem.force, size)
         kept = 1 - problem.penalty[split] / sqrt(squares) if squares > problem.penalty[split] ** 2 else 0
         kept *= problem.total / (before * after)
         for column in range(size):
             value = kept * problem.force[column]
-            moved += (value - jump[column]) ** 2
+            problem.force[column] = value - jump[column]
             if worst == NULL:
                 jump[column] = value
             problem.earlier[column] += before * jump[column]
-        moved *= before * after / problem.total
+        moved = squared_length(problem.force, size) * before * after / problem.total
         if moved > largest:
             largest = moved
             if worst != NULL:
