@@ -4,7 +4,6 @@ import psutil
 import pytest
 
 import timevec as tv
-from timevec.solvers.fused import refit
 
 SMALL = {"vector_size": 20, "epochs": 2, "workers": 1, "progress": False}
 
@@ -40,25 +39,11 @@ def assert_same_findings(model, other):
 def test_the_findings_are_those_of_one_machine_and_only_paths_are_sent(corpus, alone, wire, tmp_path):
     model = tv.TimeWord2Vec(corpus, executor=wire, work_folder=tmp_path, **SMALL)
     assert_same_findings(model, alone)
+    assert model.losses == alone.losses
     assert len(wire.sizes) > 40
     assert max(wire.sizes) < 2000
     assert model.executor is None
     assert not list(tmp_path.iterdir())
-
-
-def test_a_large_corpus_is_refitted_in_wide_rounds_here_or_there(corpus, alone, wire, monkeypatch):
-    monkeypatch.setattr("timevec.detect.tuning.TOKENS_WORTH_READING", 1000)
-    monkeypatch.setattr("timevec.detect.tuning.FEWEST_ROUNDS", 16)
-    for name in ("BLOCK_TOKENS", "SMALLEST_BLOCK"):
-        monkeypatch.setattr(refit, name, 1000)
-    here, there = (tv.TimeWord2Vec(corpus, executor=executor, **SMALL) for executor in (None, wire))
-    assert_same_findings(there, here)
-    assert there.losses == here.losses
-    assert len(wire.sizes) > 2 * 16 * 3 + 40
-    # The words end where the narrow rounds take them, which is far from where they start.
-    rows = [alone.words.index(f"sudden{number}") for number in range(4)]
-    wide, narrow = ((model.word_vectors.at(-1) - model.word_vectors.at(0))[rows] for model in (here, alone))
-    assert (np.linalg.norm(wide - narrow, axis=1) < 0.5 * np.linalg.norm(narrow, axis=1)).all()
 
 
 def test_a_killed_dask_worker_costs_only_its_task(corpus, alone, client, tmp_path):

@@ -91,9 +91,10 @@ RAMP_COST = 6.0  # as a chi-squared with one degree of freedom
 SUMMED_RATE = 20.0
 LARGEST_RATE = 0.02
 MOST_REFIT_PERIODS = 400  # with more, neighbours are trained as one, which blurs a step by a 400th of the text at most
-TOKENS_WORTH_READING = 100_000_000  # by the refit, in all its passes over a smaller corpus
+USES_TO_REFIT = 16_000  # of a word; the commonest UN words then have a cosine of 0.996 with a fit to all their uses
+USES_OF_ALL_TO_REFIT = 50_000_000  # where very many words move they share these, down to USES_PER_WORD each
+VISITS_FOR_A_KNOT = 2000  # one with fewer uses gets further passes, to average out the noise samples
 MOST_PASSES = 4
-FEWEST_ROUNDS = 40
 
 # Heydays
 HEYDAY_SHARPNESS = 1.0  # as if all uses fell in 1/e of the text; 0.25 adds under 0.01 on UN analogies

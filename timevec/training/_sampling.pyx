@@ -6,15 +6,10 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from timevec._sgd_inner cimport LINE_FLOATS, PREFETCH
 from timevec.readers._hashing cimport mix
+from timevec.training._draws cimport from_alias_table, is_kept
 
 cdef enum:
     SENTENCES_AHEAD = 16  # how far ahead of their use scattered sentences are fetched
-
-
-cdef inline uint64_t next_random(uint64_t *state) noexcept nogil:
-    """A linear congruential step with Knuth's constants: one multiplication, and only its high bits are used."""
-    state[0] = state[0] * 6364136223846793005ULL + 1442695040888963407ULL
-    return state[0]
 
 
 def expand_runs(
@@ -74,7 +69,7 @@ def subsample(
             for at in range(sentence_starts[sentences[index]], sentence_starts[sentences[index] + 1]):
                 text[0, n_kept] = lookup[tokens[at], 0]
                 text[1, n_kept] = begin
-                n_kept += (next_random(&state) >> 33) < lookup[tokens[at], 1]
+                n_kept += is_kept(lookup[tokens[at], 1], &state)
             n_kept -= n_kept - begin == 1
         end = n_kept
         for at in range(n_kept - 1, -1, -1):
@@ -124,13 +119,9 @@ def draw_noise(const uint32_t[:, ::1] table, Py_ssize_t n_draws, uint64_t seed):
     drawn = np.empty(n_draws, np.int32)
     cdef:
         int32_t[::1] out = drawn
-        uint64_t state = mix(seed), size = table.shape[0], bits, column, choice
+        uint64_t state = mix(seed)
         Py_ssize_t index
     with nogil:
         for index in range(n_draws):
-            bits = next_random(&state)
-            column = ((bits >> 32) * size) >> 32
-            # The sign of a difference picks the outcome; a comparison would become a branch that cannot be predicted.
-            choice = (<uint64_t><uint32_t>(bits ^ (bits >> 32)) - table[column, 0]) >> 63
-            out[index] = table[column, 2 - choice]
+            out[index] = from_alias_table(&table[0, 0], table.shape[0], &state)
     return drawn

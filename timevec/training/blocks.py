@@ -69,20 +69,19 @@ class Sampler:
         # gensim reads a sample of 1 or more as the count above which words are thinned.
         threshold *= (3 + 5**0.5) / 2 if settings.sample >= 1 else 1
         self.keep = np.minimum(1, np.sqrt(threshold / used) + threshold / used) if threshold else np.ones(len(counts))
-        self.usage = self.keep * counts / (self.keep * counts).sum()  # each word's share of the kept tokens
         # Noise is drawn from a block's or a period's own tokens with these weights, which over the whole text gives
         # counts ** ns_exponent. A word that grows more common thus grows as noise in step, and moves no other word.
         self._noise_per_token = used ** (settings.ns_exponent - 1) / self.keep
         known = corpus_rows >= 0
-        self._lookup = np.zeros((len(corpus_rows), 2), np.uint32)
-        self._lookup[known] = np.column_stack([corpus_rows[known], self.keep[corpus_rows[known]] * 2**31])
+        self.lookup = np.zeros((len(corpus_rows), 2), np.uint32)  # each word's row, and its chance to be kept
+        self.lookup[known] = np.column_stack([corpus_rows[known], self.keep[corpus_rows[known]] * 2**31])
 
     def block(self, sentences: NDArray[np.int64], random: np.random.Generator) -> Block:
         """Subsample the given sentences."""
         corpus = self._corpus
         seed = random.bit_generator.random_raw()
         return Block(
-            *_sampling.subsample(corpus.tokens, corpus.sentence_starts, sentences, self._lookup, self.n_rows, seed)
+            *_sampling.subsample(corpus.tokens, corpus.sentence_starts, sentences, self.lookup, self.n_rows, seed)
         )
 
     def noise_shares(self, rows: Rows, kept_counts: NDArray) -> NDArray[np.float64]:

@@ -1,5 +1,6 @@
 """What watches a training run: the progress bar, the losses, the callbacks and the checkpoint."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -43,6 +44,13 @@ class Monitor:
             yield step
             if checkpoint and (checkpoint.is_due() or step + 1 == n_steps):
                 checkpoint.save(stage, arrays, {"steps": step + 1})
+
+    def end_epoch(self, stage: str, loss: float, n_pairs: float, n_read: float, n_trained: float) -> None:
+        """Note an epoch's summed loss over so many pairs, and the tokens that it read and trained."""
+        self.losses[stage].append(loss / n_pairs if n_pairs else math.nan)
+        self.tokens_read += int(n_read)
+        self.tokens_trained += int(n_trained)
+        self.on_epoch_end(stage)
 
     def bar(self, stage: str, total: float, unit: str = "tokens") -> tqdm:
         """A progress bar that appears only if its stage takes a noticeable time."""

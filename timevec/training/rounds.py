@@ -74,9 +74,6 @@ class Stage:
         Given a period and rows, what to multiply their learning rates by. With moving contexts, only 0 and 1.
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
-    spread_evenly
-        Whether a round's blocks come from all periods by their size. A word that one period favours is then rare in
-        the other lanes, and is damped less.
     """
 
     name: str
@@ -86,7 +83,6 @@ class Stage:
     settings: Settings
     row_rates: Callable[[int, Rows], Floats] | None = None
     crowding: float = 1
-    spread_evenly: bool = False
 
     def __post_init__(self) -> None:
         self._stores = [self.words] if isinstance(self.contexts, FrozenContexts) else [self.words, self.contexts]
@@ -110,12 +106,8 @@ class Stage:
                     bar.update(sizes[number])
                     if checkpoint and (checkpoint.is_due() or number + 1 == len(plan)):
                         checkpoint.save(self.name, arrays, {"rounds": number + 1, "totals": totals.tolist()})
-                loss, n_pairs, n_read, n_trained = totals[epoch].tolist()
-                losses.append(loss / n_pairs if n_pairs else math.nan)
-                monitor.tokens_read += int(n_read)
-                monitor.tokens_trained += int(n_trained)
+                monitor.end_epoch(self.name, *totals[epoch].tolist())
                 bar.set_postfix(loss=f"{losses[-1]:.3f}", refresh=False)
-                monitor.on_epoch_end(self.name)
 
     def _train_round(self, round_: Round, number: int, threads: Threads, workers: int) -> NDArray[np.float64]:
         blocks = threads.map(lambda lane: self._train_block(round_, number, lane), range(len(round_.passages)))
@@ -135,14 +127,14 @@ class Stage:
         threads.map(merge, range(len(self._stores) * n_parts))
         return np.sum([block.totals for block in blocks], axis=0)
 
-    def _train_block(self, round_: Round, number: int, lane: int, buffer: int | None = None) -> _Trained:
-        """The displacements hold until the next block with this ``buffer``, which by default is the lane's own."""
+    def _train_block(self, round_: Round, number: int, lane: int) -> _Trained:
+        """The displacements hold until the lane's next block."""
         passage, settings = round_.passages[lane], self.settings
         random = np.random.default_rng([settings.seed, number, lane, *self.name.encode()])
         block = self.sampler.block(passage.text.sentences(passage.start, passage.stop, random), random)
         if not block.n_tokens:
             return _Trained(passage.period, [], (0, 0, 0, 0))
-        copies = self._lane_buffers(lane if buffer is None else buffer, len(block.rows))
+        copies = self._lane_buffers(lane, len(block.rows))
         for store, (before, after) in zip(self._stores, copies, strict=True):
             store.read(passage.period, block.rows, before, after)
         words = copies[0][1]
@@ -180,13 +172,9 @@ class Stage:
         updates = [block.counts * (1.0 + negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * negative * self.sampler.noise_shares(block.rows, block.counts))
-        crowd: float | Floats = lanes * self.crowding
-        if self.spread_evenly:
-            elsewhere = np.minimum(self.sampler.usage[block.rows] * block.n_tokens / block.counts, 1)
-            crowd = (1 + (crowd - 1) * elsewhere).astype(np.float32)
         displacements = []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
-            factors, along, direction = damping(partner, rates * pairs, crowd)
+            factors, along, direction = damping(partner, rates * pairs, lanes * self.crowding)
             exposures = rates * n_updates.astype(np.float32)
             displacements.append(
                 Displacement(block.rows, before, after, factors * (rates > 0), along, direction, exposures)

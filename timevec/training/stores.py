@@ -1,6 +1,6 @@
 """Where a block's vectors come from, and where their displacement goes."""
 
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,23 +66,28 @@ class FrozenContexts:
     vectors : (rows, vector_size)
     sampler
     counts : (periods, rows)
+
+    Attributes
+    ----------
+    matrix
+        The vectors, padded.
+    noise, noise_starts
+        The periods' alias tables end to end, and where each starts.
     """
 
     def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.number]) -> None:
-        self._matrix = padded_matrix(*vectors.shape)
-        self._matrix[:, : vectors.shape[1]] = vectors
-        self._noise = {}
-        for period in np.flatnonzero(counts.any(axis=1)).tolist():
+        self.matrix = padded_matrix(*vectors.shape)
+        self.matrix[:, : vectors.shape[1]] = vectors
+        self.noise_starts = np.append(0, np.cumsum([np.count_nonzero(own) for own in counts]))
+        self.noise = np.empty((self.noise_starts[-1], 3), np.uint32)
+        for period in np.flatnonzero(np.diff(self.noise_starts)).tolist():
             rows = np.flatnonzero(counts[period]).astype(np.int32)
-            self._noise[period] = alias_table(
-                sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows]), rows
-            )
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A worker gets its arrays read-only, and the kernel asks for contexts that it could write to."""
-        self._noise, self._matrix = state["_noise"], padded_matrix(*state["_matrix"].shape)
-        self._matrix[:] = state["_matrix"]
+            shares = sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows])
+            self._noise_of(period)[:] = alias_table(shares, rows)
 
     def for_rows(self, rows: Rows, period: int) -> Contexts:
         """The context side of a kernel pass over text of that period, whose tokens are indices into ``rows``."""
-        return Contexts(self._matrix, rows, self._noise[period], move=False)
+        return Contexts(self.matrix, rows, self._noise_of(period), move=False)
+
+    def _noise_of(self, period: int) -> NDArray[np.uint32]:
+        return self.noise[self.noise_starts[period] : self.noise_starts[period + 1]]

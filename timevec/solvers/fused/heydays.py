@@ -1,13 +1,13 @@
 """Which words have heydays, and when."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
 from timevec.detect import tuning
+from timevec.solvers.fused.refit import Refit
+from timevec.support.tasks import Cluster
+from timevec.training import Monitor
 from timevec.training.blocks import Rows
-from timevec.vectors import Trajectories
 from timevec.vectors.heydays import Heydays
 from timevec.vectors.lookup import ATTESTED_USES
 
@@ -27,14 +27,13 @@ def find_heydays(counts: NDArray[np.int64]) -> tuple[Rows, Rows]:
     return periods[chosen].astype(np.int32), rows[chosen].astype(np.int32)
 
 
-def fit_heydays(counts: NDArray[np.int64], fit: Callable[[Rows], Trajectories]) -> Heydays | None:
-    """Give each heyday a vector of its own. ``fit`` trains the changes that it is given, as `refit` does, and
-    ``counts`` may be `pooled`."""
-    periods, rows = find_heydays(counts)
-    if not len(rows):
-        return None
+def fit_heydays(refit: Refit, monitor: Monitor, cluster: Cluster | None = None) -> Heydays | None:
+    """Give each heyday a vector of its own."""
+    periods, rows = find_heydays(refit.counts)
     word, step = np.unique([np.tile(rows, 2), np.append(periods, periods + 1)], axis=1)
-    paths = fit(np.array([word, step, step], np.int32)[:, (step > 0) & (step < len(counts))])
+    changes = np.array([word, step, step], np.int32)[:, (step > 0) & (step < len(refit.counts))]
+    if not changes.size:
+        return None
+    paths = refit.paths(changes, monitor, cluster, "heydays", tuning.HEYDAY_PASSES)
     vectors = [paths.at(period, rows[periods == period]) for period in np.unique(periods).tolist()]
-    runs = np.maximum.accumulate(np.arange(len(counts), dtype=np.int32) * counts.any(axis=1))
-    return Heydays(periods, rows, np.concatenate(vectors, dtype=np.float16), runs)
+    return Heydays(periods, rows, np.concatenate(vectors, dtype=np.float16), refit.runs)

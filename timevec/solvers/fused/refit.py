@@ -1,28 +1,30 @@
 """Training the chosen changes with no penalty, so that they reach their full size."""
 
-import math
-from dataclasses import replace
-from itertools import chain, pairwise
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from timevec.corpus import Corpus
 from timevec.detect import tuning
-from timevec.solvers.fused.knots import Knots
-from timevec.solvers.fused.wide_rounds import WideStage
-from timevec.support.tasks import Cluster
-from timevec.training import Monitor, Settings
-from timevec.training.blocks import Floats, Rows, Sampler
-from timevec.training.rounds import BLOCK_TOKENS, FIXED_LANES, SMALLEST_BLOCK, Stage, in_rounds
+from timevec.solvers.fused import _refit
+from timevec.solvers.fused.knots import Knots, Places
+from timevec.solvers.fused.visits import passes_and_rates, visiting_order
+from timevec.support.tasks import Cluster, run_tasks
+from timevec.training import Embedding, Monitor, Settings
+from timevec.training.blocks import NOISE_SHARE, Floats, Rows, Sampler
 from timevec.training.stores import FrozenContexts
-from timevec.training.text import Text, cut
+from timevec.uses import UseSample
+from timevec.uses.space import padded
 from timevec.vectors import Trajectories
+
+_BATCH_USES = 2**17  # enough words to share noise, and few enough for their knots to stay in the cache
+_BATCHES_IN_A_TASK = 8  # on a cluster
 
 
 def pooled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Return ``counts`` (periods, words) with runs of very short periods added up in their first, as `refit` then reads
-    them. A block costs nearly as much for a few sentences as for thousands, and its noise would be its own text."""
+    """Return ``counts`` (periods, words) with runs of very short periods added up in their first, as the refit reads
+    them. The noise of a few sentences would be their own text."""
     if len(counts) <= tuning.MOST_REFIT_PERIODS:
         return counts
     tokens = counts.sum(axis=1)
@@ -34,46 +36,77 @@ def pooled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     return joined
 
 
-def refit(
-    corpus: Corpus,
-    sampler: Sampler,
-    contexts: FrozenContexts,
-    base: Floats,
-    changes: Rows,
-    counts: NDArray[np.int64],
-    settings: Settings,
-    monitor: Monitor,
-    cluster: Cluster | None = None,
-    *,
-    name: str = "refit",
-    most_passes: int = tuning.MOST_PASSES,
-) -> Trajectories:
-    """Train the words that have ``changes``, which is (3, changes): word, first and last, as `Knots` takes them.
+class Refit:
+    """Fits the paths of ``words``, which have these ``counts`` (periods, words), starting from ``base``.
 
-    A corpus that is read only once has as many lanes as its rounds need, and only then is the ``cluster`` used.
+    Context vectors stay fixed, so each word is a problem of its own, and a sample of its uses is enough for it.
+
+    Attributes
+    ----------
+    counts : (periods, words)
+        As `pooled`.
+    runs : (periods,)
+        The period that stands for each.
     """
-    n_tokens = int(corpus.period_tokens.sum())
-    epochs = min(math.ceil(tuning.TOKENS_WORTH_READING / n_tokens), most_passes)
-    settings = replace(settings, epochs=epochs, alpha=1.0, min_alpha=0.0)
-    word, first, last = changes
-    knots = Knots(base, word, first, last, counts, sampler.keep * epochs)
-    round_tokens = n_tokens * epochs / tuning.FEWEST_ROUNDS
-    lanes = min(max(int(round_tokens / SMALLEST_BLOCK), 1), FIXED_LANES)
-    if is_wide := n_tokens >= tuning.TOKENS_WORTH_READING:
-        lanes = max(lanes, math.ceil(round_tokens / BLOCK_TOKENS))
-    block_size = min(max(round_tokens / lanes, SMALLEST_BLOCK), BLOCK_TOKENS)
-    random = np.random.default_rng(settings.seed)
-    by_period = []
-    for period, end in pairwise([*np.flatnonzero(counts.any(axis=1)).tolist(), len(counts)]):
-        text = Text(corpus, range(period, end), settings.seed)
-        by_period.append(cut(text, epochs, epochs * math.ceil(text.n_tokens / block_size), period))
-    # Each period's blocks are spread evenly over the run, so that every period meets every learning rate.
-    moments = np.concatenate(
-        [(np.arange(len(blocks)) + random.random(len(blocks))) / len(blocks) for blocks in by_period]
-    )
-    passages = list(chain.from_iterable(by_period))
-    plan = in_rounds([passages[index] for index in np.argsort(moments)], lanes, settings)
-    parts = name, sampler, knots, contexts, settings, knots.rates
-    stage = WideStage(*parts, spread_evenly=True, cluster=cluster) if is_wide else Stage(*parts, spread_evenly=True)
-    stage.run(plan, monitor)
-    return knots.trajectories()
+
+    def __init__(
+        self, corpus: Corpus, words: Sequence[str], base: Embedding, counts: NDArray[np.int64], settings: Settings
+    ) -> None:
+        self._corpus, self._words, self._base, self._settings = corpus, words, base.words, settings
+        self.counts = pooled(counts)
+        self.runs = np.maximum.accumulate(np.arange(len(counts), dtype=np.int32) * self.counts.any(axis=1))
+        sampler = Sampler(corpus, corpus.rows_in(words), counts.sum(axis=0), settings)
+        contexts = FrozenContexts(base.contexts, sampler, self.counts)
+        # A neighbour weighs as much as a window of random width is likely to reach it.
+        by_distance = 1 - settings.shrink_windows * np.arange(settings.window, dtype=np.float32) / settings.window
+        self._objective = (
+            corpus.tokens, corpus.sentence_starts, sampler.lookup, contexts.matrix, contexts.noise,
+            contexts.noise_starts, by_distance, settings.negative, NOISE_SHARE,
+        )  # fmt: skip
+
+    def paths(
+        self,
+        changes: Rows,
+        monitor: Monitor,
+        cluster: Cluster | None = None,
+        name: str = "refit",
+        most_passes: int = tuning.MOST_PASSES,
+    ) -> Trajectories:
+        """Train the words that have ``changes``, which is (3, changes): word, first and last, as `Knots` takes them."""
+        corpus, settings, runs, objective = self._corpus, self._settings, self.runs, self._objective
+        knots = Knots(self._base, changes, len(runs))
+        moving = [self._words[row] for row in knots.rows.tolist()]
+        most = min(max(tuning.USES_OF_ALL_TO_REFIT // len(moving), tuning.USES_PER_WORD), tuning.USES_TO_REFIT)
+        sample = UseSample(corpus, moving, most, settings.workers, cluster=cluster)
+        period_ends = corpus.document_starts[corpus.period_starts[1:]]
+
+        def train(batch: Places) -> tuple[Floats, tuple[float, float, int]]:
+            bounds, (first, end) = sample.starts[batch[0] : batch[-1] + 2], knots.starts[[batch[0], batch[-1] + 1]]
+            uses, owners = sample.uses[bounds[0] : bounds[-1]], np.repeat(batch, np.diff(bounds))
+            if not len(uses):
+                return knots.vectors[first:end], (0, 0, 0)
+            periods = runs[period_ends.searchsorted(uses.sentences, side="right")]
+            firsts = np.flatnonzero(np.diff(owners * len(runs) + periods, prepend=-1))
+            periods, n_uses = periods[firsts], np.diff(firsts, append=len(uses))
+            targets, behind = knots.place(owners[firsts], periods)
+            passes, rates = passes_and_rates(targets - first, behind, n_uses, most_passes)
+            order, cells = visiting_order(periods, n_uses, passes)
+            vectors, seed = padded(knots.vectors[first:end]), hash((settings.seed, int(first))) % 2**64
+            loss, n_pairs = _refit.train_knots(
+                *objective, uses.positions[order], uses.sentences[order], cells, periods, targets - first, behind,
+                rates, vectors, seed,
+            )  # fmt: skip
+            return vectors[:, : settings.vector_size], (loss, n_pairs, len(order))
+
+        batches = sample.batches(np.arange(len(moving)), _BATCH_USES, 1)
+        monitor.losses[name], found = [], []
+        monitor.on_epoch_begin(name)
+        with monitor.bar(name, len(moving), "words") as bar:
+            results = run_tasks(train, batches, settings.workers, cluster, _BATCHES_IN_A_TASK)
+            for batch, result in zip(batches, results, strict=True):
+                found.append(result)
+                bar.update(len(batch))
+        knots.vectors = np.concatenate([vectors for vectors, _ in found])
+        loss, n_pairs, n_visits = np.sum([totals for _, totals in found], axis=0).tolist()
+        monitor.end_epoch(name, loss, n_pairs, n_visits, n_visits)
+        return knots.trajectories()

@@ -3,29 +3,26 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from timevec.corpus import Corpus
-from timevec.detect import Testimony, detect_changes, find_witnesses, tuning
+from timevec.detect import Testimony, detect_changes, find_witnesses
 from timevec.detect.cautions import cautions
 from timevec.measure.contexts import ContextReader, space_for_sizes
 from timevec.solvers.fit import Fit
 from timevec.solvers.fused.describing import Describer
 from timevec.solvers.fused.heydays import fit_heydays
 from timevec.solvers.fused.paths import smoothed, still
-from timevec.solvers.fused.refit import pooled, refit
+from timevec.solvers.fused.refit import Refit
 from timevec.solvers.fused.selection import Spans
 from timevec.solvers.options import Penalty, Smoothing, penalty_by_period, smoothing_shares
 from timevec.support import checks
 from timevec.support.tasks import Cluster
 from timevec.training import Embedding, Monitor, Settings, train_static
-from timevec.training.blocks import Sampler
 from timevec.training.rounds import FIXED_LANES
-from timevec.training.stores import FrozenContexts
 from timevec.vectors import Trajectories
 from timevec.vectors.changes import DEFAULT_FDR
 from timevec.vectors.heydays import Heydays
@@ -75,7 +72,6 @@ class FusedSolver:
         )
         self._witnesses = find_witnesses(corpus, groups, control, cluster=cluster, workers=settings.workers)
         self._counts = corpus.counts_of(words)
-        self._sampler = Sampler(corpus, corpus.rows_in(words), self._counts.sum(axis=0), settings)
 
     def fit(self, base: Embedding, monitor: Monitor) -> Fit:
         """Find, test and measure each word's changes against the context vectors of ``base``."""
@@ -107,16 +103,9 @@ class FusedSolver:
         self, base: Embedding, chosen: dict[int, Spans], monitor: Monitor
     ) -> tuple[Trajectories, Heydays | None]:
         """Train the ``chosen`` changes, and the heydays, unless the user's penalty says how words may move."""
-        counts = pooled(self._counts)
-        contexts = FrozenContexts(base.contexts, self._sampler, counts)
-        fit = partial(
-            refit, self._corpus, self._sampler, contexts, base.words,
-            counts=counts, settings=self._settings, monitor=monitor, cluster=self._cluster,
-        )  # fmt: skip
-        paths = fit(_as_changes(chosen)) if chosen else still(base.words, len(counts))
-        if self._penalty is not None:
-            return paths, None
-        return paths, fit_heydays(counts, partial(fit, name="heydays", most_passes=tuning.HEYDAY_PASSES))
+        refit, cluster = Refit(self._corpus, self._words, base, self._counts, self._settings), self._cluster
+        paths = refit.paths(_as_changes(chosen), monitor, cluster) if chosen else still(base.words, len(self._counts))
+        return paths, fit_heydays(refit, monitor, cluster) if self._penalty is None else None
 
 
 def _as_changes(spans_by_row: dict[int, Spans]) -> NDArray[np.int32]:

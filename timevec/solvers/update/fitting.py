@@ -3,15 +3,13 @@
 import numpy as np
 
 from timevec.corpus import Corpus
-from timevec.solvers.fused.refit import refit
+from timevec.solvers.fused.refit import Refit
 from timevec.solvers.update import tuning
 from timevec.solvers.update.cells import Places
 from timevec.time.periods import Timeline
 from timevec.training import Embedding, Monitor, Settings, train_static
-from timevec.training.blocks import Sampler
 from timevec.training.rounds import FIXED_LANES
 from timevec.training.static import untrained
-from timevec.training.stores import FrozenContexts
 from timevec.vectors import TemporalVectors, Trajectories
 
 
@@ -62,9 +60,7 @@ def fitted_steps(
         Timeline(names=tuple(range(len(corpus.periods) + 1))), corpus.sentence_counts, corpus.has_documents,
     )  # fmt: skip
     counts, changes = corpus.counts_of(words), np.array([rows, periods + 1, periods + 1], np.int32)
-    sampler = Sampler(corpus, corpus.rows_in(words), counts.sum(axis=0), settings)
-    contexts = FrozenContexts(start.contexts, sampler, counts)
-    paths = refit(corpus, sampler, contexts, start.words, changes, counts, settings, monitor)
+    paths = Refit(corpus, words, start, counts, settings).paths(changes, monitor)
     keys = rows * paths.n_periods + periods + 1
     steps = np.zeros((len(rows), start.words.shape[1]), np.float32)
     steps[keys.searchsorted(paths.word.astype(np.intp) * paths.n_periods + paths.first)] = paths.vectors
