@@ -21,6 +21,7 @@ from timevec.baselines.snapshots import SeparateVectors
 from timevec.detect import Testimony, detect_changes, find_witnesses
 from timevec.model.recipe import Recipe
 from timevec.solvers.base import starting_vectors
+from timevec.solvers.fused.own_base import train_own_base
 from timevec.training import Embedding, Monitor, Settings, train_static
 
 _BASES: dict[tuple[int, bytes], Embedding] = {}
@@ -93,7 +94,7 @@ def q_values_alone(run: Run) -> pd.DataFrame:
     key = run.seed, corpus.word_counts.tobytes()
     if key not in _BASES:
         _BASES.clear()
-        _BASES[key] = train_static(corpus, words, settings)
+        _BASES[key] = train_own_base(corpus, words, settings, Monitor())
     witnesses = find_witnesses(corpus, **run.columns)
     with threadpool_limits(1, "blas"):
         tests = detect_changes(Testimony.of(corpus, words, _BASES[key], witnesses, settings.workers), 0.05, Monitor())

@@ -11,22 +11,13 @@ from gensim.models import Word2Vec
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import check_base
+from timevec.solvers.fused.own_base import passes_for
 from timevec.solvers.options import Penalty, Smoothing, penalty_by_period, smoothing_weights
 from timevec.support import checks
 from timevec.training import Settings
 from timevec.vectors import DEFAULT_FDR, TemporalVectors
 
 Base: TypeAlias = str | Corpus | Word2Vec | TemporalVectors
-
-# After five passes through a small corpus the vectors are still blurred, and their neighbours make little sense.
-_TOKENS_TO_LEARN_FROM = 40_000_000
-_USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
-_MOST_EPOCHS = 20
-
-
-def _epochs_for(corpus: Corpus) -> int:
-    enough = min(_TOKENS_TO_LEARN_FROM, _USES_TO_LEARN_FROM * len(corpus.vocabulary()))
-    return min(max(round(enough / corpus.period_tokens.sum()), Settings.epochs), _MOST_EPOCHS)
 
 
 @dataclass(frozen=True)
@@ -48,7 +39,7 @@ class Recipe:
         """Read the parameters from a model's attributes, which users may have changed, as they do in gensim."""
         if attributes["epochs"] is None:
             is_default = attributes["solver"] == "fused" and attributes["base"] == "all"
-            attributes = {**attributes, "epochs": _epochs_for(corpus) if is_default else Settings.epochs}
+            attributes = {**attributes, "epochs": passes_for(corpus) if is_default else Settings.epochs}
         settings = Settings(**{field.name: attributes[field.name] for field in fields(Settings)})
         return cls(settings, *(attributes[field.name] for field in fields(cls)[1:]))
 

@@ -13,6 +13,7 @@ from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import starting_vectors, trained_vectors
 from timevec.solvers.fit import Fit
 from timevec.solvers.fused import FusedSolver
+from timevec.solvers.fused.own_base import train_own_base
 from timevec.solvers.thesis.online import OnlineSolver
 from timevec.solvers.thesis.sequential import train_sequential
 from timevec.support.tasks import Cluster
@@ -79,6 +80,8 @@ class Run:
     def fit(self, monitor: Monitor) -> Fit:
         """Train the base, and the changes on top of it."""
         recipe = self.recipe
+        if recipe.solver == "fused" and recipe.base_kind == "all":
+            return self._solver.fit(train_own_base(self.corpus, self.words, recipe.settings, monitor), monitor)
         base = starting_vectors(recipe.base, self.corpus, self.words, recipe.settings, monitor)
         if recipe.is_sequential:
             vectors = train_sequential(

@@ -74,6 +74,8 @@ class Stage:
         Given a period and rows, what to multiply their learning rates by. With moving contexts, only 0 and 1.
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
+    repeats
+        For each row, how many times its displacement counts, as if that many lanes had made it.
     """
 
     name: str
@@ -83,6 +85,7 @@ class Stage:
     settings: Settings
     row_rates: Callable[[int, Rows], Floats] | None = None
     crowding: float = 1
+    repeats: Floats | None = None
 
     def __post_init__(self) -> None:
         self._stores = [self.words] if isinstance(self.contexts, FrozenContexts) else [self.words, self.contexts]
@@ -172,13 +175,13 @@ class Stage:
         updates = [block.counts * (1.0 + negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * negative * self.sampler.noise_shares(block.rows, block.counts))
-        displacements = []
+        repeats = np.float32(1) if self.repeats is None else self.repeats[block.rows]
+        crowd, displacements = lanes * self.crowding * np.maximum(repeats, 1), []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
-            factors, along, direction = damping(partner, rates * pairs, lanes * self.crowding)
+            factors, along, direction = damping(partner, rates * pairs, crowd)
             exposures = rates * n_updates.astype(np.float32)
-            displacements.append(
-                Displacement(block.rows, before, after, factors * (rates > 0), along, direction, exposures)
-            )
+            factors *= repeats * (rates > 0)
+            displacements.append(Displacement(block.rows, before, after, factors, along, direction, exposures))
         return displacements
 
     def _lane_buffers(self, lane: int, n_rows: int) -> list[list[Floats]]:

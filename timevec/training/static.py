@@ -46,6 +46,7 @@ def train_static(
     freeze_contexts: bool = False,
     only: NDArray[np.bool_] | None = None,
     lanes: int | None = None,
+    repeats: Floats | None = None,
     monitor: Monitor | None = None,
     name: str = "base",
 ) -> Embedding:
@@ -64,6 +65,8 @@ def train_static(
         Train these words only, and hold the others.
     lanes
         Plan for this many workers, so that the result does not depend on how many there are.
+    repeats : (words,)
+        See `Stage`.
     monitor
     name
         Names the run in progress bars, losses and checkpoints.
@@ -82,5 +85,5 @@ def train_static(
         FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
     )
     row_rates = None if only is None else lambda period, rows: only[rows].astype(np.float32)
-    Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates).run(plan, monitor or Monitor())
+    Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates, repeats=repeats).run(plan, monitor or Monitor())
     return embedding
