@@ -3,6 +3,9 @@
 cdef extern from "simd.h" nogil:
     enum: TILE
     enum: LINE_FLOATS
+    enum: FROZEN
+    enum: MOVING
+    enum: STEADIED
 
     ctypedef struct Tile:
         const float *words[TILE]
@@ -18,10 +21,14 @@ cdef extern from "simd.h" nogil:
         float *steps
         int width
         const float **upcoming
+        float *mean_word
+        float *mean_noise
+        float usual_step[TILE]
+        float per_noise_row
 
     ctypedef struct Variant:
         const char *name
-        float (*train_tile)(const Tile *tile, int move_contexts) noexcept nogil
+        float (*train_tile)(const Tile *tile, int mode) noexcept nogil
         void (*add_scaled)(float *row, const float *other, float factor, int size) noexcept nogil
         float (*dot)(const float *one, const float *other, int width) noexcept nogil
         void (*dots)(const float **rows, int n_rows, const float *vector, int width, float *out) noexcept nogil

@@ -30,6 +30,7 @@ def train_tokens(
     width: int,
     negative: int,
     noise_share: float,
+    usual_sigmoid: float,
 ) -> tuple[float, int]:
     """Take SGNS steps on ``text[:, start:stop]``, a tile of tokens at a time. Return the loss and the number of pairs.
 

@@ -15,6 +15,7 @@ ROW_ALIGNMENT = LINE_FLOATS
 
 cdef enum:
     ROWS_AHEAD = 4  # how far ahead of their use the rows of a large matrix are fetched
+    ROWS_IN_A_MEAN = 64  # that start the running means
     REUSE = 8  # a noise row that is not trained may as well serve this many tiles while it is in the cache
 
 FROZEN_NOISE_REUSE = REUSE
@@ -53,6 +54,7 @@ def train_tokens(
     int width,
     int negative,
     float noise_share,
+    float usual_sigmoid,
 ):
     cdef:
         const int32_t *tokens = &text[0, 0]
@@ -67,8 +69,14 @@ def train_tokens(
         double loss = 0
         intptr_t[:, ::1] pointers = np.empty((2, capacity), np.intp)
         float[::1] steps = np.empty(capacity * TILE, np.float32)
+        float[:, ::1] means = np.zeros((2, words.shape[1]), np.float32)
+        int mode = FROZEN if not move_contexts else STEADIED if usual_sigmoid else MOVING
         Tile tile
 
+    if mode == STEADIED:
+        np.mean(np.take(words, text[0, start:stop][:ROWS_IN_A_MEAN], axis=0), axis=0, out=np.asarray(means[0]))
+        np.mean(np.take(contexts, noise[:ROWS_IN_A_MEAN], axis=0), axis=0, out=np.asarray(means[1]))
+    tile.mean_word, tile.mean_noise = &means[0, 0], &means[1, 0]
     tile.contexts = <float **>&pointers[0, 0]
     tile.upcoming = <const float **>&pointers[1, 0]
     tile.steps = &steps[0]
@@ -105,9 +113,10 @@ def train_tokens(
             n_drawn = max(1, <int>(pairs * negative / (TILE * noise_share)))
             tile.n_contexts = (tile.n_text + n_drawn + TILE - 1) // TILE * TILE
             n_drawn = tile.n_contexts - tile.n_text
-            per_pair = negative / <float>n_drawn
+            per_pair, tile.per_noise_row = negative / <float>n_drawn, 1 / <float>n_drawn
             for word in range(TILE):
                 tile.noise_weight[word] *= per_pair
+                tile.usual_step[word] = usual_sigmoid * tile.rate[word] * tile.noise_weight[word]
             first_noise = next_noise
             for index in range(tile.n_text, tile.n_contexts):
                 tile.contexts[index] = &contexts[noise[next_noise], 0]
@@ -126,7 +135,7 @@ def train_tokens(
                 prefetch_floats(&words[row, 0], width)
                 if &sinks[0, 0] != &words[0, 0]:
                     prefetch_floats(&sinks[row, 0], width)
-            loss += variant.train_tile(&tile, move_contexts)
+            loss += variant.train_tile(&tile, mode)
     return loss, all_pairs
 
 

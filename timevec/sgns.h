@@ -93,20 +93,15 @@ TARGET INLINE float NAME(weigh)(const Tile *tile) {
     return NAME(sum_of_lanes)(loss);
 }
 
-/* Apply the steps to `count` vectors' worth of columns from `at`, holding the words' part in registers. */
-TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int count, const int move_contexts) {
-    vec words[CHUNKS][TILE], moves[CHUNKS][TILE];
+/* Apply the steps of the contexts from `first` up to `end`. With `shifts`, add those too, and sum the rows. */
+TARGET INLINE void NAME(move_rows)(
+    const Tile *tile, ptrdiff_t first, ptrdiff_t end, ptrdiff_t at, const int count, const int move_contexts,
+    vec words[CHUNKS][TILE], vec moves[CHUNKS][TILE], const vec *shifts, vec *sums
+) {
     float *const *contexts = tile->contexts;
     const float *const *upcoming = tile->upcoming;
     const float *steps = tile->steps;
-    const int n_contexts = tile->n_contexts;
-    UNROLLED for (int chunk = 0; chunk < count; chunk++) {
-        UNROLLED for (int word = 0; word < TILE; word++) {
-            words[chunk][word] = LOAD(tile->words[word] + at + chunk * LANES);
-            moves[chunk][word] = SPLAT(0);
-        }
-    }
-    for (ptrdiff_t context = 0; context < n_contexts; context++) {
+    for (ptrdiff_t context = first; context < end; context++) {
         float *row = contexts[context] + at;
         /* Fetching here spreads the requests over the longest part of the work. */
         if (count * LANES >= LINE_FLOATS || at % LINE_FLOATS == 0) {
@@ -119,11 +114,55 @@ TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int 
             UNROLLED for (int word = 0; word < TILE; word++) {
                 moves[chunk][word] = FMA(step[word], part, moves[chunk][word]);
             }
+            if (shifts) {
+                sums[chunk] = ADD(sums[chunk], part);
+                part = ADD(part, shifts[chunk]);
+            }
             if (move_contexts) {
                 UNROLLED for (int word = 0; word < TILE; word++) part = FMA(step[word], words[chunk][word], part);
                 STORE(row + chunk * LANES, part);
             }
         }
+    }
+}
+
+/* Take `value` into a running mean, and return the mean as it was. */
+TARGET INLINE vec NAME(follow)(float *mean, vec value) {
+    vec before = LOAD(mean);
+    STORE(mean, FMA(SPLAT(1.0f / TILES_IN_A_MEAN), SUB(value, before), before));
+    return before;
+}
+
+/* Apply the steps to `count` vectors' worth of columns from `at`, holding the words' part in registers. */
+TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int count, const int mode) {
+    vec words[CHUNKS][TILE], moves[CHUNKS][TILE], shifts[CHUNKS], sums[CHUNKS];
+    UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+        UNROLLED for (int word = 0; word < TILE; word++) {
+            words[chunk][word] = LOAD(tile->words[word] + at + chunk * LANES);
+            moves[chunk][word] = SPLAT(0);
+        }
+    }
+    if (mode == STEADIED) {
+        /* A control variate: the usual part of a noise step goes along the running mean, not along the row drawn. */
+        UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+            vec total = ADD(ADD(words[chunk][0], words[chunk][1]), ADD(words[chunk][2], words[chunk][3]));
+            vec mean = NAME(follow)(tile->mean_word + at + chunk * LANES, MUL(total, SPLAT(1.0f / TILE)));
+            shifts[chunk] = sums[chunk] = SPLAT(0);
+            UNROLLED for (int word = 0; word < TILE; word++) {
+                shifts[chunk] = FMA(SPLAT(tile->usual_step[word]), SUB(words[chunk][word], mean), shifts[chunk]);
+            }
+        }
+        NAME(move_rows)(tile, 0, tile->n_text, at, count, 1, words, moves, NULL, NULL);
+        NAME(move_rows)(tile, tile->n_text, tile->n_contexts, at, count, 1, words, moves, shifts, sums);
+        UNROLLED for (int chunk = 0; chunk < count; chunk++) {
+            vec mean = NAME(follow)(tile->mean_noise + at + chunk * LANES, MUL(sums[chunk], SPLAT(tile->per_noise_row)));
+            vec surplus = FMA(SPLAT((float)(tile->n_text - tile->n_contexts)), mean, sums[chunk]);
+            UNROLLED for (int word = 0; word < TILE; word++) {
+                moves[chunk][word] = FMA(SPLAT(tile->usual_step[word]), surplus, moves[chunk][word]);
+            }
+        }
+    } else {
+        NAME(move_rows)(tile, 0, tile->n_contexts, at, count, mode == MOVING, words, moves, NULL, NULL);
     }
     UNROLLED for (int word = 0; word < TILE; word++) {
         UNROLLED for (int chunk = 0; chunk < count; chunk++) {
@@ -133,25 +172,27 @@ TARGET INLINE void NAME(move_columns)(const Tile *tile, ptrdiff_t at, const int 
     }
 }
 
-TARGET INLINE void NAME(move)(const Tile *tile, const int move_contexts) {
+TARGET INLINE void NAME(move)(const Tile *tile, const int mode) {
     ptrdiff_t at = 0, left = (tile->width + LANES - 1) / LANES;
     /* A lone vector has too few independent sums to keep the multipliers busy, so four are taken as two and two. */
     for (; CHUNKS > 2 && left >= CHUNKS && left != 4; left -= CHUNKS, at += CHUNKS * LANES) {
-        NAME(move_columns)(tile, at, CHUNKS, move_contexts);
+        NAME(move_columns)(tile, at, CHUNKS, mode);
     }
     for (; CHUNKS > 1 && left >= 2; left -= 2, at += 2 * LANES) {
-        NAME(move_columns)(tile, at, CHUNKS > 1 ? 2 : 1, move_contexts);
+        NAME(move_columns)(tile, at, CHUNKS > 1 ? 2 : 1, mode);
     }
-    for (; left; left--, at += LANES) NAME(move_columns)(tile, at, 1, move_contexts);
+    for (; left; left--, at += LANES) NAME(move_columns)(tile, at, 1, mode);
 }
 
-TARGET static float NAME(train_tile)(const Tile *tile, int move_contexts) {
+TARGET static float NAME(train_tile)(const Tile *tile, int mode) {
     NAME(score)(tile);
     float loss = NAME(weigh)(tile);
-    if (move_contexts) {
-        NAME(move)(tile, 1);
+    if (mode == STEADIED) {
+        NAME(move)(tile, STEADIED);
+    } else if (mode == MOVING) {
+        NAME(move)(tile, MOVING);
     } else {
-        NAME(move)(tile, 0);
+        NAME(move)(tile, FROZEN);
     }
     return loss;
 }

@@ -3,6 +3,10 @@
 #define TILE 4         /* consecutive tokens that are trained together */
 #define LINE_FLOATS 16 /* floats in a cache line; rows are padded with zeros to a multiple of it */
 
+#define TILES_IN_A_MEAN 16 /* more would gain little, and a mean that lags far behind its rows makes them swing */
+
+enum { FROZEN, MOVING, STEADIED }; /* the contexts stay, move, or move with steadier noise */
+
 /* TILE word rows against a list of context rows: first the stretch of text that their windows cover, then noise. */
 typedef struct {
     const float *words[TILE];
@@ -16,11 +20,14 @@ typedef struct {
     float *steps; /* scratch, (n_contexts, TILE) */
     int width;
     const float **upcoming; /* rows to fetch into the cache meanwhile: n_contexts of them, repeats allowed */
+    /* For STEADIED only: running means, each word's step against a usual noise row, and 1 / the noise rows. */
+    float *mean_word, *mean_noise;
+    float usual_step[TILE], per_noise_row;
 } Tile;
 
 typedef struct {
     const char *name;
-    float (*train_tile)(const Tile *tile, int move_contexts);
+    float (*train_tile)(const Tile *tile, int mode);
     void (*add_scaled)(float *row, const float *other, float factor, int size);
     float (*dot)(const float *one, const float *other, int width);
     void (*dots)(const float **rows, int n_rows, const float *vector, int width, float *out);

@@ -75,7 +75,8 @@ class Stage:
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
     repeats
-        For each row, how many times its displacement counts, as if that many lanes had made it.
+        For each row, how many times its displacement counts, as if that many lanes had made it. Its noise would
+        count as often, so the kernel is then steadied.
     """
 
     name: str
@@ -162,7 +163,7 @@ class Stage:
             return self.contexts.for_rows(block.rows, period)
         own_rows = np.arange(len(block.rows), dtype=np.int32)
         noise = alias_table(self.sampler.noise_shares(block.rows, block.counts), own_rows)
-        return Contexts(own_copy, own_rows, noise, move=True)
+        return Contexts(own_copy, own_rows, noise, move=True, steadied=self.repeats is not None)
 
     def _displacements(
         self, block: Block, copies: list[list[Floats]], contexts: Contexts, rates: Floats, n_pairs: int, lanes: int
