@@ -7,11 +7,7 @@
 TOKENS_TO_LEARN_FROM = 40_000_000  # after five plain passes through a smaller corpus the vectors are still blurred
 USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
 MOST_PLAIN_PASSES = 20
-PASSES_MADE = 0.4  # of the plain ones
-ORDINARY_USES = 300  # a word with this many learns as much as in the plain passes
-RARITY_POWER = 0.3
-LEARNING_RANGE = 0.3, 1.6
-MOST_REPEATS = 4
+MOST_REPEATS = 2.5  # plain passes that one stands for; at 5, UN word similarity falls by 0.03
 
 # Witnesses
 FOLDS = 64  # witnesses are bundled into this many, at most 128; the test's cost grows with the square

@@ -46,7 +46,7 @@ def train_static(
     freeze_contexts: bool = False,
     only: NDArray[np.bool_] | None = None,
     lanes: int | None = None,
-    repeats: Floats | None = None,
+    repeats: float = 1,
     monitor: Monitor | None = None,
     name: str = "base",
 ) -> Embedding:
@@ -65,7 +65,7 @@ def train_static(
         Train these words only, and hold the others.
     lanes
         Plan for this many workers, so that the result does not depend on how many there are.
-    repeats : (words,)
+    repeats
         See `Stage`.
     monitor
     name
