@@ -27,6 +27,7 @@ from timevec.frequency import calibration
 from timevec.model import run, trainer
 from timevec.solvers.fused import solver
 from timevec.solvers.fused.describing import Describer
+from timevec.solvers.fused.refit import Refit
 from timevec.uses import UseSample
 
 PERIODS, SENTENCE, SWAPPED = 50, 20, np.arange(500, 700)
@@ -119,7 +120,7 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
         meter = Meter(client)
         meter.timed("idle", time.sleep)(2)
         for stage, owner, name, function in [
-            ("base", run, "starting_vectors", base),
+            ("base", run, "train_own_base", base),
             ("counting", evidence, "count_words", None),
             ("counting", kinship, "count_words", None),
             ("counting", calibration, "count_words", None),
@@ -129,7 +130,7 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
             ("testing", solver, "detect_changes", None),
             ("measuring", Describer, "describe", None),
             ("measuring", trainer, "remember", None),
-            ("refit", solver, "refit", None),
+            ("refit", Refit, "paths", None),
         ]:
             stack.enter_context(patch.object(owner, name, meter.timed(stage, function or getattr(owner, name))))
         where = {"executor": meter, "work_folder": folder}
@@ -159,7 +160,7 @@ def extrapolate(costs: dict[str, Counter], base_seconds: float, model: TimeWord2
     by_sample = FAR_WORDS * tuning.USES_PER_WORD / np.minimum(model.word_counts, tuning.USES_PER_WORD).sum()
     idle, rows = costs["idle"]["caller"] / costs["idle"]["seconds"], []
     for stage in DISTRIBUTED:
-        cost, factor = costs[stage], by_text if stage in ("reading", "counting", "refit") else by_sample
+        cost, factor = costs[stage], by_text if stage in ("reading", "counting") else by_sample
         shared = cost["workers"] * (max(by_text, by_sample) if stage == "sampling" else factor) / FAR_WORKERS
         rows.append({
             "stage": stage, "workers, min": shared / 60,
@@ -184,7 +185,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         Path(name, "text").mkdir()
         write_text(Path(name, "text"), arguments.tokens, arguments.words)
-        base = once(run.starting_vectors)
+        base = once(run.train_own_base)
         (one, first), (two, second) = (measure(Path(name), n_workers, base) for n_workers in (1, 2))
     is_same = first.most_changed(arguments.words).equals(second.most_changed(arguments.words))
     is_same &= np.array_equal(first.word_vectors.at(-1), second.word_vectors.at(-1))

@@ -169,7 +169,7 @@ def test_chance_in_a_periods_topics_is_not_taken_for_change():
 
 def test_a_small_corpus_gets_more_passes_unless_epochs_is_given(model):
     small = tv.evaluate.synthetic_corpus(2, 30_000).corpus
-    assert (model.epochs, len(train(small).losses["base"])) == (5, 20)
+    assert (model.epochs, len(train(small).losses["base"])) == (2, 10)
     assert len(train(small, epochs=2).losses["base"]) == 2
 
 

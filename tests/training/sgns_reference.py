@@ -19,10 +19,12 @@ def window(text, at, radius):
 
 
 def train_tiles(
-    text, start, stop, radii, noise, words, sinks, rates, contexts, context_rows, move_contexts, negative, noise_share
-):
+    text, start, stop, radii, noise, words, sinks, rates, contexts, context_rows, move_contexts, negative, noise_share,
+    usual_sigmoid,
+):  # fmt: skip
     """Train as the kernel does: a few neighbouring tokens at once, on one radius and one set of noise rows."""
     loss, n_pairs, n_drawn = 0.0, 0, 0
+    mean_word, mean_noise = words[text[0, start:stop][:64]].mean(axis=0), contexts[noise[:64]].mean(axis=0)
     for first, radius in zip(range(start, stop, TILE_SIZE), radii, strict=True):
         places = range(first, min(first + TILE_SIZE, stop))
         rows = text[0, places]
@@ -43,11 +45,18 @@ def train_tiles(
         scores = vectors @ contexts[others].T
         loss -= (positive * log_expit(scores) + noise_weight * log_expit(-scores)).sum()
         steps = rates[rows, None] * (positive * expit(-scores) - noise_weight * expit(scores))
-        moves = np.zeros_like(vectors)
-        for other, step in zip(others, steps.T, strict=True):
+        moves, drawn = np.zeros_like(vectors), []
+        usual = usual_sigmoid * rates[rows] * noise_weight[:, -1]
+        for place, (other, step) in enumerate(zip(others, steps.T, strict=True)):
             moves += np.outer(step, contexts[other])
+            if place >= len(covered):
+                drawn.append(contexts[other].copy())
+                moves += np.outer(usual, contexts[other] - mean_noise)
+                contexts[other] += usual @ (vectors - mean_word)
             if move_contexts:
                 contexts[other] += step @ vectors
+        mean_word += (vectors[np.minimum(range(TILE_SIZE), len(rows) - 1)].mean(axis=0) - mean_word) / 16
+        mean_noise += (np.mean(drawn, axis=0) - mean_noise) / 16
         np.add.at(sinks, rows, moves)
         n_pairs += int(pairs.sum())
         n_drawn += n_noise if move_contexts else -(-n_noise // FROZEN_NOISE_REUSE)

@@ -40,9 +40,11 @@ def random_direction(random, size):
 
 
 @pytest.mark.parametrize("size", SIZES)
-@pytest.mark.parametrize(("move_contexts", "descend"), [(True, True), (False, True), (False, False)])
+@pytest.mark.parametrize(
+    ("move_contexts", "descend", "usual"), [(True, True, 0), (True, True, 0.3), (False, True, 0), (False, False, 0)]
+)
 @pytest.mark.parametrize("n_words", [2, 40])
-def test_training_matches_numpy(size, move_contexts, descend, n_words):
+def test_training_matches_numpy(size, move_contexts, descend, usual, n_words):
     random = np.random.default_rng([size, move_contexts, descend, n_words])
     lengths, widest = random.choice([1, 2, 3, 5, 9, 30], 7), random.choice([1, 2, 5, 10, 50])
     negative, noise_share = random.choice([1, 2, 5, 15]), random.choice([1.0, 3.0])
@@ -60,10 +62,19 @@ def test_training_matches_numpy(size, move_contexts, descend, n_words):
 
     draws = text, start, stop, radii, noise
     loss, n_pairs = _sgd_inner.train_tokens(
-        *draws, words, sinks, rates, contexts, context_rows, move_contexts, size, negative, noise_share
+        *draws, words, sinks, rates, contexts, context_rows, move_contexts, size, negative, noise_share, usual
     )
     plain_loss, plain_pairs = train_tiles(
-        *draws, plain_words, plain_sinks, rates, plain_contexts, context_rows, move_contexts, negative, noise_share
+        *draws,
+        plain_words,
+        plain_sinks,
+        rates,
+        plain_contexts,
+        context_rows,
+        move_contexts,
+        negative,
+        noise_share,
+        usual,
     )
 
     assert n_pairs == plain_pairs
@@ -78,7 +89,7 @@ def test_extreme_scores_give_the_limiting_step(score):
     words, contexts, sinks = padded(np.array([[score]])), padded(np.array([[1], [0]])), padded_matrix(1, 1)
     one, zero = np.ones(1, np.int32), np.zeros(1, np.int32)
     loss, _ = _sgd_inner.train_tokens(
-        as_text([[0, 0]]), 0, 2, one, one, words, sinks, np.ones(1, np.float32), contexts, zero, False, 1, 1, 1.0
+        as_text([[0, 0]]), 0, 2, one, one, words, sinks, np.ones(1, np.float32), contexts, zero, False, 1, 1, 1.0, 0
     )
     assert sinks[0, 0] == pytest.approx(1 - np.sign(score), abs=1e-6)
     assert loss == pytest.approx(2 * np.logaddexp(0, -score) + 2 * np.log(2), rel=1e-3)
@@ -107,6 +118,28 @@ def test_expected_gradient_is_that_of_pair_by_pair_training(window, negative, sh
     # Contexts have no sinks, so their gradient is read from tiny steps away from zero.
     for found, expected in gradients(random_vectors(random, n_words, size), 1, False), gradients(0 * words, rate, True):
         assert np.linalg.norm(found - expected) < 0.03 * np.linalg.norm(expected)
+
+
+def test_steadying_keeps_the_expected_gradient_and_cuts_its_noise():
+    random = np.random.default_rng(0)
+    n_words, size, rate = 400, 8, 1e-5
+    text, rows = as_text(random.integers(n_words, size=(300, 20))), np.arange(n_words, dtype=np.int32)
+    block = Block(text, text.shape[1], rows, np.bincount(text[0]).astype(np.int32), text.shape[1])
+    # As in a trained model, words and contexts point apart, so that most noise scores near -2.
+    words, start = (0.3 * random_vectors(random, n_words, size) + side for side in (0.5, -0.5))
+    shares, chosen = np.full(n_words, 1 / n_words), Settings(vector_size=size, shrink_windows=False)
+    expected = np.array(expected_gradients(text, [chosen.window], words, start, shares, chosen.negative))
+
+    def errors(steadied):
+        sinks, contexts = padded_matrix(n_words, size), Contexts(padded(start), rows, alias_table(shares, rows), True)
+        rates = np.full(n_words, rate, np.float32)
+        run_kernel(block, padded(words), sinks, rates, contexts._replace(steadied=steadied), chosen, random)
+        found = np.array([sinks[:, :size], contexts.matrix[:, :size] - start]) / rate - expected
+        return found - found.mean(axis=2, keepdims=True)  # along the mean, training soon corrects any error
+
+    plain, steadied = (np.array([errors(steadied) for _ in range(30)]) for steadied in (False, True))
+    assert (np.square(steadied).mean(axis=(0, 2, 3)) < 0.5 * np.square(plain).mean(axis=(0, 2, 3))).all()
+    assert np.square(steadied.mean(axis=0)).mean() < np.square(plain.mean(axis=0)).mean()
 
 
 @pytest.mark.parametrize("size", SIZES)

@@ -56,8 +56,8 @@ class TimeWord2Vec(Trainer):
     base : "all", "first", Corpus, trained gensim Word2Vec, or model
         What the starting vectors are trained on. A word that it lacks is learnt where it is first used.
     epochs : int, optional
-        Passes for the base, and for the online solver. By default 5; the default solver's own base gets up to 20 in a
-        corpus of under eight million tokens.
+        Passes for the base, and for the online solver. By default 5. The default solver's own base takes larger
+        steps, and gets 2, or up to 10 in a corpus of under seven million tokens.
     vector_size, window, negative, sample, ns_exponent, alpha, min_alpha, shrink_windows, seed
         As in gensim.
     workers : int, optional

@@ -85,5 +85,7 @@ def train_static(
         FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
     )
     row_rates = None if only is None else lambda period, rows: only[rows].astype(np.float32)
-    Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates, repeats=repeats).run(plan, monitor or Monitor())
+    Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates, repeats=repeats).run(
+        plan, monitor or Monitor()
+    )
     return embedding
