@@ -41,7 +41,7 @@ def random_direction(random, size):
 
 @pytest.mark.parametrize("size", SIZES)
 @pytest.mark.parametrize(
-    ("move_contexts", "descend", "usual"), [(True, True, 0), (True, True, 0.3), (False, True, 0), (False, False, 0)]
+    ("move_contexts", "descend", "usual"), [(True, True, 0), (True, True, 0.13), (False, True, 0), (False, False, 0)]
 )
 @pytest.mark.parametrize("n_words", [2, 40])
 def test_training_matches_numpy(size, move_contexts, descend, usual, n_words):

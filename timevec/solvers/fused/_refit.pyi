@@ -24,9 +24,11 @@ def train_knots(
     rates: _Floats,
     knots: _Floats,
     seed: int,
-) -> tuple[float, float]:
-    """Visit the uses in order, with a step of gradient descent on ``knots``. Return a sample's loss and its pairs.
+) -> tuple[float, float, int, int]:
+    """Visit the uses in order, with a step of gradient descent on ``knots``.
 
     Each use lies in one of the ``cells``, which has a period, a knot as its target, how far it is ``behind`` that on
     the way from the knot before, and a learning rate, which falls to zero over the visits.
+
+    Returns the loss of some visits and their pairs; then the number of visits, and of those that had a neighbour.
     """

@@ -113,7 +113,7 @@ def train_knots(
         float shares[2]
         Visit visits[2]
         Visit *visit
-        Py_ssize_t n_visits = cells.shape[0], turn, ahead, cell
+        Py_ssize_t n_visits = cells.shape[0], n_trained = 0, turn, ahead, cell
         double loss = 0, pairs = 0
         float rate
     for at in range(2):
@@ -145,6 +145,7 @@ def train_knots(
             if behind[cell]:
                 ends[1], shares[0], shares[1] = ends[0] - width, 1 - behind[cell], behind[cell]
                 weighted_sum(ends, shares, 2, width, between)
+            n_trained += visit.n_neighbors > 0
             dots(visit.rows, visit.n_rows, between if behind[cell] else ends[0], width, steps)
             sigmoids(steps, visit.n_rows)
             if turn % VISITS_FOR_A_LOSS == 1:
@@ -156,4 +157,4 @@ def train_knots(
             add_scaled(&knots[targets[cell], 0], gradient, rate * (1 - behind[cell]), width)
             if behind[cell]:
                 add_scaled(&knots[targets[cell] - 1, 0], gradient, rate * behind[cell], width)
-    return loss, pairs
+    return loss, pairs, n_visits, n_trained

@@ -80,11 +80,11 @@ class Refit:
         sample = UseSample(corpus, moving, most, settings.workers, cluster=cluster)
         period_ends = corpus.document_starts[corpus.period_starts[1:]]
 
-        def train(batch: Places) -> tuple[Floats, tuple[float, float, int]]:
+        def train(batch: Places) -> tuple[Floats, tuple[float, float, int, int]]:
             bounds, (first, end) = sample.starts[batch[0] : batch[-1] + 2], knots.starts[[batch[0], batch[-1] + 1]]
             uses, owners = sample.uses[bounds[0] : bounds[-1]], np.repeat(batch, np.diff(bounds))
             if not len(uses):
-                return knots.vectors[first:end], (0, 0, 0)
+                return knots.vectors[first:end], (0, 0, 0, 0)
             periods = runs[period_ends.searchsorted(uses.sentences, side="right")]
             firsts = np.flatnonzero(np.diff(owners * len(runs) + periods, prepend=-1))
             periods, n_uses = periods[firsts], np.diff(firsts, append=len(uses))
@@ -92,11 +92,11 @@ class Refit:
             passes, rates = passes_and_rates(targets - first, behind, n_uses, most_passes)
             order, cells = visiting_order(periods, n_uses, passes)
             vectors, seed = padded(knots.vectors[first:end]), hash((settings.seed, int(first))) % 2**64
-            loss, n_pairs = _refit.train_knots(
+            totals = _refit.train_knots(
                 *objective, uses.positions[order], uses.sentences[order], cells, periods, targets - first, behind,
                 rates, vectors, seed,
             )  # fmt: skip
-            return vectors[:, : settings.vector_size], (loss, n_pairs, len(order))
+            return vectors[:, : settings.vector_size], totals
 
         batches = sample.batches(np.arange(len(moving)), _BATCH_USES, 1)
         monitor.losses[name], found = [], []
@@ -107,6 +107,5 @@ class Refit:
                 found.append(result)
                 bar.update(len(batch))
         knots.vectors = np.concatenate([vectors for vectors, _ in found])
-        loss, n_pairs, n_visits = np.sum([totals for _, totals in found], axis=0).tolist()
-        monitor.end_epoch(name, loss, n_pairs, n_visits, n_visits)
+        monitor.end_epoch(name, *np.sum([totals for _, totals in found], axis=0).tolist())
         return knots.trajectories()
