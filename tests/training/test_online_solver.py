@@ -51,7 +51,7 @@ class Draws:
             return run_kernel(block, *arguments, **keywords)
 
         def record_call(*arguments):
-            self.blocks[-1][1].append((arguments[:5], arguments[-1]))
+            self.blocks[-1][1].append((arguments[:5], arguments[-2:]))
             return train_tokens(*arguments)
 
         def record_damping(*arguments):
@@ -75,10 +75,10 @@ def mini_batch_form(draws, base, kernel, penalty, word_counts, settings):
             before = at_start[:, passage.period, block.rows]
             words, contexts = after = before.copy()
             rates, own_rows, n_pairs = np.full(len(words), alpha), np.arange(len(words)), 0
-            for drawn, share in calls:
-                n_pairs += train_tiles(*drawn, words, words, rates, contexts, own_rows, True, settings.negative, share)[
-                    1
-                ]
+            for drawn, noise_options in calls:
+                n_pairs += train_tiles(
+                    *drawn, words, words, rates, contexts, own_rows, True, settings.negative, *noise_options
+                )[1]
 
             noise = block.counts * word_counts[block.rows] ** (settings.ns_exponent - 1)
             word_updates = block.counts * (1 + settings.negative)
