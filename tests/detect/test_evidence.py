@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 
 import timevec as tv
-from timevec.detect import Testimony, _weighing, find_witnesses, tuning
-from timevec.detect.evidence import gather_evidence, kinds_of, weigh_uses
+from timevec.detect import Testimony, Witnesses, _weighing, find_witnesses, tuning
+from timevec.detect.evidence import _index_of, gather_evidence, kinds_of, weigh_uses
 from timevec.detect.significance import surest_contrasts
 from timevec.training import Embedding, Monitor
 from timevec.uses import UseSample
@@ -47,9 +47,12 @@ def test_further_uses_in_one_document_count_for_less():
 
 
 @pytest.mark.parametrize("piece_starts", [[0, 100], [0, 0, 1, 40, 40, 40, 41, 99, 100, 100], range(101)])
-def test_pieces_are_those_of_a_binary_search(piece_starts):
-    piece_starts, positions = np.array(piece_starts), np.random.default_rng(0).permutation(100)
-    assert (_weighing.pieces_at(piece_starts, positions) == piece_starts.searchsorted(positions, "right") - 1).all()
+@pytest.mark.parametrize("most_blocks", [1, 7, 1000])
+def test_pieces_are_those_of_a_binary_search(piece_starts, most_blocks, monkeypatch):
+    monkeypatch.setattr("timevec.detect.evidence._MOST_BLOCKS", most_blocks)
+    starts, positions = np.array(piece_starts), np.random.default_rng(0).permutation(100)
+    index = _index_of(Witnesses(starts, *np.zeros((3, len(starts) - 1), np.int32), n_texts=1))
+    assert (_weighing.pieces_at(positions, starts, *index) == starts.searchsorted(positions, "right") - 1).all()
 
 
 def test_groups_and_their_discounts_equal_a_plain_statement():

@@ -4,8 +4,11 @@ from numpy.typing import NDArray
 _Ints = NDArray[np.int32]
 _Longs = NDArray[np.int64]
 
-def pieces_at(piece_starts: _Longs, positions: _Longs) -> _Longs:
-    """The piece that each position lies in. The last of ``piece_starts`` is the end of the text."""
+def pieces_at(positions: _Longs, piece_starts: _Longs, firsts: _Ints, shift: int, most: int) -> _Longs:
+    """The piece that each position lies in. The last of ``piece_starts`` is the end of the text.
+
+    ``firsts`` is the piece at the start of each block of ``2**shift`` tokens, and no block meets more than ``most``.
+    """
 
 def read_windows(tokens: _Ints, sentence_starts: _Longs, positions: _Longs, sentences: _Longs, reach: int) -> _Ints:
     """The ``reach`` tokens on each side of each use, in reading order, with -1 outside its sentence."""

@@ -7,32 +7,36 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 import numpy as np
 
-from timevec._sgd_inner cimport prefetch_floats
+from timevec._sgd_inner cimport PREFETCH
 from timevec.readers._hashing cimport mix
 from timevec.uses._fetching cimport USES_AHEAD, prefetch_use
 
 cdef enum:
     MOST_PLACES = 64
-    SEARCHES = 32  # that advance together, so that none waits for memory alone
-    PIECES_FOR_A_USE = 32  # four cache lines, which take less time in order than one search out of it
+    SEARCHES = 16
 
 
-def pieces_at(const int64_t[::1] piece_starts, const int64_t[::1] positions):
-    result = np.zeros(positions.shape[0], np.int64)
+def pieces_at(
+    const int64_t[::1] positions, const int64_t[::1] piece_starts, const int32_t[::1] firsts, int shift, Py_ssize_t most
+):
+    result = np.empty(positions.shape[0], np.int64)
     cdef int64_t[::1] pieces = result
-    cdef Py_ssize_t first = 0, end, use, left, half
+    cdef Py_ssize_t first = 0, use, left, half, last = piece_starts.shape[0] - 1
     with nogil:
-        # Where the searches will meet most of the pieces anyway, those come into the cache much sooner in order.
-        if piece_starts.shape[0] < PIECES_FOR_A_USE * positions.shape[0]:
-            prefetch_floats(<const float *>&piece_starts[0], 2 * piece_starts.shape[0])
+        for use in range(positions.shape[0]):
+            pieces[use] = firsts[positions[use] >> shift]
+        # Some binary searches advance together while the next are fetched, so that none waits for memory alone.
         while first < positions.shape[0]:
-            left, end = piece_starts.shape[0] - 1, min(first + SEARCHES, positions.shape[0])
+            for use in range(first + SEARCHES, min(first + 2 * SEARCHES, positions.shape[0])):
+                PREFETCH(&piece_starts[pieces[use]])
+                PREFETCH(&piece_starts[min(pieces[use] + most // 2, last)])
+            left = most
             while left > 1:
                 half = left // 2
-                for use in range(first, end):
-                    pieces[use] += half & -<int64_t>(piece_starts[pieces[use] + half] <= positions[use])
+                for use in range(first, min(first + SEARCHES, positions.shape[0])):
+                    pieces[use] += half & -<int64_t>(piece_starts[min(pieces[use] + half, last)] <= positions[use])
                 left -= half
-            first = end
+            first += SEARCHES
     return result
 
 
@@ -52,6 +56,7 @@ def read_windows(
             ahead = use + 2 * USES_AHEAD
             if ahead < positions.shape[0]:
                 prefetch_use(&tokens[0], tokens.shape[0], positions[ahead], reach, &sentence_starts[sentences[ahead]])
+                PREFETCH(&sentence_starts[sentences[ahead] + 1])  # one time in eight it is in the next cache line
             at, middle = positions[use], &windows[use, reach]
             before, after = at - sentence_starts[sentences[use]], sentence_starts[sentences[use] + 1] - 1 - at
             for step in range(1, reach + 1):
@@ -85,7 +90,7 @@ cdef inline bint are_copies(const int32_t *one, const int32_t *other, Py_ssize_t
 def first_copies(const int32_t[:, ::1] windows, const int64_t[::1] starts):
     cdef Py_ssize_t n_places = windows.shape[1], most = np.diff(starts).max(initial=0) * n_places
     cdef Py_ssize_t word, use, first, place, size, slot, at, n_pairs, n_suspects
-    cdef int64_t other, one
+    cdef int64_t other, one, previous = -1
     result = np.arange(windows.shape[0], dtype=np.int64)
     cdef int64_t[::1] links = result
     # The latest use with each pair of neighbouring tokens is the only one compared: near copies share several pairs.
@@ -108,9 +113,10 @@ def first_copies(const int32_t[:, ::1] windows, const int64_t[::1] starts):
                 slot = earlier[at]
                 earlier[at], latest[slot] = latest[slot], later[at]
             for at in range(n_pairs):
-                other = earlier[at]
-                later[n_suspects], earlier[n_suspects] = later[at], other
-                n_suspects += other >= first
+                use, other = later[at], earlier[at]
+                later[n_suspects], earlier[n_suspects] = use, other
+                n_suspects += (other >= first) & ((use << 32 | other) != previous)
+                previous = use << 32 | other
             for at in range(n_suspects):
                 if are_copies(&windows[later[at], 0], &windows[earlier[at], 0], n_places):
                     one, other = original(&links[0], later[at]), original(&links[0], earlier[at])

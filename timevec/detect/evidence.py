@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,8 @@ from timevec.vectors import cosine
 Kinds = NDArray[np.int64]
 
 _MOST_RATED_STRATA = 256  # more share their rates, which bounds the memory
+_MOST_BLOCKS = 2**16  # of text, in an index of the pieces, which then stays in the cache
+_INDEXES: WeakKeyDictionary[Witnesses, tuple[Labels, int, int]] = WeakKeyDictionary()
 
 
 class Evidence(NamedTuple):
@@ -163,7 +166,7 @@ def weigh_uses(sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses) 
     witness of the first. Further uses in one document, and in one witness, count for less and less.
     """
     uses, owners = sample.of(rows)
-    pieces = _weighing.pieces_at(witnesses.starts, uses.positions)
+    pieces = _weighing.pieces_at(uses.positions, witnesses.starts, *_index_of(witnesses))
     if not (is_judged := witnesses.periods.take(pieces) >= 0).all():
         uses, owners, pieces = uses[is_judged], owners[is_judged], pieces[is_judged]
     corpus, starts = uses.corpus, owners.searchsorted(np.arange(len(rows) + 1))
@@ -180,6 +183,16 @@ def weigh_uses(sample: UseSample, rows: NDArray[np.intp], witnesses: Witnesses) 
         # Trigrams overlap too little to be known as copies, but "b word c" only repeats "a b word" and "word c d".
         weights[(windows[:, [tuning.REACH - 1, tuning.REACH]] >= 0).all(axis=1)] *= tuning.MIDDLE_OF_TRIGRAM
     return WeighedUses(uses, starts, weights, pieces, _folds(sources), windows)
+
+
+def _index_of(witnesses: Witnesses) -> tuple[Labels, int, int]:
+    """Where the search for a use's piece can start, as `pieces_at` takes it. It is kept while the witnesses are."""
+    if witnesses not in _INDEXES:
+        n_tokens = int(witnesses.starts[-1])
+        shift = (n_tokens // _MOST_BLOCKS).bit_length()
+        firsts = witnesses.starts.searchsorted(np.arange((n_tokens >> shift) + 2) << shift, side="right") - 1
+        _INDEXES[witnesses] = firsts.astype(np.int32), shift, int(np.diff(firsts).max()) + 1
+    return _INDEXES[witnesses]
 
 
 def _folds(witnesses: np.ndarray) -> Labels:
