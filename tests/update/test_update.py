@@ -1,5 +1,6 @@
 """Adding later periods to a model of made-up texts, in which some words move from one topic to another."""
 
+import os
 import subprocess
 import sys
 import warnings
@@ -118,7 +119,10 @@ def test_a_loaded_model_gives_the_same_with_any_workers_and_no_gensim(model, lat
         "assert 'gensim' not in sys.modules"
     )
     subprocess.run(
-        [sys.executable, "-c", code], cwd=tmp_path, check=True, env={"PYTHONPATH": str(Path(tv.__file__).parents[1])}
+        [sys.executable, "-c", code],
+        cwd=tmp_path,
+        check=True,
+        env=os.environ | {"PYTHONPATH": str(Path(tv.__file__).parents[1])},
     )
     again = tv.TimeWord2Vec.load(tmp_path / "new")
     assert np.array_equal(again.wv.vectors, newer.wv.vectors)
