@@ -87,17 +87,21 @@ def default_solver(run: Run) -> TimeWord2Vec:
     return TimeWord2Vec(run.corpus, **run.with_base, **run.columns)
 
 
+def _own_base(run: Run) -> Embedding:
+    settings = Recipe.of(vars(TimeWord2Vec(seed=run.seed)), run.corpus).settings
+    return train_own_base(run.corpus, run.corpus.vocabulary(), settings, Monitor())
+
+
 def q_values_alone(run: Run) -> pd.DataFrame:
     """The default solver as far as its q-values. Tasks that only arrange one text differently share its base."""
     corpus, words = run.corpus, run.corpus.vocabulary()
-    settings = Recipe.of(vars(TimeWord2Vec(seed=run.seed)), corpus).settings
     key = run.seed, corpus.word_counts.tobytes()
     if key not in _BASES:
         _BASES.clear()
-        _BASES[key] = train_own_base(corpus, words, settings, Monitor())
+        _BASES[key] = _own_base(run)
     witnesses = find_witnesses(corpus, **run.columns)
     with threadpool_limits(1, "blas"):
-        tests = detect_changes(Testimony.of(corpus, words, _BASES[key], witnesses, settings.workers), 0.05, Monitor())
+        tests = detect_changes(Testimony.of(corpus, words, _BASES[key], witnesses, Settings().workers), 0.05, Monitor())
     q_values = tests.q_value if tests.tells_time_from_source else np.nan
     return pd.DataFrame({"change": -tests.p_value, "q_value": q_values}, index=words)
 
@@ -127,6 +131,10 @@ def gensim_procrustes(run: Run) -> TemporalVectors:
         paths = [_written(run.corpus, period, Path(folder, str(period))) for period in run.corpus.periods]
         periods = gensim_recipe.procrustes(gensim_recipe.train_periods(paths, workers, run.seed, base))
     return baselines.from_keyed_vectors(dict(zip(run.corpus.periods, periods, strict=True)), method=None)
+
+
+def embed_own_base(run: Run) -> pd.DataFrame:
+    return pd.DataFrame(_own_base(run).words, index=run.corpus.vocabulary())
 
 
 def embed_sgns(run: Run) -> pd.DataFrame:
@@ -162,12 +170,12 @@ _COUNTED = partial(Method, has_vectors=False)
 _SHIFTS = partial(Method, has_vectors=False, has_test=True, needs_series=True)
 
 METHODS = {
-    "timevec": Method(default_solver, has_test=True, embed=embed_sgns),
+    "timevec": Method(default_solver, has_test=True, embed=embed_own_base),
     "timevec-test": Method(q_values_alone, has_vectors=False, has_test=True),
     **{name: Method(partial(thesis, name)) for name in ("STM", "BASE", "FS", "10YS", "REG", "SREG")},
     "sequential": Method(lambda run: baselines.sequential(run.corpus, base=run.start, **run.options)),
     "compass": Method(lambda run: baselines.compass(run.corpus, base=run.start, **run.options)),
-    "procrustes": Method(lambda run: baselines.align(run.separate)),
+    "procrustes": Method(lambda run: baselines.align(run.separate), embed=embed_sgns),
     "procrustes-chained": Method(lambda run: baselines.align(run.separate, chained=True), needs_series=True),
     "procrustes-gensim": Method(gensim_procrustes, embed=embed_gensim),
     "procrustes-svd": Method(

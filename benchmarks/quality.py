@@ -87,7 +87,7 @@ TABLES = {
         for rule, prefix in {"with": "succession", "without": "plain"}.items()
         for answers in ("changed", "unchanged")
     },
-    "Vector quality (every other method with vectors trains on timevec's kernel)": {
+    "Vector quality (the thesis's models and the other baselines train as procrustes does)": {
         "mean Spearman": ("vectors", "spearman", ".3f")
     },
 }

@@ -248,7 +248,7 @@ TARGET static void NAME(sigmoids)(float *values, int size) {
 TARGET INLINE void NAME(sum_columns)(
     const float **rows, const float *weights, int n_rows, int at, const int count, float *out
 ) {
-    vec sums[8];
+    vec sums[14];
     UNROLLED for (int part = 0; part < count; part++) sums[part] = SPLAT(0);
     for (int row = 0; row < n_rows; row++) {
         UNROLLED for (int part = 0; part < count; part++) {
@@ -260,7 +260,10 @@ TARGET INLINE void NAME(sum_columns)(
 
 TARGET static void NAME(weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out) {
     int at = 0;
+    /* Vectors of 100 fill 14 or 7 registers, and each further walk through the rows waits for memory again. */
+    for (; at + 14 * LANES == width; at += 14 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 14, out);
     for (; at + 8 * LANES <= width; at += 8 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 8, out);
+    for (; at + 7 * LANES == width; at += 7 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 7, out);
     for (; at + 4 * LANES <= width; at += 4 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 4, out);
     for (; at + 2 * LANES <= width; at += 2 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 2, out);
     if (at < width) NAME(sum_columns)(rows, weights, n_rows, at, 1, out);

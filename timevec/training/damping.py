@@ -24,7 +24,7 @@ class Damping(NamedTuple):
     direction: Floats
 
 
-def damping(partners: Floats, summed_rates: Floats, crowd: float) -> Damping:
+def damping(partners: Floats, summed_rates: Floats, crowd: float | Floats) -> Damping:
     """Work out the damping of one side, words or contexts, of a block.
 
     Parameters

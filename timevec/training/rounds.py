@@ -75,8 +75,8 @@ class Stage:
     crowding
         Frequent words' displacements are damped as if there were this many times more lanes.
     repeats
-        How many times a displacement counts, as if that many lanes had made it. Its noise would count as often, so
-        above 1 the kernel is steadied.
+        For each row, how many times its displacement counts, as if that many lanes had made it. Its noise would
+        count as often, so the kernel is then steadied.
     """
 
     name: str
@@ -86,7 +86,7 @@ class Stage:
     settings: Settings
     row_rates: Callable[[int, Rows], Floats] | None = None
     crowding: float = 1
-    repeats: float = 1
+    repeats: Floats | None = None
 
     def __post_init__(self) -> None:
         self._stores = [self.words] if isinstance(self.contexts, FrozenContexts) else [self.words, self.contexts]
@@ -163,7 +163,7 @@ class Stage:
             return self.contexts.for_rows(block.rows, period)
         own_rows = np.arange(len(block.rows), dtype=np.int32)
         noise = alias_table(self.sampler.noise_shares(block.rows, block.counts), own_rows)
-        return Contexts(own_copy, own_rows, noise, move=True, steadied=self.repeats > 1)
+        return Contexts(own_copy, own_rows, noise, move=True, steadied=self.repeats is not None)
 
     def _displacements(
         self, block: Block, copies: list[list[Floats]], contexts: Contexts, rates: Floats, n_pairs: int, lanes: int
@@ -176,11 +176,12 @@ class Stage:
         updates = [block.counts * (1.0 + negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * negative * self.sampler.noise_shares(block.rows, block.counts))
-        crowd, displacements = lanes * self.crowding * self.repeats, []
+        repeats = np.float32(1) if self.repeats is None else self.repeats[block.rows]
+        crowd, displacements = lanes * self.crowding * np.maximum(repeats, 1), []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
             factors, along, direction = damping(partner, rates * pairs, crowd)
             exposures = rates * n_updates.astype(np.float32)
-            factors *= np.float32(self.repeats) * (rates > 0)
+            factors *= repeats * (rates > 0)
             displacements.append(Displacement(block.rows, before, after, factors, along, direction, exposures))
         return displacements
 

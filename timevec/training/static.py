@@ -46,7 +46,7 @@ def train_static(
     freeze_contexts: bool = False,
     only: NDArray[np.bool_] | None = None,
     lanes: int | None = None,
-    repeats: float = 1,
+    repeats: Floats | None = None,
     monitor: Monitor | None = None,
     name: str = "base",
 ) -> Embedding:

@@ -1,10 +1,12 @@
 """The default solver's base: skip-gram on the whole corpus, in few passes.
 
-Plain skip-gram repeats its passes for the sake of rare words, which move little in each. Here a displacement counts
-several times over instead, and the kernel is steadied, so that the noise of negative sampling does not grow with it.
+Plain skip-gram repeats its passes for the sake of rare words, which move little in each. Here their displacements
+count several times over instead, and the kernel is steadied, so that the noise of negative sampling does not grow too.
 """
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.detect import tuning
@@ -18,7 +20,9 @@ def passes_for(corpus: Corpus) -> int:
 
 def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as this corpus needs."""
-    repeats = min(max(_plain_passes(corpus) / settings.epochs, 1), tuning.MOST_REPEATS)
+    most = min(max(_plain_passes(corpus) / settings.epochs, 1), tuning.MOST_REPEATS)
+    visits = settings.epochs * np.maximum(corpus.counts_of(words).sum(axis=0), 1)
+    repeats = np.clip(tuning.VISITS_TO_ARRIVE / visits, 1, most).astype(np.float32)
     return train_static(corpus, words, settings, repeats=repeats, monitor=monitor)
 
 

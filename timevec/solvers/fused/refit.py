@@ -1,6 +1,7 @@
 """Training the chosen changes with no penalty, so that they reach their full size."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,7 +60,7 @@ class Refit:
         contexts = FrozenContexts(base.contexts, sampler, self.counts)
         # A neighbour weighs as much as a window of random width is likely to reach it.
         by_distance = 1 - settings.shrink_windows * np.arange(settings.window, dtype=np.float32) / settings.window
-        self._objective = (
+        self._objective: tuple[Any, ...] = (
             corpus.tokens, corpus.sentence_starts, sampler.lookup, contexts.matrix, contexts.noise,
             contexts.noise_starts, by_distance, settings.negative, NOISE_SHARE,
         )  # fmt: skip
