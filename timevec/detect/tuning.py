@@ -4,11 +4,12 @@
 """
 
 # The base
-TOKENS_TO_LEARN_FROM = 40_000_000  # after five plain passes through a smaller corpus the vectors are still blurred
+TOKENS_TO_LEARN_FROM = 40_000_000  # in plain passes; after fewer the vectors are still blurred
 USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
 MOST_PLAIN_PASSES = 20
-MOST_REPEATS = 2.5  # plain passes that one stands for; with one pass for five, UN word similarity falls by 0.04
-VISITS_TO_ARRIVE = 4000  # a word with more gains only noise from larger steps, which makes UN sizes a fifth less steady
+PASSES_FOR_RARE_WORDS = 6  # plain ones; with 5, UN word similarity is 0.015 lower
+MOST_REPEATS = 3.0  # plain passes that one can stand for; at 5 it is 0.04 lower
+VISITS_TO_ARRIVE = 2000  # larger steps for words with more would make UN sizes a sixth less steady
 
 # Witnesses
 FOLDS = 64  # witnesses are bundled into this many, at most 128; the test's cost grows with the square

@@ -5,7 +5,7 @@ result depends on the plan alone."""
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -176,8 +176,9 @@ class Stage:
         updates = [block.counts * (1.0 + negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * negative * self.sampler.noise_shares(block.rows, block.counts))
-        repeats = np.float32(1) if self.repeats is None else self.repeats[block.rows]
-        crowd, displacements = lanes * self.crowding * np.maximum(repeats, 1), []
+        repeats: Any = 1 if self.repeats is None else self.repeats[block.rows]
+        crowd: float | Floats = lanes * self.crowding * repeats
+        displacements = []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
             factors, along, direction = damping(partner, rates * pairs, crowd)
             exposures = rates * n_updates.astype(np.float32)

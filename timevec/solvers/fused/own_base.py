@@ -15,17 +15,20 @@ from timevec.training import Embedding, Monitor, Settings, train_static
 
 def passes_for(corpus: Corpus) -> int:
     """The default number of epochs."""
-    return _plain_passes(corpus) // 2
+    return max(round(_plain_passes(corpus)), Settings.epochs) // 2
 
 
 def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
-    """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as this corpus needs."""
-    most = min(max(_plain_passes(corpus) / settings.epochs, 1), tuning.MOST_REPEATS)
-    visits = settings.epochs * np.maximum(corpus.counts_of(words).sum(axis=0), 1)
-    repeats = np.clip(tuning.VISITS_TO_ARRIVE / visits, 1, most).astype(np.float32)
+    """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
+    counts = np.maximum(corpus.counts_of(words).sum(axis=0), 1)
+    needed = np.maximum(
+        np.minimum(tuning.VISITS_TO_ARRIVE / counts, tuning.PASSES_FOR_RARE_WORDS), _plain_passes(corpus)
+    )
+    repeats = np.clip(needed / settings.epochs, 1, tuning.MOST_REPEATS).astype(np.float32)
     return train_static(corpus, words, settings, repeats=repeats, monitor=monitor)
 
 
-def _plain_passes(corpus: Corpus) -> int:
+def _plain_passes(corpus: Corpus) -> float:
+    """How many passes of plain skip-gram even the common words need."""
     enough = min(tuning.TOKENS_TO_LEARN_FROM, tuning.USES_TO_LEARN_FROM * len(corpus.vocabulary()))
-    return min(max(round(enough / corpus.period_tokens.sum()), Settings.epochs), tuning.MOST_PLAIN_PASSES)
+    return min(enough / int(corpus.period_tokens.sum()), tuning.MOST_PLAIN_PASSES)

@@ -1,7 +1,6 @@
 """Training the chosen changes with no penalty, so that they reach their full size."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,8 +58,8 @@ class Refit:
         sampler = Sampler(corpus, corpus.rows_in(words), counts.sum(axis=0), settings)
         contexts = FrozenContexts(base.contexts, sampler, self.counts)
         # A neighbour weighs as much as a window of random width is likely to reach it.
-        by_distance = 1 - settings.shrink_windows * np.arange(settings.window, dtype=np.float32) / settings.window
-        self._objective: tuple[Any, ...] = (
+        by_distance = (1 - settings.shrink_windows * np.arange(settings.window) / settings.window).astype(np.float32)
+        self._objective = (
             corpus.tokens, corpus.sentence_starts, sampler.lookup, contexts.matrix, contexts.noise,
             contexts.noise_starts, by_distance, settings.negative, NOISE_SHARE,
         )  # fmt: skip
@@ -93,10 +92,8 @@ class Refit:
             passes, rates = passes_and_rates(targets - first, behind, n_uses, most_passes)
             order, cells = visiting_order(periods, n_uses, passes)
             vectors, seed = padded(knots.vectors[first:end]), hash((settings.seed, int(first))) % 2**64
-            totals = _refit.train_knots(
-                *objective, uses.positions[order], uses.sentences[order], cells, periods, targets - first, behind,
-                rates, vectors, seed,
-            )  # fmt: skip
+            visits = uses.positions[order], uses.sentences[order], cells
+            totals = _refit.train_knots(*objective, *visits, periods, targets - first, behind, rates, vectors, seed)
             return vectors[:, : settings.vector_size], totals
 
         batches = sample.batches(np.arange(len(moving)), _BATCH_USES, 1)
