@@ -146,4 +146,4 @@ def _angles_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
 
 def _by_period(model: Parts, values: np.ndarray, known: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
     values = np.where(known, values.astype(float), np.nan)
-    return pd.DataFrame(values, index=period_index(model), columns=word_index(model, rows), copy=False)
+    return pd.DataFrame(values, index=period_index(model).view(), columns=word_index(model, rows), copy=False)

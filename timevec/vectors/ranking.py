@@ -45,7 +45,7 @@ def change_scores(model: Parts, start: Any = None, end: Any = None, *, min_count
         Other models give the cosine distance between the word's vectors.
     """
     score = _changes_in(model, _optional_span(model, start, end), min_count).score
-    return pd.Series(score, index=vocabulary_index(model), name="change", dtype=float)
+    return pd.Series(score, index=vocabulary_index(model).view(), name="change", dtype=float)
 
 
 def most_changed(

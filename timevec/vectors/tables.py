@@ -31,7 +31,7 @@ def _layout(*names: str) -> tuple[pd.Index, np.ndarray]:
 
 @once_per_model
 def vocabulary_index(model: Parts) -> pd.Index:
-    """Return all words."""
+    """Return all words. An answer takes a view of this or of `period_index`, as its user may rename it."""
     return pd.Index(model.words, dtype=str, name="word")
 
 
