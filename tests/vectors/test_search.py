@@ -1,6 +1,9 @@
 """The compiled searches and spans, against plain statements on dense matrices."""
 
 import pickle
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -9,10 +12,12 @@ from made_up_models import dense, random_model, random_trajectories
 
 from timevec import _sgd_inner
 from timevec.time.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors, search, tables
+from timevec.vectors import Changes, TemporalVectors, cosine, load, search, sketches, tables
+from timevec.vectors.heydays import Heydays
 from timevec.vectors.profiles import Profiles
 from timevec.vectors.sizes import Trend, belief, sizes
 from timevec.vectors.spans import Spans
+from timevec.vectors.trajectories import Trajectories
 
 N_PERIODS = 9
 
@@ -43,9 +48,9 @@ def directions_of(model):
 
 @pytest.mark.usefixtures("each_variant")
 @pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (70, 100, 90), (33, 5, 400)])
-@pytest.mark.parametrize("walking_cost", [0, 1000])
-def test_searches_match_the_dense_cosines(shape, walking_cost, monkeypatch):
-    monkeypatch.setattr(search, "_WALKING_COST", walking_cost)
+@pytest.mark.parametrize("sketch_cost", [0, 1000])
+def test_searches_match_the_dense_cosines(shape, sketch_cost, monkeypatch):
+    monkeypatch.setattr(search, "_SKETCH_COST", sketch_cost)
     model, periods = made_up(*shape), np.array([0, 3, 4, 8])
     directions = directions_of(model)
     for row, min_count, min_total, topn in (1, 5, 0, 3), (2, 0, 45, 10**6), (shape[0] - 1, 9, 55, 7), (3, 99, 0, 2):
@@ -54,9 +59,9 @@ def test_searches_match_the_dense_cosines(shape, walking_cost, monkeypatch):
         for period, found, values in zip(periods, nearest, similarities, strict=True):
             rows = np.flatnonzero((model.counts[period] >= min_count) & (model.word_counts >= min_total))
             expected = directions[period] @ directions[period, row]
-            candidates, (cosines,) = search.cosines(model, who, period, np.float32([directions[period, row]]))
+            candidates, vectors = search.unit_vectors(model, who, period)
             np.testing.assert_array_equal(candidates, rows)
-            np.testing.assert_allclose(cosines, expected[rows], atol=1e-5)
+            np.testing.assert_allclose(vectors, directions[period, rows], atol=1e-5)
             best = np.sort(expected[rows[rows != row]])[::-1][:topn]
             assert (found[len(best) :] == -1).all()
             assert set(found[: len(best)]) <= set(rows) - {row}
@@ -64,11 +69,62 @@ def test_searches_match_the_dense_cosines(shape, walking_cost, monkeypatch):
             np.testing.assert_allclose(search.mean_direction(model, period), directions[period].mean(0), atol=1e-5)
 
 
+def with_paths(paths):
+    counts = np.full((paths.n_periods, len(paths.base)), 9)
+    words, timeline = [f"w{row}" for row in range(len(paths.base))], Timeline.from_keys(range(paths.n_periods))
+    return TemporalVectors(words, timeline, counts, counts.sum(axis=1), paths)
+
+
+@pytest.mark.usefixtures("each_variant")
+@pytest.mark.parametrize("size", [3, 56, 57, 100])
+@pytest.mark.parametrize("spread", [0.01, 1])
+def test_sketches_lose_no_word_that_drifts_slowly_or_lies_closer_than_their_error(size, spread):
+    rng = np.random.default_rng(size)
+    base, drifts = 1 + spread * rng.normal(size=(300, size)), spread * rng.normal(size=(200, size))
+    base[299] = 0
+    model = with_paths(Trajectories(120, base, np.arange(200), np.full(200, 1), np.full(200, 119), drifts))
+    vectors, rows = cosine.unit(dense(model.word_vectors)), np.flatnonzero(rng.random(300) < 0.9)
+    for period in range(0, 120, 7):
+        direction = np.float32(cosine.unit(rng.normal(size=size)))
+        bonus = np.float32(spread * rng.normal(0, 0.05, len(rows)))
+        known = np.float32(np.where(rng.random(len(rows)) < 0.1, vectors[0, rows] @ direction, np.nan))
+        expected = np.where(np.isnan(known), vectors[period, rows] @ direction, known) + bonus
+        found, scores = sketches.best(model, period, direction, rows, 5, known=known, bonus=bonus)
+        best = np.sort(expected)[::-1][:5]
+        np.testing.assert_allclose([scores, expected[rows.searchsorted(found)]], [best, best], atol=1e-5)
+
+
 @pytest.mark.parametrize("topn", [1, 7, 500])
 def test_the_earlier_row_wins_a_tie(topn):
-    scores, rows = np.random.default_rng(0).integers(0, 9, 200).astype(np.float32), np.arange(200) * 2
-    expected = [row for row in rows[np.argsort(-scores, kind="stable")] if row != 6][:topn]
-    assert search.best_of(rows, scores, topn, without=6)[0].tolist() == expected
+    bonus, rows = np.random.default_rng(0).integers(0, 9, 200).astype(np.float32), np.arange(200) * 2
+    model = with_paths(Trajectories(2, np.ones((400, 1)), [], [], [], np.zeros((0, 1))))
+    expected = [row for row in rows[np.argsort(-bonus, kind="stable")] if row != 6][:topn]
+    assert sketches.best(model, 1, np.float32([1]), rows, topn, without=6, bonus=bonus)[0].tolist() == expected
+
+
+def test_misshapen_heydays_are_refused():
+    model = made_up(30, 4, 9)
+    model.extras = Heydays(np.zeros(3, int), np.arange(3), np.ones((2, 4)), np.arange(N_PERIODS)).as_extras()
+    with pytest.raises(ValueError, match="damaged"):
+        model.temporal_analogy("w1", 2001, 2000, min_count=0)
+
+
+def test_threads_may_share_a_mapped_model_from_its_first_query_on(tmp_path):
+    made_up(600, 16, 500).save(tmp_path / "model")
+
+    def answers(model, word):
+        return [
+            model.temporal_analogy(word, 2001, 2007, min_count=0),
+            model.neighbor_changes(word, 2001, 2007, min_count=0),
+            model.neighbors_over_time(word),
+            model.most_changed(5, 2001, 2007),
+        ]
+
+    shared, alone, words = load(tmp_path / "model", mmap="r"), load(tmp_path / "model"), ["w1", "w2", "w3", "w4"]
+    with ThreadPoolExecutor(len(words)) as pool:
+        for word, found in zip(words, pool.map(partial(answers, shared), words), strict=True):
+            for table, expected in zip(found, answers(alone, word), strict=True):
+                pd.testing.assert_frame_equal(table, expected)
 
 
 def test_a_word_that_is_never_attested_has_no_neighbours():
@@ -87,19 +143,22 @@ def test_rows_and_periods_out_of_range_are_refused():
 
 def test_a_model_that_has_answered_can_be_pickled():
     model = random_model("sparse")
-    expected = model.neighbors_over_time("w1")
-    pd.testing.assert_frame_equal(pickle.loads(pickle.dumps(model)).neighbors_over_time("w1"), expected)
+    for ask in methodcaller("neighbors_over_time", "w1"), methodcaller("neighbor_changes", "w1"):
+        expected = ask(model)
+        pd.testing.assert_frame_equal(ask(pickle.loads(pickle.dumps(model))), expected)
 
 
 def test_tables_are_as_pandas_builds_them_and_share_nothing(monkeypatch):
     model = random_model("sparse")
 
     def answers():
-        return model.most_changed(), model.most_changed(start=1910), model.neighbors_over_time("w1")
+        over_time = model.neighbors_over_time("w1"), model.similarity_over_time("w1", ["w2"])
+        return model.most_changed(), model.most_changed(start=1910), *over_time
 
     for changed in answers():
         changed.iloc[0] = changed.iloc[1]
         changed.columns.name, changed.index.names = "mine", ["mine"] * changed.index.nlevels
+    model.change_scores().index.name = "mine"
     quick = answers()
     monkeypatch.setattr(tables, "create_dataframe_from_blocks", None)
     model = random_model("sparse")

@@ -1,4 +1,5 @@
 cimport cython
+from libc.math cimport sqrtf
 from libc.stdint cimport int32_t
 
 from timevec._sgd_inner cimport LINE_FLOATS, variant
@@ -14,6 +15,7 @@ cdef class Paths:
         const int32_t[::1] word, first, last
 
     cdef void fetch(self, Py_ssize_t row, Py_ssize_t period) noexcept nogil
+    cdef void locate(self, Py_ssize_t row, Py_ssize_t period, float *vector) noexcept nogil
     cdef bint advance(self, Py_ssize_t row, Py_ssize_t period, float *vector, Py_ssize_t *running) noexcept nogil
 
 
@@ -29,3 +31,9 @@ cdef inline float product(const float *one, const float *other, Py_ssize_t size)
     for at in range(whole, size):
         total += one[at] * other[at]
     return total
+
+
+cdef inline float inverse_length(const float *vector, Py_ssize_t size) noexcept nogil:
+    """What scales a vector to length one; 1 for a zero vector."""
+    cdef float square = product(vector, vector, size)
+    return 1 / sqrtf(square) if square > 0 else 1

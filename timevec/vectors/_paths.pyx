@@ -1,6 +1,5 @@
 """Following single words through time, at a cost that depends on their own change vectors alone."""
 
-from libc.math cimport sqrtf
 from libc.string cimport memcpy
 
 from timevec._sgd_inner cimport prefetch_floats
@@ -41,6 +40,17 @@ cdef class Paths:
                 break
             prefetch_floats(&self.vectors[self.sources[change], 0], self.size)
 
+    cdef void locate(self, Py_ssize_t row, Py_ssize_t period, float *vector) noexcept nogil:
+        """Write a word's ``vector`` in ``period``."""
+        cdef Py_ssize_t change
+        cdef float share
+        memcpy(vector, &self.base[row, 0], self.size * sizeof(float))
+        for change in range(self.starts[row], self.starts[row + 1]):
+            if self.first[change] > period:
+                break
+            share = progress(self.first[change], self.last[change], period)
+            variant.add_scaled(vector, &self.vectors[self.sources[change], 0], share, self.size)
+
     cdef bint advance(self, Py_ssize_t row, Py_ssize_t period, float *vector, Py_ssize_t *running) noexcept nogil:
         """Take a word's ``vector`` into ``period`` from the one before, and tell whether that moved it.
 
@@ -65,8 +75,7 @@ cdef class Paths:
 
     def vectors_at(self, const Py_ssize_t[:] rows, const Py_ssize_t[:] periods, float[:, ::1] out):
         """Write the vector of each of ``rows`` in its entry of ``periods``, or in the only one."""
-        cdef Py_ssize_t place, row, period, change
-        cdef float share
+        cdef Py_ssize_t place, row, period
         if periods.shape[0] not in (1, rows.shape[0]):
             raise ValueError(f"{rows.shape[0]} rows need as many periods, got {periods.shape[0]}")
         with nogil:
@@ -74,12 +83,15 @@ cdef class Paths:
                 row = within(rows[place], self.base.shape[0])
                 period = within(periods[place if periods.shape[0] > 1 else 0], self.n_periods)
                 self.fetch(rows[min(place + 2, rows.shape[0] - 1)], period)
-                memcpy(&out[place, 0], &self.base[row, 0], self.size * sizeof(float))
-                for change in range(self.starts[row], self.starts[row + 1]):
-                    if self.first[change] > period:
-                        break
-                    share = progress(self.first[change], self.last[change], period)
-                    variant.add_scaled(&out[place, 0], &self.vectors[self.sources[change], 0], share, self.size)
+                self.locate(row, period, &out[place, 0])
+
+    def direction(self, Py_ssize_t row, Py_ssize_t period, float[::1] out):
+        """Write one word's unit vector in one period."""
+        cdef Py_ssize_t at
+        self.locate(within(row, self.base.shape[0]), within(period, self.n_periods), &out[0])
+        cdef float scale = inverse_length(&out[0], self.size)
+        for at in range(self.size):
+            out[at] *= scale
 
     def paths_of(self, const Py_ssize_t[:] rows, float[:, :, ::1] out):
         """Write the vectors of ``rows`` in every period: (periods, rows, size)."""
@@ -98,13 +110,12 @@ cdef class Paths:
         ``scales`` is (periods, rows), ``sums`` is (periods, size), and ``vector`` is scratch.
         """
         cdef Py_ssize_t place, period, running = 0
-        cdef float scale = 1, square
+        cdef float scale = 1
         with nogil:
             for place in range(rows.shape[0]):
                 self.fetch(rows[min(place + 1, rows.shape[0] - 1)], self.n_periods)
                 for period in range(self.n_periods):
                     if self.advance(rows[place], period, &vector[0], &running):
-                        square = product(&vector[0], &vector[0], self.size)
-                        scale = 1 / sqrtf(square) if square > 0 else 1
+                        scale = inverse_length(&vector[0], self.size)
                     scales[period, place] = scale
                     variant.add_scaled(&sums[period, 0], &vector[0], scale, self.size)

@@ -1,9 +1,7 @@
 """Passes over a score for each of many words, where NumPy's several would cost as much as the scores did."""
 
-from libc.math cimport logf
+from libc.math cimport fabsf, logf
 from libc.stdint cimport int64_t
-
-from timevec.vectors._best cimport Entry, clear, put_in_order, replace_worst
 
 cdef enum:
     TABULATED = 2048
@@ -24,14 +22,15 @@ def weigh_by_use(
     """Take off ``cost`` for each unit by which a row's log uses ``now`` fall short of those ``expected``, and add
     ``gain`` for each by which they have grown since ``then`` beyond the ``usual_growth``."""
     cdef Py_ssize_t place
-    cdef float uses, shortfall
+    cdef float uses, shortfall, score
     with nogil:
         for place in range(rows.shape[0]):
             uses = log_uses(now[rows[place]])
             shortfall = expected - uses
-            scores[place] -= cost * (shortfall if shortfall > 0 else 0)
+            score = scores[place] - cost * <float>0.5 * (shortfall + fabsf(shortfall))  # no branch to mispredict
             if gain:
-                scores[place] += gain * (uses - log_uses(then[rows[place]]) - usual_growth)
+                score += gain * (uses - log_uses(then[rows[place]]) - usual_growth)
+            scores[place] = score
 
 
 def overwrite(
@@ -45,15 +44,3 @@ def overwrite(
                 place += 1
             if place < rows.shape[0] and rows[place] == new_rows[new]:
                 scores[place] = new_scores[new]
-
-
-def keep_best(const float[::1] scores, const Py_ssize_t[::1] rows, Py_ssize_t without, Entry[::1] best):
-    """Fill ``best`` with the largest scores and their rising ``rows``, in order, and return how many there are."""
-    cdef Py_ssize_t place, size = best.shape[0]
-    with nogil:
-        clear(&best[0], size)
-        for place in range(scores.shape[0]):
-            if scores[place] > best[0].score and rows[place] != without:
-                replace_worst(&best[0], size, Entry(scores[place], rows[place]))
-        size = put_in_order(&best[0], size)
-    return size

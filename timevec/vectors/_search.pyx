@@ -4,11 +4,11 @@ A vector is a sum of those, so its product with a query is the same sum of their
 """
 
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from timevec._sgd_inner cimport LINE_FLOATS, variant
 from timevec.vectors._best cimport Entry, clear, put_in_order, replace_worst
-from timevec.vectors._paths cimport Paths, product, progress
+from timevec.vectors._paths cimport Paths, progress
 
 cdef enum:
     BLOCK = 32  # rows that stay in the nearest cache while each axis passes over them
@@ -49,6 +49,17 @@ ctypedef struct Candidates:
     int64_t min_total
 
 
+def admit(candidates, const int64_t[::1] counts, const int64_t[::1] totals, Py_ssize_t[::1] rows):
+    """Write the rows of a period's candidates, given its ``counts``, and return how many there are."""
+    cdef Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
+    cdef Py_ssize_t row, n_rows = 0
+    with nogil:
+        for row in range(who.limit):
+            rows[n_rows] = row
+            n_rows += (counts[row] >= who.min_count) & (totals[row] >= who.min_total)  # a branch could not be predicted
+    return n_rows
+
+
 cdef class Search:
     """Works on the tables of search.py, which also allocates every array that is written here."""
 
@@ -70,54 +81,10 @@ cdef class Search:
         return Search, self.arguments
 
     cdef inline float scale(self, Py_ssize_t row, Py_ssize_t period) noexcept nogil:
-        cdef const float *either[2]
-        either[0], either[1] = &self.base_scales[row], &self.scales[period, max(self.slots[row], 0)]
-        return either[self.slots[row] >= 0][0]  # a branch here could not be predicted
+        return self.base_scales[row] if self.slots[row] < 0 else self.scales[period, self.slots[row]]
 
     cdef inline bint admits(self, Candidates who, Py_ssize_t row, Py_ssize_t period) noexcept nogil:
         return (self.counts[period, row] >= who.min_count) & (self.totals[row] >= who.min_total)
-
-    def cosines(
-        self, candidates, Py_ssize_t period, const float[::1] direction, Py_ssize_t[::1] rows, float[::1] out,
-        Py_ssize_t[:, ::1] begun, float[::1] products, int32_t[::1] places,
-    ):
-        """Write a period's candidates and their cosines with a unit vector, and return how many there are.
-
-        The last three arrays are scratch. Lists grow without a branch, which could not be predicted.
-        """
-        cdef:
-            Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
-            Paths paths = self.paths
-            const float *axis = &direction[0]
-            const int64_t *counts = &self.counts[period, 0]
-            Py_ssize_t row, place, change, n_attested, n_rows = 0, n_begun = 0
-            bint is_in
-        with nogil:
-            for row in range(who.limit):
-                rows[n_rows] = row
-                n_rows += counts[row] >= who.min_count
-            if who.min_total > who.min_count:
-                n_attested, n_rows = n_rows, 0
-                for place in range(n_attested):
-                    rows[n_rows] = row = rows[place]
-                    n_rows += self.totals[row] >= who.min_total
-            project(&paths.base[0, 0], &rows[0], n_rows, paths.size, &axis, 1, &out[0], 0)
-            if paths.starts[who.limit]:
-                memset(&places[0], -1, who.limit * sizeof(int32_t))
-                for place in range(n_rows):
-                    places[rows[place]] = place
-                for change in range(paths.starts[who.limit]):
-                    is_in = places[paths.word[change]] >= 0
-                    begun[0, n_begun], begun[1, n_begun] = change, paths.sources[change]
-                    n_begun += is_in & (paths.first[change] <= period)
-                project(&paths.vectors[0, 0], &begun[1, 0], n_begun, paths.size, &axis, 1, &products[0], 0)
-                for place in range(n_begun):
-                    change = begun[0, place]
-                    products[place] *= progress(paths.first[change], paths.last[change], period)
-                    out[places[paths.word[change]]] += products[place]
-            for place in range(n_rows):
-                out[place] *= self.scale(rows[place], period)
-        return n_rows
 
     def nearest_by_axes(
         self, candidates, Py_ssize_t query, const Py_ssize_t[::1] periods, Entry[:, ::1] best,
@@ -197,32 +164,3 @@ cdef class Search:
                         worst = best[0].score
             start += SCANNED
         put_in_order(best, topn)
-
-    def nearest_by_paths(
-        self, candidates, Py_ssize_t query, const Py_ssize_t[::1] periods, Entry[:, ::1] best,
-        const float[:, ::1] directions, float[::1] vector,
-    ):
-        """Like `nearest_by_axes`, with a unit vector for each period, by walking along each word's own path."""
-        cdef:
-            Candidates who = Candidates(candidates[0], candidates[1], candidates[2])
-            Paths paths = self.paths
-            Py_ssize_t row, place, period, reached, running = 0, topn = best.shape[1]
-            float cosine
-        with nogil:
-            for place in range(periods.shape[0]):
-                clear(&best[place, 0], topn)
-            for row in range(who.limit):
-                reached = 0
-                paths.fetch(row + 1, paths.n_periods)
-                for place in range(periods.shape[0]):
-                    period = periods[place]
-                    if row == query or not self.admits(who, row, period):
-                        continue
-                    while reached <= period:
-                        paths.advance(row, reached, &vector[0], &running)
-                        reached += 1
-                    cosine = product(&vector[0], &directions[place, 0], paths.size) * self.scale(row, period)
-                    if cosine > best[place, 0].score:
-                        replace_worst(&best[place, 0], topn, Entry(cosine, row))
-            for place in range(periods.shape[0]):
-                put_in_order(&best[place, 0], topn)

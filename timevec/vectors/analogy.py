@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, measured, search
+from timevec.vectors import measured, search, sketches
 from timevec.vectors._scores import overwrite, weigh_by_use
-from timevec.vectors.heydays import heydays_in, with_heydays
+from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, period_of, require_attested
 from timevec.vectors.tables import table, word_index
@@ -52,8 +52,13 @@ def temporal_analogy(
     topn = checks.whole_number("topn", topn, 1)
     row, period = model.row(word), period_of(model, source)
     require_attested(model, row, period, min_count)
-    rows, (scores,) = _scores(model, np.array([row]), np.array([period]), target, min_count, succession)
-    rows, scores = search.best_of(rows, scores, topn)
+    succession, later = _succession(model, succession), period_of(model, target)
+    direction, rows = _direction(model, row, period), search.rows_of(model, search.candidates(model, min_count), later)
+    known, bonus = np.empty(len(rows), np.float32), np.zeros(len(rows), np.float32)
+    known.fill(np.nan)
+    _take_heydays(model, later, direction, rows, known)
+    _weigh(model, row, period, later, succession, rows, bonus)
+    rows, scores = sketches.best(model, later, direction, rows, topn, known=known, bonus=bonus)
     return table({"similarity": scores.copy()}, word_index(model, rows))
 
 
@@ -83,32 +88,46 @@ def analogy_scores(
     """
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
-    source_periods = np.array([period_of(model, source) for source in sources], dtype=np.intp)
-    queries = np.array([model.row(word) for word in words], dtype=np.intp)
-    rows, known = _scores(model, queries, source_periods, target, min_count, succession)
+    queries = [(model.row(word), period_of(model, source)) for word, source in zip(words, sources, strict=True)]
+    succession, later = _succession(model, succession), period_of(model, target)
+    rows, matrix = search.unit_vectors(model, search.candidates(model, min_count), later)
+    directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
+    cosines = directions @ matrix.T
+    for own, direction, (row, period) in zip(cosines, directions, queries, strict=True):
+        _take_heydays(model, later, direction, rows, own)
+        _weigh(model, row, period, later, succession, rows, own)
     scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
-    scores[:, rows] = known
+    scores[:, rows] = cosines
     return scores
 
 
-def _scores(
-    model: Parts, queries: np.ndarray, sources: np.ndarray, target: Any, min_count: int, succession: bool | None
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows of the candidates, and each query's score for each of them."""
+def _succession(model: Parts, succession: bool | None) -> bool:
     checks.one_of("succession", succession, [None, True, False])
-    if succession is None:
-        succession = measured.is_measured(model)
-    period = period_of(model, target)
-    directions = cosine.unit(with_heydays(model, model.word_vectors.each_at(queries, sources), queries, sources))
-    rows, scores = search.cosines(model, search.candidates(model, min_count), period, directions)
-    famous, their_directions = heydays_in(model, period)
-    cost, now = _LOWER_RARITY_COST if succession else _RARITY_COST, model.counts[period]
-    for own, direction, row, source in zip(scores, directions, queries.tolist(), sources.tolist(), strict=True):
-        if len(famous):
-            overwrite(own, rows, their_directions @ direction, famous)
-        text_growth = math.log(max(model.period_tokens[period], 1) / max(model.period_tokens[source], 1))
-        expected = math.log(model.counts[source, row] + 1) + text_growth
-        fall = max(expected - math.log(now[row] + 1), 0)
-        gain = _GROWTH_GAIN * math.tanh(fall) if succession else 0
-        weigh_by_use(own, rows, model.counts[source], now, expected, cost, text_growth, gain)
-    return rows, scores
+    return measured.is_measured(model) if succession is None else succession
+
+
+def _direction(model: Parts, row: int, period: int) -> np.ndarray:
+    """A word's unit vector in a period: that of its heyday, if it is in one."""
+    famous, directions = heydays_in(model, period)
+    if (found := famous.searchsorted(row)) < len(famous) and famous[found] == row:
+        return directions[found]
+    return model.word_vectors.direction(row, period)
+
+
+def _take_heydays(model: Parts, period: int, direction: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
+    """Write the ``cosines`` of those of ``rows`` that are in their heyday."""
+    famous, directions = heydays_in(model, period)
+    if len(famous):
+        overwrite(cosines, rows, directions @ direction, famous)
+
+
+def _weigh(
+    model: Parts, query: int, source: int, target: int, succession: bool, rows: np.ndarray, scores: np.ndarray
+) -> None:
+    """Add to the ``scores`` of ``rows`` what they gain or lose by how much they are used."""
+    then, now = model.counts[source], model.counts[target]
+    text_growth = math.log(max(model.period_tokens[target], 1) / max(model.period_tokens[source], 1))
+    expected = math.log(then[query] + 1) + text_growth
+    fall = max(expected - math.log(now[query] + 1), 0)
+    cost, gain = (_LOWER_RARITY_COST, _GROWTH_GAIN * math.tanh(fall)) if succession else (_RARITY_COST, 0)
+    weigh_by_use(scores, rows, then, now, expected, cost, text_growth, gain)

@@ -27,15 +27,6 @@ class Heydays(NamedTuple):
         return {_PREFIX + name: array for name, array in self._asdict().items()}
 
 
-def with_heydays(model: Parts, vectors: np.ndarray, rows: np.ndarray, periods: np.ndarray) -> np.ndarray:
-    """Return the ``vectors`` of ``rows`` in ``periods``, with the heyday's direction for those in one."""
-    for place, (row, period) in enumerate(zip(rows.tolist(), periods.tolist(), strict=True)):
-        famous, own = heydays_in(model, period)
-        if (found := famous.searchsorted(row)) < len(famous) and famous[found] == row:
-            vectors[place] = own[found]
-    return vectors
-
-
 def heydays_in(model: Parts, period: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the rising rows that have a heyday in a period, and their unit vectors then."""
     rows, directions, runs = _by_period(model)
@@ -47,7 +38,9 @@ def _by_period(model: Parts) -> tuple[np.ndarray, np.ndarray, list[slice]]:
     if _PREFIX + "rows" not in model.extras:
         return np.zeros(0, np.intp), np.zeros((0, model.vector_size), np.float32), [slice(0)] * len(model.periods)
     periods, rows, vectors, runs = (model.extras[_PREFIX + name] for name in Heydays._fields)
-    runs, directions = np.append(runs, np.arange(len(runs), len(model.periods))), vectors.astype(np.float32)
+    if [periods.shape, vectors.shape, rows.ndim, runs.ndim] != [rows.shape, (rows.size, model.vector_size), 1, 1]:
+        raise ValueError("the model's heydays are damaged: their arrays do not fit each other")
+    runs, directions = np.append(runs, np.arange(len(runs), len(model.periods))), vectors.astype(np.float32, "C")
     directions /= cosine.lengths(directions)[:, None]
     bounds = (periods.searchsorted(runs, side).tolist() for side in ("left", "right"))
     return rows.astype(np.intp), directions, list(map(slice, *bounds))

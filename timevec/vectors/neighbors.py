@@ -1,15 +1,12 @@
 """The company that a word keeps, and how that changed."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, search
+from timevec.vectors import cosine, search, sketches
 from timevec.vectors.lookup import Words
 from timevec.vectors.measured import min_count_for
 from timevec.vectors.parts import Parts, end_periods, judged, once_per_model, require_attested
@@ -18,7 +15,6 @@ from timevec.vectors.tables import period_index, table, vocabulary_index, word_i
 
 _NEIGHBORHOOD_FACTOR = 5
 _SMALLEST_SHIFT = 0.03  # in cosine; less than this is no gain or loss to speak of
-_BLOCK_WORDS = 200
 _RELIABLE_USES = 50
 _FEWEST_CANDIDATES = 2000
 
@@ -92,8 +88,14 @@ def neighbor_changes(
         ``before`` and ``after``: the cosine with ``word`` at each time, NaN where the neighbour is not attested.
         The two periods are in ``attrs["start"]`` and ``attrs["end"]``.
     """
-    (only,) = neighbor_changes_of(model, [word], start, end, topn, min_count=min_count, min_total=min_total).values()
-    return only
+    row, topn = model.row(word), checks.whole_number("topn", topn, 1)
+    min_count = min_count_for(model, row, min_count)
+    (first, last), who = _sides(model, row, start, end, min_count), _candidates(model, min_count, min_total)
+    gained, lost = _newly_near(model, who, row, last, first, topn), _newly_near(model, who, row, first, last, topn)
+    columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
+    changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
+    changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
+    return changes
 
 
 def neighbor_changes_of(
@@ -106,31 +108,12 @@ def neighbor_changes_of(
     min_count: int | None = None,
     min_total: int | None = None,
 ) -> dict[str, pd.DataFrame]:
-    """Return the `neighbor_changes` of each of ``words``, which is much quicker than asking for each in turn."""
-    rows, topn = model.rows(words), checks.whole_number("topn", topn, 1)
-    sides, alike = {}, defaultdict(list)
-    for row in rows.tolist():
-        fewest = min_count_for(model, row, min_count)
-        sides[row] = _sides(model, row, start, end, fewest)
-        for here, there in permutations(sides[row]):
-            alike[_candidates(model, fewest, min_total), here].append((row, there))
-    newly_near = {}
-    for (who, here), queries in alike.items():
-        for first in range(0, len(queries), _BLOCK_WORDS):
-            block = queries[first : first + _BLOCK_WORDS]
-            for (row, _), found in zip(block, _newly_near(model, who, here, block, topn), strict=True):
-                newly_near[row, here] = found
-    tables = {}
-    for row, (first, last) in sides.items():
-        gained, lost = newly_near[row, last], newly_near[row, first]
-        columns = {
-            "before": np.concatenate([gained.there, lost.here]),
-            "after": np.concatenate([gained.here, lost.there]),
-        }
-        changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
-        changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
-        tables[model.words[row]] = changes
-    return tables
+    """Return the `neighbor_changes` of each of ``words``."""
+    words, topn = [model.words[row] for row in model.rows(words)], checks.whole_number("topn", topn, 1)
+    return {
+        word: neighbor_changes(model, word, start, end, topn, min_count=min_count, min_total=min_total)
+        for word in words
+    }
 
 
 def before_and_after(
@@ -185,24 +168,20 @@ def _default_min_total(model: Parts) -> int:
     return min(_RELIABLE_USES, int(np.sort(model.word_counts)[-_FEWEST_CANDIDATES:][0]))
 
 
-def _newly_near(
-    model: Parts, who: search.Candidates, period: int, queries: list[tuple[int, int]], topn: int
-) -> Iterator[_Near]:
-    """For each row and other period, yield the words that are near in ``period`` and further off, or unused, then."""
-    paths = model.word_vectors
-    directions = cosine.unit(paths.each_at([row for row, _ in queries], [period]))
-    candidates, cosines = search.cosines(model, who, period, directions)
-    typicals = (directions @ search.mean_direction(model, period)).tolist()
-    for (row, other), similarities, typical in zip(queries, cosines, typicals, strict=True):
-        rows, here = search.best_of(candidates, similarities, _NEIGHBORHOOD_FACTOR * topn, without=row)
-        # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
-        n_near = np.count_nonzero(here >= typical + (max([typical, *here[:1]]) - typical) / 3)
-        rows, here = rows[:n_near], here[:n_near]
-        vectors = cosine.unit(paths.at(other, np.concatenate([rows, [row]])))
-        there = (vectors[:-1] @ vectors[-1]).astype(float)
-        gain, is_unused = here - there, model.counts[other, rows] < who.min_count
-        there[is_unused] = np.nan
-        new = ((gain > _SMALLEST_SHIFT) | is_unused).nonzero()[0]
-        # The gain alone would favour words that came from very far and are still not close.
-        new = new[(-here - np.maximum(gain, 0))[new].argsort(kind="stable")[:topn]]
-        yield _Near(rows[new], here[new], there[new])
+def _newly_near(model: Parts, who: search.Candidates, row: int, period: int, other: int, topn: int) -> _Near:
+    """Return the words that are near ``row`` in ``period``, and further off or unused in the ``other``."""
+    paths, candidates = model.word_vectors, search.rows_of(model, who, period)
+    direction = paths.direction(row, period)
+    rows, here = sketches.best(model, period, direction, candidates, _NEIGHBORHOOD_FACTOR * topn, without=row)
+    # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
+    typical = float(direction @ search.mean_direction(model, period))
+    n_near = np.count_nonzero(here >= typical + (max([typical, *here[:1]]) - typical) / 3)
+    rows, here = rows[:n_near], here[:n_near]
+    vectors = paths.at(other, rows)
+    there = (vectors @ paths.direction(row, other) / cosine.lengths(vectors)).astype(float)
+    gain, is_unused = here - there, model.counts[other, rows] < who.min_count
+    there[is_unused] = np.nan
+    new = ((gain > _SMALLEST_SHIFT) | is_unused).nonzero()[0]
+    # The gain alone would favour words that came from very far and are still not close.
+    new = new[(-here - np.maximum(gain, 0))[new].argsort(kind="stable")[:topn]]
+    return _Near(rows[new], here[new], there[new])

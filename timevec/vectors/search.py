@@ -1,19 +1,16 @@
-"""Searching the vocabulary for the words nearest a direction, in one period or in all."""
+"""The words that a search may find, and those of them that are nearest a word in every period."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from timevec.support import checks
-from timevec.vectors import cosine
-from timevec.vectors._scores import keep_best
-from timevec.vectors._search import MOST_AXES, SPARE, Search
+from timevec.vectors import cosine, sketches
+from timevec.vectors._search import MOST_AXES, SPARE, Search, admit
 from timevec.vectors.parts import Parts, latest_per_model, once_per_model
 
-_ENTRY = np.dtype([("score", np.float64), ("row", np.intp)])
 _MOST_USES = 2**62
-_DENSE = 4  # change vectors to a word
-_WALKING_COST = 3  # of one word's step into a period, in products of two vectors
+_SKETCH_COST = 1  # of searching one period, in products of two vectors for each word
 
 
 class Candidates(NamedTuple):
@@ -31,24 +28,19 @@ def candidates(model: Parts, min_count: int, min_total: int = 0) -> Candidates:
     return Candidates(_limit(model, max(min_count, min_total)), min_count, min_total)
 
 
-def cosines(model: Parts, who: Candidates, period: int, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rising rows of a period's candidates, and their cosines with some unit vectors: (vectors, rows)."""
-    n_words, n_changes = who.limit + SPARE, model.word_vectors.by_word.starts[who.limit] + SPARE
-    # The period's matrix pays for itself over many directions, or, as it is kept, where words move all the time.
-    if len(directions) != 1 or n_changes > _DENSE * n_words:
-        rows, matrix = _unit_vectors(model, who, period)
-        return rows, directions @ matrix.T
-    rows, found = np.empty(n_words, np.intp), np.empty(n_words, np.float32)
-    scratch = np.empty((2, n_changes), np.intp), np.empty(n_changes, np.float32), np.empty(n_words, np.int32)
-    n_found = _search(model).cosines(who, period, directions[0], rows, found, *scratch)
-    return rows[:n_found], found[None, :n_found]
+def rows_of(model: Parts, who: Candidates, period: int) -> np.ndarray:
+    """Return the rising rows of a period's candidates."""
+    rows = np.empty(who.limit, np.intp)
+    return rows[: admit(who, model.counts[period], model.word_counts, rows)]
 
 
-def best_of(rows: np.ndarray, scores: np.ndarray, topn: int, without: int = -1) -> tuple[np.ndarray, np.ndarray]:
-    """Return the ``topn`` of the rising ``rows``, but for one, that have the largest ``scores``, and those."""
-    best = np.empty(min(topn, len(rows) + 1), _ENTRY)
-    best = best[: keep_best(scores, rows, without, best)]
-    return best["row"], best["score"]
+@latest_per_model
+def unit_vectors(model: Parts, who: Candidates, period: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return `rows_of` and their unit vectors, which pay for themselves over many directions. Do not write to them."""
+    rows = rows_of(model, who, period)
+    vectors = model.word_vectors.at(period, rows)
+    vectors /= cosine.lengths(vectors)[:, None]
+    return rows, vectors
 
 
 def nearest(model: Parts, who: Candidates, row: int, periods: np.ndarray, topn: int) -> tuple[np.ndarray, np.ndarray]:
@@ -56,16 +48,19 @@ def nearest(model: Parts, who: Candidates, row: int, periods: np.ndarray, topn: 
 
     Both are of shape (periods, topn or fewer), best first. Where the candidates run out, the row is -1.
     """
-    paths, best = model.word_vectors, np.empty((len(periods), min(topn, who.limit + 1)), _ENTRY)
+    paths, best = model.word_vectors, np.empty((len(periods), min(topn, who.limit + 1)), sketches.ENTRY)
     starts = paths.by_word.starts
     n_axes, n_changes = 1 + int(starts[row + 1] - starts[row]), int(starts[who.limit])
-    if n_axes <= MOST_AXES and n_axes * (who.limit + n_changes) <= _WALKING_COST * paths.n_periods * who.limit:
+    if n_axes <= MOST_AXES and n_axes * (who.limit + n_changes) <= _SKETCH_COST * len(periods) * who.limit:
         by_word = np.zeros((n_axes + 1, who.limit + SPARE), np.float32)
         by_change = np.empty((n_axes, n_changes + SPARE), np.float32)
         _search(model).nearest_by_axes(who, row, periods, best, *_running(model), by_word, by_change)
     else:
+        best["row"] = -1
         directions = cosine.unit(paths.of([row])[periods, 0])
-        _search(model).nearest_by_paths(who, row, periods, best, directions, np.empty(model.vector_size, np.float32))
+        for own, period, direction in zip(best, periods.tolist(), directions, strict=True):
+            rows, cosines = sketches.best(model, period, direction, rows_of(model, who, period), topn, without=row)
+            own["row"][: len(rows)], own["score"][: len(rows)] = rows, cosines
     return best["row"], best["score"]
 
 
@@ -93,18 +88,10 @@ def _measures(model: Parts) -> tuple[np.ndarray, np.ndarray]:
 @once_per_model
 def _search(model: Parts) -> Search:
     paths = model.word_vectors
-    slots = np.where(paths.moves, np.cumsum(paths.moves, dtype=np.intp) - 1, -1)
-    return Search(paths.compiled, model.counts, model.word_counts, slots, 1 / paths.base_lengths, _measures(model)[0])
+    base_scales, scales = 1 / paths.base_lengths, _measures(model)[0]
+    return Search(paths.compiled, model.counts, model.word_counts, paths.slots, base_scales, scales)
 
 
 @once_per_model
 def _running(model: Parts) -> tuple[np.ndarray, np.ndarray]:
     return model.word_vectors.running(model.word_vectors.by_word.order)
-
-
-@latest_per_model
-def _unit_vectors(model: Parts, who: Candidates, period: int) -> tuple[np.ndarray, np.ndarray]:
-    rows = np.flatnonzero((model.counts[period] >= who.min_count) & (model.word_counts >= who.min_total))
-    vectors = model.word_vectors.at(period, rows)
-    vectors /= cosine.lengths(vectors)[:, None]
-    return rows, vectors

@@ -106,6 +106,11 @@ class Trajectories:
         return moves
 
     @cached_property
+    def slots(self) -> np.ndarray:
+        """Each word's place among those that move, or -1."""
+        return np.where(self.moves, np.cumsum(self.moves, dtype=np.intp) - 1, -1)
+
+    @cached_property
     def base_lengths(self) -> np.ndarray:
         """The length of each row of ``base``, or 1 for a zero row."""
         return cosine.lengths(self.base)
@@ -132,6 +137,12 @@ class Trajectories:
         vectors = np.empty((len(rows), self.base.shape[1]), np.float32)
         self.compiled.vectors_at(rows, np.asarray(periods, np.intp), vectors)
         return vectors
+
+    def direction(self, row: int, period: int) -> np.ndarray:
+        """Return one word's unit vector in one period."""
+        vector = np.empty(self.base.shape[1], np.float32)
+        self.compiled.direction(row, period, vector)
+        return vector
 
     def of(self, rows: ArrayLike) -> np.ndarray:
         """Return the paths of the words in ``rows``, of shape (periods, len(rows), vector_size)."""
@@ -166,11 +177,11 @@ class Trajectories:
         moved : int array
             The rows of ``matrix`` that differ from the period before.
         """
-        matrix, places = self.base.compress(self.moves, axis=0), np.cumsum(self.moves) - 1
+        matrix = self.base.compress(self.moves, axis=0)
         bounds, running = self.running(np.arange(len(self.word)))
         for start, end in pairwise(bounds):
             current = running[start:end].astype(np.intp)
-            slots, moved = places[self.word[current]], np.zeros(len(matrix), dtype=bool)
+            slots, moved = self.slots[self.word[current]], np.zeros(len(matrix), dtype=bool)
             add_rows(matrix, slots, self.vectors, current, 1 / self._durations(current))
             moved[slots] = True
             yield matrix, np.flatnonzero(moved)
