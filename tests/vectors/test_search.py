@@ -69,6 +69,19 @@ def test_searches_match_the_dense_cosines(shape, sketch_cost, monkeypatch):
             np.testing.assert_allclose(search.mean_direction(model, period), directions[period].mean(0), atol=1e-5)
 
 
+@pytest.mark.usefixtures("each_variant")
+@pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (33, 5, 400)])
+def test_distances_match_those_of_the_dense_vectors(shape):
+    model = made_up(*shape)
+    model.word_vectors.base[:9] = 0
+    vectors, wanted = dense(model.word_vectors), np.arange(shape[0]) % 5 > 0
+    for first, last in (0, 8), (0, 1), (2, 6), (3, 4):
+        expected = cosine.distance(vectors[first], vectors[last]) * wanted
+        found = search.distances(model, first, last, wanted)
+        np.testing.assert_allclose(found, expected, atol=1e-5)
+        assert not found[(vectors[first] == vectors[last]).all(axis=1)].any()
+
+
 def with_paths(paths):
     counts = np.full((paths.n_periods, len(paths.base)), 9)
     words, timeline = [f"w{row}" for row in range(len(paths.base))], Timeline.from_keys(range(paths.n_periods))

@@ -34,6 +34,6 @@ cdef inline float product(const float *one, const float *other, Py_ssize_t size)
 
 
 cdef inline float inverse_length(const float *vector, Py_ssize_t size) noexcept nogil:
-    """What scales a vector to length one; 1 for a zero vector."""
+    """What scales a vector to length one; 0 for a zero vector."""
     cdef float square = product(vector, vector, size)
-    return 1 / sqrtf(square) if square > 0 else 1
+    return 1 / sqrtf(square) if square > 0 else 0

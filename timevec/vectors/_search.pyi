@@ -17,6 +17,7 @@ class Search:
         base_scales: np.ndarray,
         scales: np.ndarray,
     ) -> None: ...
+    def distances(self, rows: np.ndarray, first: int, last: int, moved: np.ndarray, out: np.ndarray) -> None: ...
     def nearest_by_axes(
         self,
         candidates: tuple[int, int, int],

@@ -4,11 +4,11 @@ A vector is a sum of those, so its product with a query is the same sum of their
 """
 
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
-from timevec._sgd_inner cimport LINE_FLOATS, variant
+from timevec._sgd_inner cimport LINE_FLOATS, prefetch_floats, variant
 from timevec.vectors._best cimport Entry, clear, put_in_order, replace_worst
-from timevec.vectors._paths cimport Paths, progress
+from timevec.vectors._paths cimport Paths, product, progress
 
 cdef enum:
     BLOCK = 32  # rows that stay in the nearest cache while each axis passes over them
@@ -85,6 +85,37 @@ cdef class Search:
 
     cdef inline bint admits(self, Candidates who, Py_ssize_t row, Py_ssize_t period) noexcept nogil:
         return (self.counts[period, row] >= who.min_count) & (self.totals[row] >= who.min_total)
+
+    def distances(
+        self, const Py_ssize_t[::1] rows, Py_ssize_t first, Py_ssize_t last, float[::1] moved, float[::1] out
+    ):
+        """Write into their places in ``out`` the cosine distances of moving ``rows`` from one period to a later one.
+
+        By the law of cosines, that takes only two lengths and the change vectors between. ``moved`` is scratch.
+        """
+        cdef Paths paths = self.paths
+        cdef Py_ssize_t place, row, upcoming, change
+        cdef double before, after, distance
+        cdef float share
+        with nogil:
+            for place in range(rows.shape[0]):
+                row = rows[place]
+                upcoming = rows[min(place + 2, rows.shape[0] - 1)]
+                for change in range(paths.starts[upcoming], paths.starts[upcoming + 1]):
+                    if paths.first[change] <= last and paths.last[change] > first:
+                        prefetch_floats(&paths.vectors[paths.sources[change], 0], paths.size)
+                memset(&moved[0], 0, paths.size * sizeof(float))
+                for change in range(paths.starts[row], paths.starts[row + 1]):
+                    if paths.first[change] <= last and paths.last[change] > first:
+                        share = progress(paths.first[change], paths.last[change], last)
+                        share -= max(progress(paths.first[change], paths.last[change], first), 0)
+                        variant.add_scaled(&moved[0], &paths.vectors[paths.sources[change], 0], share, paths.size)
+                before, after = self.scale(row, first), self.scale(row, last)
+                if before == 0 or after == 0:
+                    out[row] = 0.5 * (before != after)
+                    continue
+                distance = (product(&moved[0], &moved[0], paths.size) - (1 / before - 1 / after) ** 2) * before * after
+                out[row] = 0 if distance < 0 else 2 if distance > 4 else distance / 2
 
     def nearest_by_axes(
         self, candidates, Py_ssize_t query, const Py_ssize_t[::1] periods, Entry[:, ::1] best,

@@ -4,6 +4,11 @@ from libc.math cimport NAN
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
 from libc.string cimport memcpy
 
+from timevec._sgd_inner cimport PREFETCH
+
+cdef enum:
+    BLOCK = 128
+
 
 ctypedef struct Side:
     Py_ssize_t low
@@ -33,7 +38,8 @@ cdef inline float single(const Profile *word, Py_ssize_t left, Py_ssize_t right)
     """The mean product of two witnesses' uses, in one stretch and in the same or a later one; NaN for none."""
     cdef float pairs = word.weights[left] * word.weights[right]
     cdef float[2] shares = [1, from_half(word.own_pairs[left])]
-    return from_half(row_of(word, left)[right]) if pairs * shares[left == right] > 0 else NAN
+    cdef float[2] answers = [NAN, from_half(row_of(word, left)[right])]
+    return answers[pairs * shares[left == right] > 0]  # a branch here could not be predicted
 
 
 cdef inline float likeness(const Profile *word, Side one, Side other, float both_ways) noexcept nogil:
@@ -65,13 +71,20 @@ cdef inline float chance(float noise, float one, float other) noexcept nogil:
     return noise / one + noise / other
 
 
+cdef inline Py_ssize_t stretch_in(uint8_t n_begun) noexcept nogil:
+    """A period before a word's first stretch counts as in it."""
+    return n_begun - (n_begun > 0)
+
+
 cdef inline Side plateau(
-    const uint8_t *begun, Py_ssize_t stride, Py_ssize_t n_periods, Side own, Py_ssize_t since, Py_ssize_t until
+    const uint8_t *begun, Py_ssize_t stride, Py_ssize_t n_periods,
+    Py_ssize_t period, Py_ssize_t since, Py_ssize_t until,
 ) noexcept nogil:
-    """Add to a word's ``own`` stretch those that lie wholly in the periods from ``since`` up to ``until``."""
+    """A word's stretch in ``period``, and those that lie wholly in the periods from ``since`` up to ``until``."""
+    cdef Py_ssize_t own = stretch_in(begun[period * stride])
     cdef Py_ssize_t low = begun[(since - 1) * stride] if since else 0
     cdef Py_ssize_t high = begun[until * stride] - 2 if until < n_periods else begun[(until - 1) * stride] - 1
-    return Side(min(low, own.low), max(high, own.high))
+    return Side(min(low, own), max(high, own))
 
 
 def compare(
@@ -88,38 +101,58 @@ def compare(
     """
     cdef:
         Py_ssize_t n_periods = begun.shape[0], n_words = begun.shape[1], size = weights.shape[1]
-        Py_ssize_t word, change, opens, closes, column, since_first, until_first, since_last, until_last
+        Py_ssize_t start = 0, word, place, n_still, n_changed, change, opens, closes, column, one, other
+        Py_ssize_t since_first, until_first, since_last, until_last
+        Py_ssize_t still[BLOCK]
+        Py_ssize_t changed[BLOCK]
+        bint has_changed
         Side before, after
         Profile profile
     with nogil:
-        for word in range(n_words):
-            before.low = before.high = max(begun[first, word] - 1, 0)
-            after.low = after.high = max(begun[last, word] - 1, 0)
-            # Around each of the two periods, the word holds still since one period and until just before another.
-            since_first, until_first, since_last, until_last = 0, n_periods, 0, n_periods
-            for change in range(bounds[word], bounds[word + 1]):
-                opens, closes = changes[change, 0], changes[change, 1]
-                since_first = max(since_first, min(closes, first) * (opens <= first))
-                since_last = max(since_last, min(closes, last) * (opens <= last))
-                until_first = min(until_first, max(opens, first + 1) + n_periods * (closes <= first))
-                until_last = min(until_last, max(opens, last + 1) + n_periods * (closes <= last))
-            flags[0, word] = until_first <= last
-            if until_first <= last:
-                before = plateau(&begun[0, word], n_words, n_periods, before, since_first, until_first)
-                after = plateau(&begun[0, word], n_words, n_periods, after, since_last, until_last)
-            flags[1, word] = before.high < after.low
-            sides[word] = before.low | before.high << 8 | after.low << 16 | after.high << 24
-            profile = Profile(&weights[word, 0], &own_pairs[word, 0], &products[word, 0], size)
-            if (before.low == before.high) & (after.low == after.high):
-                out[0, word] = single(&profile, before.low, before.low)
-                out[1, word] = single(&profile, after.low, after.low)
-                out[2, word] = single(&profile, before.low, after.low)
-                out[3, word] = chance(noise[word], profile.weights[before.low], profile.weights[after.low])
-            elif sides[word] == known_sides[word]:
-                for column in range(4):
-                    out[column, word] = known[column, word]
-            else:
+        while start < n_words:
+            # Which words changed could not be predicted, so they are first listed apart, without a branch.
+            n_still = n_changed = 0
+            for word in range(start, min(start + BLOCK, n_words)):
+                has_changed = False
+                for change in range(bounds[word], bounds[word + 1]):
+                    has_changed |= (changes[change, 0] <= last) & (changes[change, 1] > first)
+                flags[0, word], still[n_still], changed[n_changed] = has_changed, word, word
+                n_still, n_changed = n_still + 1 - has_changed, n_changed + has_changed
+            for place in range(n_still):
+                word = still[place]
+                profile = Profile(&weights[word, 0], &own_pairs[word, 0], &products[word, 0], size)
+                one, other = stretch_in(begun[first, word]), stretch_in(begun[last, word])
+                PREFETCH(row_of(&profile, one) + one)
+                PREFETCH(row_of(&profile, other) + other)
+            for place in range(n_changed):
+                word = changed[place]
+                # Around each of the two periods, the word holds still since one period and until just before another.
+                since_first, until_first, since_last, until_last = 0, n_periods, 0, n_periods
+                for change in range(bounds[word], bounds[word + 1]):
+                    opens, closes = changes[change, 0], changes[change, 1]
+                    since_first = max(since_first, min(closes, first) * (opens <= first))
+                    since_last = max(since_last, min(closes, last) * (opens <= last))
+                    until_first = min(until_first, max(opens, first + 1) + n_periods * (closes <= first))
+                    until_last = min(until_last, max(opens, last + 1) + n_periods * (closes <= last))
+                before = plateau(&begun[0, word], n_words, n_periods, first, since_first, until_first)
+                after = plateau(&begun[0, word], n_words, n_periods, last, since_last, until_last)
+                flags[1, word] = before.high < after.low
+                sides[word] = before.low | before.high << 8 | after.low << 16 | after.high << 24
+                if sides[word] == known_sides[word]:
+                    for column in range(4):
+                        out[column, word] = known[column, word]
+                    continue
+                profile = Profile(&weights[word, 0], &own_pairs[word, 0], &products[word, 0], size)
                 out[0, word] = likeness(&profile, before, before, 2)
                 out[1, word] = likeness(&profile, after, after, 2)
                 out[2, word] = likeness(&profile, before, after, 1)
                 out[3, word] = chance(noise[word], weight(before, profile.weights), weight(after, profile.weights))
+            for place in range(n_still):
+                word = still[place]
+                one, other = stretch_in(begun[first, word]), stretch_in(begun[last, word])
+                profile = Profile(&weights[word, 0], &own_pairs[word, 0], &products[word, 0], size)
+                flags[1, word], sides[word] = one < other, <uint32_t>-1
+                out[0, word], out[1, word] = single(&profile, one, one), single(&profile, other, other)
+                out[2, word] = single(&profile, one, other)
+                out[3, word] = chance(noise[word], profile.weights[one], profile.weights[other])
+            start += BLOCK

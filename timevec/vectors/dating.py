@@ -40,7 +40,7 @@ def date(model: Parts, text: Text, *, tokenizer: Splitting = None) -> pd.Series:
         `date_clues`; and ``calibrated``, whether training tried the probabilities on witnesses that were held out.
     """
     verdict, slots = _judge(model, text, tokenizer), _slots(model)
-    chances = pd.Series(verdict.chances[slots.of_period] * slots.shares, period_index(model), name="probability")
+    chances = pd.Series(verdict.chances[slots.of_period] * slots.shares, period_index(model).view(), name="probability")
     order = np.argsort(-chances.to_numpy(), kind="stable")
     likely = order[: 1 + np.count_nonzero(chances.to_numpy()[order].cumsum() < _LEVEL)]
     chances.attrs = {

@@ -5,6 +5,7 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import pandas as pd
 
 from timevec.support import checks
 from timevec.support.text import word_spelling, word_spellings
@@ -134,13 +135,13 @@ def judged(model: Parts) -> np.ndarray:
 
 
 def period_of(model: Parts, time: Any) -> int:
-    """Return the position of the period that ``time`` falls in. A year is read only once."""
-    return _period_of_year(model, time) if type(time) is int else model.timeline.index(time)
+    """Return the position of the period that ``time`` falls in. A year or a label is read only once."""
+    return _period_of_label(model, time) if type(time) in (int, pd.Period) else model.timeline.index(time)
 
 
 @once_per_model
-def _period_of_year(model: Parts, year: int) -> int:
-    return model.timeline.index(year)
+def _period_of_label(model: Parts, label: Hashable) -> int:
+    return model.timeline.index(label)
 
 
 def attested_in(model: Parts, period: int, min_count: int) -> np.ndarray:

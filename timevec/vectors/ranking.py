@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, measured
+from timevec.vectors import cosine, measured, search
 from timevec.vectors.changes import KINDS, Changes, lasting_changes
 from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
 from timevec.vectors.parts import Parts, attested_in, end_periods, judged, once_per_model
@@ -18,7 +18,6 @@ from timevec.vectors.tables import vocabulary_index
 
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
-_CACHED_VALUES = 2**16
 
 
 class EmptyAnswerWarning(UserWarning):
@@ -144,21 +143,12 @@ def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
         return model.changes if is_whole else _lasting_changes(model, or_default(min_count))
     attested = attested_in(model, span[0], or_default(min_count)) & attested_in(model, span[1], or_default(min_count))
     if (spans := measured.spans_of(model)) is None:
-        score = _distances_between(model, *span, attested)
+        score = search.distances(model, *span, attested)
     else:
         score = spans.sizes_between(*span)
         if min_count is None:
             attested |= is_described(model.changes, span, slice(None)) & (model.changes.q_value <= model.fdr)
     return replace(model.changes, score=np.where(attested, score, np.nan))
-
-
-def _distances_between(model: Parts, first: int, last: int, wanted: np.ndarray) -> np.ndarray:
-    paths, distances = model.word_vectors, np.zeros(len(model.words), dtype=np.float32)
-    rows = np.flatnonzero(paths.moves & wanted)
-    # In blocks that stay in the cache, as a distance takes several passes.
-    for block in np.array_split(rows, 1 + len(rows) * model.vector_size // _CACHED_VALUES):
-        distances[block] = cosine.distance(paths.at(first, block), paths.at(last, block))
-    return distances
 
 
 @once_per_model

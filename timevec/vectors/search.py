@@ -1,4 +1,4 @@
-"""The words that a search may find, and those of them that are nearest a word in every period."""
+"""Questions about the whole vocabulary: a search's candidates, a word's nearest in each period, and distances."""
 
 from typing import NamedTuple
 
@@ -62,6 +62,13 @@ def nearest(model: Parts, who: Candidates, row: int, periods: np.ndarray, topn: 
             rows, cosines = sketches.best(model, period, direction, rows_of(model, who, period), topn, without=row)
             own["row"][: len(rows)], own["score"][: len(rows)] = rows, cosines
     return best["row"], best["score"]
+
+
+def distances(model: Parts, first: int, last: int, wanted: np.ndarray) -> np.ndarray:
+    """Return each word's cosine distance from one period to a later one; 0 for those that are not ``wanted`` (bool)."""
+    rows, found = np.flatnonzero(model.word_vectors.moves & wanted), np.zeros(len(model.words), np.float32)
+    _search(model).distances(rows, first, last, np.empty(model.vector_size, np.float32), found)
+    return found
 
 
 def mean_direction(model: Parts, period: int) -> np.ndarray:

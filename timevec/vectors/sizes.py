@@ -43,11 +43,10 @@ class Difference(NamedTuple):
 
 
 def _filled(values: Doubles, missing: float) -> Doubles:
-    """A quicker ``np.nan_to_num``."""
+    """A quicker ``np.nan_to_num``, as it does not branch."""
     largest = np.finfo(values.dtype).max
-    values = np.asarray(values.clip(-largest, largest))
-    values[np.isnan(values)] = missing
-    return values
+    values = values.clip(-largest, largest)
+    return np.fmax(values, missing) + (np.fmin(values, missing) - missing)
 
 
 class Trend:
@@ -101,7 +100,8 @@ def sizes(difference: Difference, beliefs: Doubles, uses: np.ndarray | Trend) ->
     # Chance gives a rare word a larger share, which a little belief must not let through.
     borne_out = beliefs * np.maximum(difference.share - 2 * (1 - beliefs) * trend(difference.share), 0)
     excess = difference.apart - trend(difference.apart)
-    grade = 1 + excess / (np.abs(excess) + np.maximum(trend(np.abs(excess)), 1e-6))
+    distance = np.abs(excess)
+    grade = 1 + excess / (distance + np.maximum(trend(distance), 1e-6))
     # The grade fades only as belief nears 1, or a little evidence would lower a word's size.
     average = min(max(borne_out.mean(), _LEAST_AVERAGE), 0.5)
     return borne_out + (1 - borne_out) * (1 - (beliefs**2) ** 2) * grade * average
