@@ -19,7 +19,7 @@ Rows = NDArray[np.int32]
 NOISE_SHARE = 3.0
 # The sigmoids of a pair's negative samples add up to about this. So much of a noise step does not depend on which row
 # was drawn, and a steadied pass takes it along the mean of the rows. That more than halves the variance of the noise.
-_USUAL_MISS = 0.65
+USUAL_MISS = 0.65
 _PRODUCTS_PER_CALL = 4e9  # keeps a kernel call well under a second, so that Ctrl-C is prompt
 MAX_TOKENS_READ = 10**12  # in all epochs; a plan for more would itself take gigabytes, and its training weeks
 
@@ -100,7 +100,7 @@ class Contexts(NamedTuple):
     rows: Rows  # the row of ``matrix`` for each word of the block
     noise: NDArray[np.uint32]  # an alias table of rows of ``matrix``
     move: bool
-    steadied: bool = False  # for moving ones: see `_USUAL_MISS`
+    steadied: bool = False  # for moving ones: see `USUAL_MISS`
 
 
 def run_kernel(
@@ -135,7 +135,7 @@ def run_kernel(
         noise = _sampling.draw_noise(contexts.noise, int(n_noise), random.bit_generator.random_raw())
         call_loss, call_pairs = _sgd_inner.train_tokens(
             block.text, start, stop, radii, noise, words, sinks, rates, contexts.matrix, contexts.rows, contexts.move,
-            settings.vector_size, settings.negative, noise_share, contexts.steadied * _USUAL_MISS / settings.negative,
+            settings.vector_size, settings.negative, noise_share, contexts.steadied * USUAL_MISS / settings.negative,
         )  # fmt: skip
         loss, n_pairs = loss + call_loss, n_pairs + call_pairs
     return loss, n_pairs

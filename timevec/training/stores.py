@@ -73,6 +73,8 @@ class FrozenContexts:
         The vectors, padded.
     noise, noise_starts
         The periods' alias tables end to end, and where each starts.
+    mean_noise
+        The mean of each period's noise vectors, padded.
     """
 
     def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.number]) -> None:
@@ -80,10 +82,12 @@ class FrozenContexts:
         self.matrix[:, : vectors.shape[1]] = vectors
         self.noise_starts = np.append(0, np.cumsum([np.count_nonzero(own) for own in counts]))
         self.noise = np.empty((self.noise_starts[-1], 3), np.uint32)
+        self.mean_noise = padded_matrix(len(counts), vectors.shape[1])
         for period in np.flatnonzero(np.diff(self.noise_starts)).tolist():
             rows = np.flatnonzero(counts[period]).astype(np.int32)
             shares = sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows])
             self._noise_of(period)[:] = alias_table(shares, rows)
+            self.mean_noise[period] = shares.astype(np.float32) @ self.matrix[rows]
 
     def for_rows(self, rows: Rows, period: int) -> Contexts:
         """The context side of a kernel pass over text of that period, whose tokens are indices into ``rows``."""

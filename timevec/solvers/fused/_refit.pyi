@@ -15,6 +15,8 @@ def train_knots(
     by_distance: _Floats,
     negative: float,
     noise_share: float,
+    mean_noise: _Floats,
+    usual_sigmoid: float,
     positions: _Longs,
     sentences: _Longs,
     cells: _Ints,

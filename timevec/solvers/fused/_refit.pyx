@@ -88,6 +88,8 @@ def train_knots(
     const float[::1] by_distance,
     float negative,
     float noise_share,
+    const float[:, ::1] mean_noise,
+    float usual_sigmoid,
     const int64_t[::1] positions,
     const int64_t[::1] sentences,
     const int32_t[::1] cells,
@@ -151,8 +153,11 @@ def train_knots(
             if turn % VISITS_FOR_A_LOSS == 1:
                 loss, pairs = loss + loss_of(visit, steps), pairs + visit.pairs
             for at in range(visit.n_rows):
-                steps[at] = visit.weights[at] * ((at < visit.n_neighbors) - steps[at])
-            weighted_sum(visit.rows, steps, visit.n_rows, width, gradient)
+                steps[at] = visit.weights[at] * ((1 if at < visit.n_neighbors else usual_sigmoid) - steps[at])
+            # The control variate: the usual part of the noise steps goes along the period's mean noise.
+            visit.rows[visit.n_rows] = &mean_noise[periods[cell], 0]
+            steps[visit.n_rows] = -usual_sigmoid * negative * visit.pairs
+            weighted_sum(visit.rows, steps, visit.n_rows + 1, width, gradient)
             rate = rates[cell] * (n_visits + 0.5 - turn) / n_visits
             add_scaled(&knots[targets[cell], 0], gradient, rate * (1 - behind[cell]), width)
             if behind[cell]:

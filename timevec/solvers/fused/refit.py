@@ -12,7 +12,7 @@ from timevec.solvers.fused.knots import Knots, Places
 from timevec.solvers.fused.visits import passes_and_rates, visiting_order
 from timevec.support.tasks import Cluster, run_tasks
 from timevec.training import Embedding, Monitor, Settings
-from timevec.training.blocks import NOISE_SHARE, Floats, Rows, Sampler
+from timevec.training.blocks import NOISE_SHARE, USUAL_MISS, Floats, Rows, Sampler
 from timevec.training.stores import FrozenContexts
 from timevec.uses import UseSample
 from timevec.uses.space import padded
@@ -61,7 +61,8 @@ class Refit:
         by_distance = (1 - settings.shrink_windows * np.arange(settings.window) / settings.window).astype(np.float32)
         self._objective = (
             corpus.tokens, corpus.sentence_starts, sampler.lookup, contexts.matrix, contexts.noise,
-            contexts.noise_starts, by_distance, settings.negative, NOISE_SHARE,
+            contexts.noise_starts, by_distance, settings.negative, NOISE_SHARE, contexts.mean_noise,
+            USUAL_MISS / settings.negative,
         )  # fmt: skip
 
     def paths(
