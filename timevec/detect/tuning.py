@@ -97,13 +97,13 @@ RAMP_COST = 6.0  # as a chi-squared with one degree of freedom
 # A knot's learning rate, summed over its uses, is what it needs to arrive; more would only add noise. Rare words
 # stop short of it, and so stay near the base where their own evidence is thin.
 SUMMED_RATE = 20.0
-LARGEST_RATE = 0.04
+LARGEST_RATE = 0.02
 MOST_REFIT_PERIODS = 400  # with more, neighbours are trained as one, which blurs a step by a 400th of the text at most
 USES_TO_REFIT = 16_000  # of a word; the commonest UN words then have a cosine of 0.996 with a fit to all their uses
 USES_OF_ALL_TO_REFIT = 50_000_000  # where very many words move they share these, down to USES_PER_WORD each
-VISITS_FOR_A_KNOT = 1000  # one with fewer uses gets a further pass, to average out the noise samples
-MOST_PASSES = 2  # a rare UN word then has a cosine of 0.986 with a fit of 16; one pass gives 0.97
+VISITS_FOR_A_KNOT = 1000  # one with fewer uses gets further passes, to average out the noise samples
+MOST_PASSES = 4  # a rare UN word then has a cosine of 0.993 with a fit of 16; two larger ones give 0.986
 
 # Heydays
 HEYDAY_SHARPNESS = 1.0  # as if all uses fell in 1/e of the text; 0.25 adds under 0.01 on UN analogies
-HEYDAY_PASSES = 1  # more gain UN analogies under 0.01
+HEYDAY_PASSES = 2  # from 1 to 4, UN analogies gain only 0.01
