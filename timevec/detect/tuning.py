@@ -7,9 +7,10 @@
 TOKENS_TO_LEARN_FROM = 40_000_000  # in plain passes; after fewer the vectors are still blurred
 USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
 MOST_PLAIN_PASSES = 20
-PASSES_FOR_RARE_WORDS = 6  # plain ones; with 5, UN word similarity is 0.015 lower
-MOST_REPEATS = 3.0  # plain passes that one can stand for; at 5 it is 0.04 lower
-VISITS_TO_ARRIVE = 2000  # larger steps for words with more would make UN sizes a sixth less steady
+ORDINARY_USES = 300  # a word with this many needs the usual five plain passes, a rarer one more, a commoner one fewer
+RARITY_POWER = 0.3  # with one step size for all words, UN word similarity and analogies are 0.02 lower
+NEED_RANGE = 0.3, 1.6  # times those five
+MOST_REPEATS = 4.0  # plain passes that one can stand for; one pass for five costs 0.04 of word similarity
 
 # Witnesses
 FOLDS = 64  # witnesses are bundled into this many, at most 128; the test's cost grows with the square

@@ -5,7 +5,7 @@ result depends on the plan alone."""
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -176,14 +176,18 @@ class Stage:
         updates = [block.counts * (1.0 + negative)]
         if contexts.move:
             updates.append(pairs + n_pairs * negative * self.sampler.noise_shares(block.rows, block.counts))
-        repeats: Any = 1 if self.repeats is None else self.repeats[block.rows]
-        crowd: float | Floats = lanes * self.crowding * repeats
+        crowd: float | Floats = lanes * self.crowding
+        repeats = (rates > 0).astype(np.float32)
+        if self.repeats is not None:
+            repeats *= self.repeats[block.rows]
+            crowd *= np.maximum(repeats, 1)
         displacements = []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
             factors, along, direction = damping(partner, rates * pairs, crowd)
             exposures = rates * n_updates.astype(np.float32)
-            factors *= repeats * (rates > 0)
-            displacements.append(Displacement(block.rows, before, after, factors, along, direction, exposures))
+            displacements.append(
+                Displacement(block.rows, before, after, factors * repeats, along, direction, exposures)
+            )
         return displacements
 
     def _lane_buffers(self, lane: int, n_rows: int) -> list[list[Floats]]:

@@ -20,11 +20,10 @@ def passes_for(corpus: Corpus) -> int:
 
 def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
-    counts = np.maximum(corpus.counts_of(words).sum(axis=0), 1)
-    needed = np.maximum(
-        np.minimum(tuning.VISITS_TO_ARRIVE / counts, tuning.PASSES_FOR_RARE_WORDS), _plain_passes(corpus)
-    )
-    repeats = np.clip(needed / settings.epochs, 1, tuning.MOST_REPEATS).astype(np.float32)
+    rarity = tuning.ORDINARY_USES / np.maximum(corpus.counts_of(words).sum(axis=0), 1)
+    needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**tuning.RARITY_POWER, *tuning.NEED_RANGE)
+    repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs
+    repeats = np.minimum(repeats, tuning.MOST_REPEATS).astype(np.float32)
     return train_static(corpus, words, settings, repeats=repeats, monitor=monitor)
 
 
