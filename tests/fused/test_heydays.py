@@ -7,7 +7,7 @@ import pytest
 import timevec as tv
 from timevec.detect import tuning
 from timevec.solvers.fused.heydays import find_heydays
-from timevec.vectors.heydays import with_heydays
+from timevec.vectors.heydays import heydays_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:there is too little text")
 
@@ -79,10 +79,9 @@ def test_periods_that_are_pooled_share_a_heyday(monkeypatch):
     monkeypatch.setattr(tuning, "MOST_REFIT_PERIODS", 5)
     monkeypatch.setattr(tuning, "HEYDAY_SHARPNESS", 0.5)
     model = train().result
-    rows = model.rows(NAMES[3:4]).repeat(4)
-    vectors = with_heydays(model, np.zeros((4, 16)), rows, np.array([2, 3, 4, 9]))
-    assert vectors.any(axis=1).tolist() == [True, True, False, False]
-    np.testing.assert_array_equal(vectors[0], vectors[1])
+    row, found = model.rows(NAMES[3:4])[0], [heydays_in(model, period) for period in (2, 3, 4, 9)]
+    assert [row in rows for rows, _ in found] == [True, True, False, False]
+    np.testing.assert_array_equal(found[0][1], found[1][1])
 
 
 def test_a_chosen_penalty_alone_says_how_words_move():

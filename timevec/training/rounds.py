@@ -180,7 +180,7 @@ class Stage:
         repeats = (rates > 0).astype(np.float32)
         if self.repeats is not None:
             repeats *= self.repeats[block.rows]
-            crowd *= np.maximum(repeats, 1)
+            crowd = np.float32(crowd) * np.maximum(repeats, 1)
         displacements = []
         for (before, after), partner, n_updates in zip(copies, partners, updates, strict=False):
             factors, along, direction = damping(partner, rates * pairs, crowd)
