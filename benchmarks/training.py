@@ -13,7 +13,8 @@ from speed import EpochClock, GensimText, time_default
 from tasks import Data, vector_quality
 
 from timevec import Corpus, TimeWord2Vec, _sgd_inner
-from timevec.training import Settings, train_static
+from timevec.solvers.fused.own_base import passes_for, train_own_base
+from timevec.training import Monitor, Settings
 
 REPEATS = 2
 GENSIM_TOKENS = 3_000_000
@@ -28,6 +29,13 @@ def thesis_speed(name: str, corpus: Corpus, base: Word2Vec, workers: int, epochs
     return n_tokens / sum(clock.seconds), n_tokens / (time.perf_counter() - start)
 
 
+def default_speed(corpus: Corpus, size: int, workers: int, epochs: int) -> tuple[float, float]:
+    """The same for the default solver's base. Its passes are all of the call."""
+    words, start = corpus.vocabulary(), time.perf_counter()
+    train_own_base(corpus, words, Settings(vector_size=size, epochs=epochs, workers=workers), Monitor())
+    return 2 * (epochs * corpus.period_tokens.sum() / (time.perf_counter() - start),)
+
+
 def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus, int, str]], epochs: int = 2) -> None:
     """Run gensim and each case in turn, several times over, and keep the best of each: noise only ever slows."""
     theirs = {workers: 0.0 for _, _, _, workers, _ in cases}
@@ -37,7 +45,11 @@ def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus
             theirs[workers] = max(theirs[workers], text.words_per_second(vector_size=base.vector_size, workers=workers))
         for number, (name, _, corpus, workers, variant) in enumerate(cases):
             _sgd_inner.use_variant(variant)
-            ours[number] = np.maximum(ours[number], thesis_speed(name, corpus, base, workers, epochs))
+            if name == "default":
+                speeds = default_speed(corpus, base.vector_size, workers, epochs)
+            else:
+                speeds = thesis_speed(name, corpus, base, workers, epochs)
+            ours[number] = np.maximum(ours[number], speeds)
     rows = [
         {"model": name, "text": label, "size": base.vector_size, "workers": workers, "kernel": variant}
         | {"gensim": theirs[workers] / 1e6, "pass": speed / 1e6, "times": speed / theirs[workers], "call": call / 1e6}
@@ -55,11 +67,11 @@ def _base(corpus: Corpus, size: int = 100) -> Word2Vec:
 
 
 def passes(folder: Path) -> None:
-    """The thesis's models on the UN speeches by decade, where 10YS and SREG have the cost of BASE and REG."""
+    """One worker on the UN speeches by decade, where 10YS and SREG have the cost of BASE and REG."""
     corpus, best = _un(folder, 10), _sgd_inner.current_variant()
     text = GensimText(corpus, GENSIM_TOKENS)
-    for size in (100, 300):
-        cases = [(name, "decades", corpus, workers, best) for name in ("BASE", "REG", "FS") for workers in (1, 2)]
+    for size in (100, 150, 300):
+        cases = [(name, "decades", corpus, 1, best) for name in ("default", "BASE", "REG", "FS")]
         compare(text, _base(corpus, size), cases)
 
 
@@ -81,12 +93,13 @@ def variants(folder: Path) -> None:
 
 
 def quality(folder: Path) -> None:
-    """Word similarity by the number of workers, as the mean of three seeds. quality.py has gensim's figure."""
+    """Word similarity of the default's base by the number of workers, as the mean of three seeds."""
     task = vector_quality(Data(folder), 1)
     words = task.corpus.vocabulary()
 
     def score(workers: int, seed: int) -> float:
-        vectors = train_static(task.corpus, words, Settings(workers=workers, seed=seed)).words
+        settings = Settings(epochs=passes_for(task.corpus), workers=workers, seed=seed)
+        vectors = train_own_base(task.corpus, words, settings, Monitor()).words
         return task.score(pd.DataFrame(vectors, index=words))["spearman"]
 
     for workers in (1, 2, 8, 32):
