@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import matplotlib as mpl
@@ -16,6 +17,7 @@ import timevec as tv
 from timevec.cli import main
 from timevec.solvers.update.memory import Memory, Recent, Usual
 from timevec.solvers.update.significance import scores_of, series_q_values
+from timevec.solvers.update.space import FixedSpace
 from timevec.solvers.update.stretching import with_stretches
 from timevec.vectors.profiles import Profiles
 
@@ -109,6 +111,16 @@ def test_new_words_get_vectors_and_are_listed(model, newer):
     for word, topic in {"modem": "desk", "rare": "war"}.items():
         assert sum(near.startswith(topic) for near, _ in newer.at(2007).most_similar(word, topn=5)) >= 3
     assert list(newer.date("The modem deska.").index) == newer.periods
+
+
+def test_an_added_word_has_all_the_rows_that_the_compiled_sums_read(model, newer, later):
+    n_periods, n_words = model.counts.shape
+    for result, added in (model.result, newer.word_vectors.base[n_words:]), (newer.result, None):
+        space = FixedSpace(result, n_periods, n_words, added)
+        neighbors = space.neighbors(read(later), newer.words, np.zeros(3, np.int32))
+        assert len(neighbors.directions) == len(neighbors.base.contexts) == len(newer.words) > n_words
+    with pytest.raises(ValueError, match="every word needs a direction"):
+        replace(neighbors, directions=neighbors.directions[:n_words])
 
 
 def test_a_loaded_model_gives_the_same_with_any_workers_and_no_gensim(model, later, newer, tmp_path):

@@ -85,6 +85,11 @@ class Neighbors:
     styles: Floats
     changes: Floats | None = None
 
+    def __post_init__(self) -> None:
+        # The compiled sums read a word's own rows, with no weight, wherever it lacks a neighbour.
+        if not len(self.directions) == len(self.base.words) == len(self.base.contexts) == len(self.rates):
+            raise ValueError("every word needs a direction, vectors and rates, even one that is nobody's neighbour")
+
     @classmethod
     def of(
         cls, corpus: Corpus, words: list[str], base: Embedding, witnesses: Witnesses, cluster: Cluster | None = None

@@ -118,10 +118,10 @@ def usual_vectors(model: TemporalVectors) -> Floats:
     return vectors
 
 
-def padded(matrix: np.ndarray) -> Floats:
-    """A copy of ``matrix`` with columns of zeros added, up to the width that the compiled sums need."""
-    wider = padded_matrix(*matrix.shape)
-    wider[:, : matrix.shape[1]] = matrix
+def padded(matrix: np.ndarray, n_rows: int = 0) -> Floats:
+    """A copy of ``matrix`` with zeros added, up to the width that the compiled sums need and up to ``n_rows``."""
+    wider = padded_matrix(max(len(matrix), n_rows), matrix.shape[1])
+    wider[: len(matrix), : matrix.shape[1]] = matrix
     return wider
 
 

@@ -34,8 +34,9 @@ class FixedSpace:
         vectors = vectors if added is None else np.vstack([vectors, added])
         self._n_words, self.shares = n_words, np.maximum(counts, 1) / counts.sum()
         self.weights = tuning.FUNCTION_WORD_SHARE / (tuning.FUNCTION_WORD_SHARE + self.shares)
-        self._directions = padded(half_whitened(cosine.unit(vectors[:n_words]), self.weights * self.shares))
-        self._base = Embedding(padded(vectors), padded(model.context_vectors.base))
+        directions = half_whitened(cosine.unit(vectors[:n_words]), self.weights * self.shares)
+        self._directions = padded(directions, len(vectors))
+        self._base = Embedding(padded(vectors), padded(model.context_vectors.base, len(vectors)))
         self._noise_exponent = model.parameters["ns_exponent"]
         self.width = self._directions.shape[1]
 
