@@ -98,13 +98,14 @@ class Refit:
             return vectors[:, : settings.vector_size], totals
 
         batches = sample.batches(np.arange(len(moving)), _BATCH_USES, 1)
-        monitor.losses[name], found = [], []
+        monitor.losses[name], fitted, all_totals = [], np.empty_like(knots.vectors), []
         monitor.on_epoch_begin(name)
         with monitor.bar(name, len(moving), "words") as bar:
             results = run_tasks(train, batches, settings.workers, cluster, _BATCHES_IN_A_TASK)
-            for batch, result in zip(batches, results, strict=True):
-                found.append(result)
+            for batch, (vectors, totals) in zip(batches, results, strict=True):
+                fitted[knots.starts[batch[0]] : knots.starts[batch[-1] + 1]] = vectors
+                all_totals.append(totals)
                 bar.update(len(batch))
-        knots.vectors = np.concatenate([vectors for vectors, _ in found])
-        monitor.end_epoch(name, *np.sum([totals for _, totals in found], axis=0).tolist())
+        knots.vectors = fitted
+        monitor.end_epoch(name, *np.sum(all_totals, axis=0).tolist())
         return knots.trajectories()
