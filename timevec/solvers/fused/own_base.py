@@ -23,7 +23,9 @@ def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, mon
     rarity = tuning.ORDINARY_USES / np.maximum(corpus.counts_of(words).sum(axis=0), 1)
     needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**tuning.RARITY_POWER, *tuning.NEED_RANGE)
     repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs
-    repeats = np.minimum(repeats, tuning.MOST_REPEATS).astype(np.float32)
+    # A raised alpha makes the steps larger already, and both together overshoot.
+    most = np.clip(tuning.MOST_REPEATS * (Settings.alpha / settings.alpha), 1, tuning.MOST_REPEATS)
+    repeats = np.minimum(repeats, most).astype(np.float32)
     return train_static(corpus, words, settings, repeats=repeats, monitor=monitor)
 
 
