@@ -15,10 +15,12 @@ from matplotlib import pyplot
 
 import timevec as tv
 from timevec.cli import main
+from timevec.solvers.update.fitting import with_added_words
 from timevec.solvers.update.memory import Memory, Recent, Usual
 from timevec.solvers.update.significance import scores_of, series_q_values
 from timevec.solvers.update.space import FixedSpace
 from timevec.solvers.update.stretching import with_stretches
+from timevec.training import Monitor, Settings
 from timevec.vectors.profiles import Profiles
 
 mpl.use("agg")
@@ -111,6 +113,13 @@ def test_new_words_get_vectors_and_are_listed(model, newer):
     for word, topic in {"modem": "desk", "rare": "war"}.items():
         assert sum(near.startswith(topic) for near, _ in newer.at(2007).most_similar(word, topn=5)) >= 3
     assert list(newer.date("The modem deska.").index) == newer.periods
+
+
+@pytest.mark.parametrize(("base", "epochs", "passes"), [("all", 2, 5), ("all", 10, 20), ("first", 2, 2)])
+def test_new_words_get_as_many_plain_passes_as_the_base_stood_for(model, later, monkeypatch, base, epochs, passes):
+    monkeypatch.setitem(model.result.parameters, "base", base)
+    with_added_words(model.result, read(later), [*model.words, "modem"], Settings(24, epochs=epochs), seen := Monitor())
+    assert len(seen.losses["new words"]) == passes
 
 
 def test_an_added_word_has_all_the_rows_that_the_compiled_sums_read(model, newer, later):

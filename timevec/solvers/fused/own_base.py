@@ -18,6 +18,11 @@ def passes_for(corpus: Corpus) -> int:
     return max(round(_plain_passes(corpus)), Settings.epochs) // 2
 
 
+def plain_epochs(epochs: int) -> int:
+    """The passes of plain skip-gram that so many of the base's stand for, on the whole."""
+    return max(2 * epochs, Settings.epochs)
+
+
 def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
     rarity = tuning.ORDINARY_USES / np.maximum(corpus.counts_of(words).sum(axis=0), 1)

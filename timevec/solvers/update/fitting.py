@@ -1,8 +1,11 @@
 """Vectors for the words that an update adds, and for those that it moves. All others stay as they are."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from timevec.corpus import Corpus
+from timevec.solvers.fused.own_base import plain_epochs
 from timevec.solvers.fused.refit import Refit
 from timevec.solvers.update import tuning
 from timevec.solvers.update.cells import Places
@@ -21,6 +24,8 @@ def with_added_words(
     known = model.word_vectors.at(-1), model.context_vectors.base
     start = Embedding(*map(np.vstack, zip(known, untrained(len(words) - len(model.words), settings), strict=True)))
     is_added = np.arange(len(words)) >= len(model.words)
+    if model.parameters["base"] == "all":  # whose few passes took larger steps than these do
+        settings = replace(settings, epochs=plain_epochs(settings.epochs))
     if is_added.any():
         learnt = train_static(
             corpus, words, settings, start=start, only=is_added, lanes=FIXED_LANES, monitor=monitor, name="new words"
