@@ -113,10 +113,13 @@ cdef class Encoder:
         """
         cdef bint is_known = by_line is not None, is_by_line = bool(by_line)
         cdef Py_ssize_t i
+        cdef const unsigned char* text = b""  # empty documents leave no first byte to point to
         cdef Text piece
+        if data.shape[0]:
+            text = &data[0]
         with nogil:
             for i in range(is_last.shape[0]):
-                piece = text_of(&data[0] + (bounds[i] - offset), bounds[i + 1] - bounds[i])
+                piece = text_of(text + (bounds[i] - offset), bounds[i + 1] - bounds[i])
                 if not self.is_in_pieces:
                     self.pieces_by_line = is_by_line if is_known else has_lines(piece)
                 if is_last[i] and not self.is_in_pieces:
