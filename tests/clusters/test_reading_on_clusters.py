@@ -115,6 +115,12 @@ def test_a_dataframe(wire):
         Corpus.from_table(frame.assign(year=[2001, 2000, 2000, None]), executor=wire)
 
 
+def test_a_first_part_without_spaces_is_judged_with_the_rest(wire):
+    write({"in/a_1990.txt": "这是一个句子", "in/b_1991.txt": "plain words " * 50})
+    _, (told,) = read_both_ways(wire, Corpus.from_folder, "in")
+    assert "without spaces" in told
+
+
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [

@@ -205,6 +205,35 @@ def test_a_fault_that_the_encoder_finds_late_names_its_own_document(n_between, l
         Corpus([(1, "a b"), (1, "x" * 20_000), *[(1, "c d")] * n_between, later])
 
 
+@pytest.mark.parametrize("held", [1, 7, 5000])
+def test_the_verdict_on_text_without_spaces_is_the_same_for_any_batch(monkeypatch, held):
+    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", held)
+    monkeypatch.setattr("timevec.corpus.encoding._UNSPACED_TO_STOP", 180)
+    chinese, english = (1, "今天天气很好"), (1, "plain words " * 10)  # 18 and 120 bytes
+    for documents in [chinese] * 9 + [english] * 50, [english] * 14 + [chinese] * 10:
+        with pytest.warns(UserWarning, match="without spaces"):
+            Corpus(documents)
+    with pytest.raises(ValueError, match=r"^item 13: .*without spaces"):
+        Corpus([english] * 13 + [chinese] * 10 + [english] * 50)
+
+
+def test_a_little_text_without_spaces_may_come_first():
+    with pytest.warns(UserWarning, match=r"in 11,000 of the documents \(first: item 0\)"):
+        Corpus([(1, "今天天气很好")] * 11_000 + [(1, "plain words " * 200_000)])
+
+
+def test_an_interrupted_reading_leaves_no_thread_behind(monkeypatch):
+    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 1)
+
+    def documents():
+        yield 1, "plain words " * 1_000_000
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        Corpus(documents())
+    assert "timevec-encoder" not in [thread.name for thread in threading.enumerate()]
+
+
 def test_a_tokenizer_of_the_users_is_called_from_their_own_thread():
     callers = set()
     Corpus([(1, "a b")] * 12_000, tokenizer=lambda text: callers.add(threading.get_ident()) or text.split())

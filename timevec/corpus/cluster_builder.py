@@ -72,9 +72,10 @@ class ClusterBuilder:
                 self._parts.append(_Part(counted.draft, counted.sizes, self._dating.absorb(dating), *firsts))
                 self._add_counts(counted.counts)
                 totals.absorb(own_totals)
-                totals.refuse_unspaced()
+                totals.refuse_unspaced(is_end=False)
                 reader.skipped.absorb(skipped)
                 reader.absorb(tally)
+        totals.refuse_unspaced(is_end=True)
         reader.conclude()
 
     def finish(self, joiner: PhraseJoiner | None) -> Contents:

@@ -28,8 +28,9 @@ MAX_COLUMNS = 1000
 OUTSIDE_SPANS = "documents outside the spans of period="
 
 _DOCUMENTS_HELD = 5_000  # in a batch, of which one is encoded while the next is read
-# Text without spaces is refused before the end only when this many documents, or bytes, have been read.
-_DOCUMENTS_TO_JUDGE, _BYTES_TO_JUDGE = 10_000, 1 << 20
+# Before the end, text without spaces is refused only from this many bytes of it on. Less may be a small part of the
+# whole, and much more fills the memory, as each of its clauses is a new word.
+_UNSPACED_TO_STOP = 1 << 24
 _N_FIELDS = 7  # held of each document, with its place last
 _NO_SPACES = (
     "is in a script written without spaces, such as Chinese, Japanese or Thai, which the default tokeniser cannot split"
@@ -57,9 +58,9 @@ class Totals:
         self.unspaced_size += later.unspaced_size
         self.first_unspaced = self.first_unspaced or later.first_unspaced
 
-    def refuse_unspaced(self) -> None:
+    def refuse_unspaced(self, is_end: bool) -> None:
         """Refuse text of which much cannot be split into words."""
-        if 10 * self.unspaced_size > self.text_size:
+        if 10 * self.unspaced_size > self.text_size and (is_end or self.unspaced_size >= _UNSPACED_TO_STOP):
             raise ValueError(f"{self.first_unspaced}: this text {_NO_SPACES}")
 
     def cautions(self) -> list[str]:
@@ -84,7 +85,7 @@ class Builder:
         )
         self._ids, self._ids_given, self._times = LabelSpool(), Spool(bool), LabelSpool()
         self._columns: dict[str, LabelSpool] = {}
-        self._reached = np.zeros((1, 3), np.int64)  # by the last that it has
+        self._reached = np.zeros((1, 3), np.int64)  # the last row of the stream's `finished` that was taken
         self.totals, self._is_whole = Totals(), whole
 
     def read(self, documents: Iterable[Document]) -> None:
@@ -105,8 +106,12 @@ class Builder:
                 raise
             n_finished = sum(map(len, self._stream.finished))
             raise _placed(failure, self._held[_N_FIELDS * (n_finished + 1) - 1]) from failure
+        finally:
+            self._stream.wait()
         self._stream.advance()
-        self._write_documents(is_end=True)
+        self._write_documents()
+        if self._is_whole:
+            self.totals.refuse_unspaced(is_end=True)
 
     def _add(self, documents: Iterable[Document]) -> None:
         slot_of, add_content, held = self.dating.slot_of, self._splitter.add, self._held
@@ -175,23 +180,17 @@ class Builder:
             skipped=dict(self._skipped),
         )
 
-    def _write_documents(self, is_end: bool = False) -> None:
-        """Store the documents that the stream has finished, and judge the text so far."""
-        if self._stream.finished:
-            self._write_finished()
-        totals = self.totals
-        is_enough = totals.n_documents >= _DOCUMENTS_TO_JUDGE or totals.text_size >= _BYTES_TO_JUDGE
-        if self._is_whole and (is_end or is_enough):
-            totals.refuse_unspaced()
-
-    def _write_finished(self) -> None:
+    def _write_documents(self) -> None:
+        """Store the documents that the stream has finished."""
+        if not self._stream.finished:
+            return
         reached = np.vstack([self._reached, *self._stream.finished])
         self._stream.finished.clear()
         self._reached, sizes = reached[-1:], np.diff(reached, axis=0)
         end = _N_FIELDS * len(sizes)
         all_slots, counts, ids, ids_given, times, rows, places = (self._held[i:end:_N_FIELDS] for i in range(_N_FIELDS))
         del self._held[:end]
-        self._add_to_totals(sizes, places)
+        self._add_to_totals(reached[1:], sizes, places)
         slots = np.where(sizes[:, 0] > 0, all_slots, OUTSIDE)
         for slot in np.unique(slots[slots != OUTSIDE]).tolist():
             self.dating.use(slot)
@@ -207,15 +206,19 @@ class Builder:
                 self._sentence_counts.append(np.ones(chunk.stop - chunk.start))
             self._sentence_counts.append(np.repeat(counts, sizes[:, 0]))
 
-    def _add_to_totals(self, sizes: np.ndarray, places: list[tuple[Any, ...]]) -> None:
-        sentences, text_sizes, unspaced_sizes = sizes.T
+    def _add_to_totals(self, reached: np.ndarray, sizes: np.ndarray, places: list[tuple[Any, ...]]) -> None:
+        """The text so far is judged after each document without spaces, so that it cannot matter where a batch ends."""
+        totals, (_, text_sizes, unspaced_sizes) = self.totals, sizes.T
         # A quoted name does not make a document Chinese; a third of its bytes does.
-        unspaced = np.flatnonzero(3 * unspaced_sizes > text_sizes)
-        first = describe_place(*places[unspaced[0]]) if len(unspaced) else ""
-        n_sentences, text_size, unspaced_size = (
-            int(own.sum()) for own in (sentences, text_sizes, text_sizes[unspaced])
-        )
-        self.totals.absorb(Totals(len(sizes), n_sentences, text_size, len(unspaced), unspaced_size, first))
+        for at in np.flatnonzero(3 * unspaced_sizes > text_sizes).tolist():
+            totals.n_unspaced += 1
+            totals.unspaced_size += int(text_sizes[at])
+            totals.first_unspaced = totals.first_unspaced or describe_place(*places[at])
+            totals.text_size = int(reached[at, 1])
+            if self._is_whole:
+                totals.refuse_unspaced(is_end=False)
+        totals.n_documents += len(sizes)
+        totals.n_sentences, totals.text_size, _ = reached[-1].tolist()
 
     def _write_columns(self, rows: list[Mapping[str, Any]]) -> None:
         for name in dict.fromkeys(chain.from_iterable(filter(None, rows))):

@@ -88,6 +88,12 @@ class TokenStream:
         if len(documents):
             self.finished.append(documents)
 
+    def wait(self) -> None:
+        """Let the second thread end, whatever it has found."""
+        if self._thread is not None:
+            self._thread.join()
+            self._thread = None
+
     def _next_batch(self) -> tuple[bytearray, int, np.ndarray, np.ndarray]:
         bounds, is_last = np.array([self._start, *self._ends], np.int64), np.ones(len(self._ends), np.uint8)
         is_last[self._continued] = False
@@ -101,9 +107,7 @@ class TokenStream:
             self.failure = error
 
     def _join(self) -> None:
-        if self._thread is not None:
-            self._thread.join()
-            self._thread = None
+        self.wait()
         if self.failure is not None:
             self.finished.append(self._encoder.take_documents())
             raise self.failure
