@@ -1,6 +1,6 @@
 """Tasks whose documents are not independent: authors, copies, and a changing mix of sources. quality.py runs them.
 
-python benchmarks/dependence.py DATA    # recall for 2 to 40 periods, and documents
+python benchmarks/dependence.py DATA    # the weakest cases, and recall for 2 to 40 periods and documents
 """
 
 import sys
@@ -181,5 +181,26 @@ def print_recall_by_division(data: Data, seed: int = 1) -> None:
         print(f"| {n} | {' | '.join(cells)} |", flush=True)
 
 
+def print_weakest_cases(data: Data, seed: int = 1) -> None:
+    """What is found with no metadata, where authors are hardest to tell from time."""
+    table, random = speeches(data.folder), np.random.default_rng(seed)
+    authors = pd.factorize(table["author"])[0]
+
+    def found(rows: pd.DataFrame) -> str:
+        corpus = Corpus(zip(rows["period"].tolist(), rows["text"], strict=True), keep_text=False)
+        q_values = q_values_alone(Run(_task(corpus, None), seed))["q_value"]
+        return f"{(q_values <= 0.05).sum()} of {q_values.count():,} words"
+
+    for n in 2, 3:
+        dealt = table.assign(period=random.permutation(authors.max() + 1)[authors] % n)
+        lines = dealt.assign(text=table["text"].str.split("\n")).explode("text", ignore_index=True)
+        lines = lines[lines["text"].str.contains("[a-z]")].sample(frac=1, random_state=seed)
+        print(f"Presidents dealt into {n} periods, as shuffled paragraphs: {found(lines)}", flush=True)
+    for n in range(2, 7):
+        runs = (table.assign(period=authors)[(authors >= first) & (authors < first + n)] for first in (5, 20, 35))
+        print(f"{n} presidents in succession, a period each: {'; '.join(map(found, runs))}", flush=True)
+
+
 if __name__ == "__main__":
+    print_weakest_cases(Data(sys.argv[1]))
     print_recall_by_division(Data(sys.argv[1]))
