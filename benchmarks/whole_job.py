@@ -114,6 +114,8 @@ def main() -> None:
         path.read_bytes()  # so that the first job does not pay for the disk
     seconds, words = {}, {}
     for job in arguments.jobs:
+        if (job, arguments.corpus) == ("timevec-procrustes", "headlines"):
+            continue  # ten misdated rows make a month of their own, which it refuses to align
         command = [sys.executable, __file__, arguments.data, f"--corpus={arguments.corpus}", f"--child={job}"]
         started = time.perf_counter()
         words[job] = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
