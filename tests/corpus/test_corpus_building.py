@@ -92,6 +92,8 @@ def test_vocabulary_and_counts():
     assert corpus.vocabulary(min_count=1, max_words=2) == ["a", "b"]
     assert corpus.rows_in(["c", "unknown", "a"]).tolist() == [2, -1, 0, -1]
     assert corpus.counts_of(["c", "unknown", "a", "c"]).tolist() == [[0, 0, 3, 0], [3, 0, 1, 3]]
+    sparse = corpus.sparse_counts_of(["c", "unknown", "a", "c"])
+    assert (sparse.indices.tolist(), sparse.data.tolist()) == ([2, 0, 2, 3], [3, 3, 1, 3])
     assert corpus.counts_of([]).shape == (2, 0)
 
 

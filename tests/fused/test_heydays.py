@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 import timevec as tv
 from timevec.detect import tuning
@@ -92,6 +93,6 @@ def test_only_the_well_attested_top_of_a_peak_is_a_heyday():
     counts = np.zeros((20, 4), np.int64)
     counts[:, :2] = 10_000, 5  # two steady words, of which the second surges
     counts[18:, 1], counts[3, 2], counts[7, 3] = 500, 9, 4
-    assert np.array(find_heydays(counts)).T.tolist() == [[3, 2], [18, 1], [19, 1]]
+    assert np.array(find_heydays(csr_array(counts))).T.tolist() == [[3, 2], [18, 1], [19, 1]]
     counts[4:6, 2] = 9  # now there are more heydays than words, and the flatter peak loses one
-    assert find_heydays(counts)[1].tolist() == [2, 2, 1, 1]
+    assert find_heydays(csr_array(counts))[1].tolist() == [2, 2, 1, 1]

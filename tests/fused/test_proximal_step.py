@@ -5,6 +5,7 @@ from itertools import combinations
 import cvxpy as cp
 import numpy as np
 import pytest
+from scipy.sparse import csc_array
 
 from timevec.solvers.fused._proximal import fused_jumps
 from timevec.solvers.fused._shapes import openings, refined
@@ -120,6 +121,6 @@ def test_one_change_goes_where_it_explains_most(seed):
 
 
 def test_stray_uses_join_the_period_before():
-    counts = np.array([[1, 0, 9, 1, 0, 7, 2, 2, 2], [5, 0, 0, 4, 1, 0, 0, 0, 5]]).T
+    counts = csc_array(np.array([[5, 0, 0, 4, 1, 0, 0, 0, 5], [1, 0, 9, 1, 0, 7, 2, 2, 2]]).T)
     periods = np.int32([0, 4, 8, 0, 2, 3, 5, 6, 7, 8])
-    assert periods[openings(counts, np.array([1, 0]), np.array([0, 3, 10]), periods, 5)].tolist() == [0, 4, 8, 0, 5, 6]
+    assert periods[openings(counts, np.array([0, 3, 10]), periods, 5)].tolist() == [0, 4, 8, 0, 5, 6]

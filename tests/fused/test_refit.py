@@ -54,7 +54,7 @@ def test_a_step_or_a_ramp_reaches_the_optimum(corpus, first, last, options):
     vectors = np.random.default_rng(1).normal(size=(2, len(words), SIZE)).astype(np.float32)
     row, monitor = words.index("target"), Monitor()
     vectors[1, :, 0], vectors[1, :, 1] = 1, [int(word[1:]) / 6 - 1 if word in OTHERS else 0 for word in words]
-    refit = Refit(corpus, words, Embedding(*vectors), corpus.counts_of(words), settings)
+    refit = Refit(corpus, words, Embedding(*vectors), corpus.sparse_counts_of(words), settings)
     paths = refit.paths(np.array([[row], [first], [last]], np.int32), monitor)
 
     progress = np.clip((np.arange(N_PERIODS) - first + 1) / (last - first + 1), 0, 1)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
 from timevec.corpus import concordance, document_table, joining, regrouping, storage, summary
 from timevec.corpus.arrays import draft_from_arrays
@@ -434,11 +435,19 @@ class Corpus:
 
     def counts_of(self, words: Sequence[str]) -> np.ndarray:
         """Return the uses of ``words``, 0 for unknown ones: int64 of shape (periods, len(words))."""
+        counts = self.sparse_counts_of(words)
+        n_periods, n_words = counts.shape
+        what = f"a table of {n_words:,} words in {n_periods:,} periods"
+        checks.fits_in_memory(what, 8 * n_words * n_periods, "use fewer words or a longer period")
+        return counts.toarray()
+
+    def sparse_counts_of(self, words: Sequence[str]) -> csr_array:
+        """Return `counts_of` as a SciPy sparse array, which is far smaller where periods are many."""
         ids = self._ids_of(words)
-        what = f"a table of {len(ids):,} words in {len(self.timeline):,} periods"
-        checks.fits_in_memory(what, 8 * len(ids) * len(self.timeline), "use fewer words or a longer period")
-        counts = self.counts[:, np.maximum(ids, 0)].toarray()
-        counts[:, ids < 0] = 0
+        counts = self.counts[:, np.maximum(ids, 0)]
+        counts.data[ids[counts.indices] < 0] = 0
+        counts.eliminate_zeros()
+        counts.sort_indices()
         return counts
 
     def sentences(self, time: Any = None) -> Iterator[list[str]]:

@@ -62,7 +62,7 @@ def starting_vectors(
         first = periods.pop(0)
         embedding, uses = train_static(corpus, words, settings, periods=[first], monitor=monitor), counts[first]
     elif isinstance(base, Corpus):
-        uses = base.counts_of(words).sum(axis=0)
+        uses = base.sparse_counts_of(words).sum(axis=0)
         _require_shared_words(uses)
         embedding = train_static(base, words, settings, monitor=monitor)
     else:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec.corpus import Corpus
 from timevec.support import checks
@@ -82,7 +83,9 @@ def train_static(
     sampler = Sampler(corpus, corpus_rows, counts, settings)
     plan = plan_passes(Text(corpus, periods, settings.seed), replace(settings, workers=lanes or settings.workers))
     contexts = (
-        FrozenContexts(embedding.contexts, sampler, counts[None]) if freeze_contexts else Matrix(embedding.contexts)
+        FrozenContexts(embedding.contexts, sampler, csr_array(counts[None]))
+        if freeze_contexts
+        else Matrix(embedding.contexts)
     )
     row_rates = None if only is None else lambda period, rows: only[rows].astype(np.float32)
     Stage(name, sampler, Matrix(embedding.words), contexts, settings, row_rates, repeats=repeats).run(

@@ -4,6 +4,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec import _sgd_inner
 from timevec.training._sampling import alias_table
@@ -77,15 +78,16 @@ class FrozenContexts:
         The mean of each period's noise vectors, padded.
     """
 
-    def __init__(self, vectors: Floats, sampler: Sampler, counts: NDArray[np.number]) -> None:
+    def __init__(self, vectors: Floats, sampler: Sampler, counts: csr_array) -> None:
         self.matrix = padded_matrix(*vectors.shape)
         self.matrix[:, : vectors.shape[1]] = vectors
-        self.noise_starts = np.append(0, np.cumsum([np.count_nonzero(own) for own in counts]))
+        self.noise_starts = counts.indptr.astype(np.int64)
         self.noise = np.empty((self.noise_starts[-1], 3), np.uint32)
-        self.mean_noise = padded_matrix(len(counts), vectors.shape[1])
+        self.mean_noise = padded_matrix(counts.shape[0], vectors.shape[1])
         for period in np.flatnonzero(np.diff(self.noise_starts)).tolist():
-            rows = np.flatnonzero(counts[period]).astype(np.int32)
-            shares = sampler.noise_shares(rows, counts[period, rows] * sampler.keep[rows])
+            own = slice(*self.noise_starts[period : period + 2])
+            rows = counts.indices[own].astype(np.int32)
+            shares = sampler.noise_shares(rows, counts.data[own] * sampler.keep[rows])
             self._noise_of(period)[:] = alias_table(shares, rows)
             self.mean_noise[period] = shares.astype(np.float32) @ self.matrix[rows]
 

@@ -1,12 +1,11 @@
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 
-def openings(
-    counts: NDArray[np.int64], rows: np.ndarray, starts: np.ndarray, periods: NDArray[np.int32], fewest: int
-) -> NDArray[np.bool]:
+def openings(counts: csc_array, starts: np.ndarray, periods: NDArray[np.int32], fewest: int) -> NDArray[np.bool]:
     """Mark the entries that open a stretch with ``fewest`` uses of their word, so that no change rests on a stray use.
 
-    Stretches are counted off from the end of ``counts`` (periods, words), in which the words have these ``rows``.
+    Stretches are counted off from the end of ``counts`` (periods, words).
     """
 
 def refined(

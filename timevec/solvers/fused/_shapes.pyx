@@ -12,22 +12,18 @@ import numpy as np
 cimport cython
 
 
-def openings(
-    const int64_t[:, :] counts,
-    const Py_ssize_t[::1] rows,
-    const Py_ssize_t[::1] starts,
-    const int32_t[::1] periods,
-    int64_t fewest,
-):
+def openings(counts, const Py_ssize_t[::1] starts, const int32_t[::1] periods, int64_t fewest):
     result = np.zeros(periods.shape[0], bool)
     cdef uint8_t[::1] opens = result.view(np.uint8)
-    cdef Py_ssize_t word, period, entry, point
+    cdef const int64_t[::1] bounds = counts.indptr.astype(np.int64), used_in = counts.indices.astype(np.int64)
+    cdef const int64_t[::1] n_uses = counts.data
+    cdef Py_ssize_t word, at, entry, point
     cdef int64_t uses
     with nogil:
-        for word in range(rows.shape[0]):
+        for word in range(starts.shape[0] - 1):
             opens[starts[word]], entry, uses, point = True, starts[word + 1], 0, -1
-            for period in range(counts.shape[0] - 1, -1, -1):
-                uses += counts[period, rows[word]]
+            for at in range(bounds[word + 1] - 1, bounds[word] - 1, -1):
+                uses += n_uses[at]
                 if uses < fewest:
                     continue
                 # A stretch opens only once the one before it is known to have enough uses too.
@@ -35,7 +31,7 @@ def openings(
                     entry -= 1
                 if entry < starts[word + 1]:
                     opens[entry] = True
-                uses, point = 0, period
+                uses, point = 0, used_in[at]
     return result
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec.detect import Tests, tuning
 from timevec.measure.contexts import ContextReader, Contexts, Places
@@ -41,10 +42,8 @@ class Describer:
     ``penalty`` has a value for each period, or is None to let exactly the significant words move.
     """
 
-    def __init__(
-        self, reader: ContextReader, words: list[str], counts: NDArray[np.int64], penalty: Doubles | None
-    ) -> None:
-        self._reader, self._words, self._counts, self._penalty = reader, words, counts, penalty
+    def __init__(self, reader: ContextReader, words: list[str], counts: csr_array, penalty: Doubles | None) -> None:
+        self._reader, self._words, self._counts, self._penalty = reader, words, counts.tocsc(), penalty
         self._corpus = reader.space.corpus
         self._judged = np.flatnonzero(judged_periods(self._corpus.period_tokens))
         self._kind_finder = KindFinder(self._corpus)
@@ -53,7 +52,8 @@ class Describer:
         self, tests: Tests, fdr: float, workers: int, monitor: Monitor, cluster: Cluster | None = None
     ) -> Described:
         """Measure every word that has enough uses on both sides of some date."""
-        n_words, n_stretches = len(self._words), min(len(self._counts), tuning.MOST_STRETCHES)
+        n_periods, n_words = self._counts.shape
+        n_stretches = min(n_periods, tuning.MOST_STRETCHES)
         q_value, freedom, fewest = tests.q_value, _usual_freedom(tests), self._uses_on_the_thinner_side()
         is_measured = (fewest >= tuning.FEWEST_USES) | ~np.isnan(q_value)
         may_move = q_value <= fdr if self._penalty is None else fewest > 0
@@ -88,17 +88,16 @@ class Describer:
             "kind": pd.Categorical(labels[0], KINDS),
             "evidence": labels[1],
         }
-        changes = Changes(score, dates[0], q_value, columns).checked(n_words, len(self._counts)).only(is_measured)
+        changes = Changes(score, dates[0], q_value, columns).checked(n_words, n_periods).only(is_measured)
         return Described(changes, profiles, {row: spans for _, part in found for row, spans in part.items()})
 
     def _uses_on_the_thinner_side(self) -> NDArray[np.int64]:
         """For each word, at its most even split."""
-        judged = self._judged.tolist()
-        before, fewest = np.zeros((2, len(self._words)), np.int64)
-        total = sum(self._counts[period] for period in judged)
-        for period in judged:
-            before += self._counts[period]
-            np.maximum(fewest, np.minimum(before, total - before), out=fewest)
+        counts = self._counts[self._judged].sorted_indices()
+        owners = np.repeat(np.arange(len(self._words)), np.diff(counts.indptr))
+        reached, fewest = np.append(0, np.cumsum(counts.data)), np.zeros(len(self._words), np.int64)
+        ends = reached[counts.indptr]
+        np.maximum.at(fewest, owners, np.minimum(reached[1:] - ends[owners], ends[owners + 1] - reached[1:]))
         return fewest
 
     def _shapes(

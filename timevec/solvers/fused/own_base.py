@@ -25,7 +25,7 @@ def plain_epochs(epochs: int) -> int:
 
 def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
-    rarity = tuning.ORDINARY_USES / np.maximum(corpus.counts_of(words).sum(axis=0), 1)
+    rarity = tuning.ORDINARY_USES / np.maximum(corpus.sparse_counts_of(words).sum(axis=0), 1)
     needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**tuning.RARITY_POWER, *tuning.NEED_RANGE)
     repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs
     # A raised alpha makes the steps larger already, and both together overshoot.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from timevec.corpus import Corpus
 from timevec.detect import tuning
@@ -22,18 +22,14 @@ _BATCH_USES = 2**17  # enough words to share noise, and few enough for their kno
 _BATCHES_IN_A_TASK = 8  # on a cluster
 
 
-def pooled(counts: NDArray[np.int64]) -> NDArray[np.int64]:
+def pooled(counts: csr_array) -> csr_array:
     """Return ``counts`` (periods, words) with runs of very short periods added up in their first, as the refit reads
     them. The noise of a few sentences would be their own text."""
-    if len(counts) <= tuning.MOST_REFIT_PERIODS:
+    if counts.shape[0] <= tuning.MOST_REFIT_PERIODS:
         return counts
-    tokens = counts.sum(axis=1)
-    firsts = np.unique(
-        (np.cumsum(tokens) - tokens) // max(tokens.sum() / tuning.MOST_REFIT_PERIODS, 1), return_index=True
-    )[1]
-    joined = np.zeros(counts.shape, counts.dtype)  # its untouched rows take no memory
-    joined[firsts] = np.add.reduceat(counts, firsts)
-    return joined
+    tokens, entries = counts.sum(axis=1), counts.tocoo()
+    runs = (np.cumsum(tokens) - tokens) // max(tokens.sum() / tuning.MOST_REFIT_PERIODS, 1)
+    return csr_array((entries.data, (runs.searchsorted(runs)[entries.row], entries.col)), counts.shape)
 
 
 class Refit:
@@ -50,11 +46,11 @@ class Refit:
     """
 
     def __init__(
-        self, corpus: Corpus, words: Sequence[str], base: Embedding, counts: NDArray[np.int64], settings: Settings
+        self, corpus: Corpus, words: Sequence[str], base: Embedding, counts: csr_array, settings: Settings
     ) -> None:
         self._corpus, self._words, self._base, self._settings = corpus, words, base.words, settings
         self.counts = pooled(counts)
-        self.runs = np.maximum.accumulate(np.arange(len(counts), dtype=np.int32) * self.counts.any(axis=1))
+        self.runs = np.maximum.accumulate(np.arange(counts.shape[0], dtype=np.int32) * (self.counts.sum(axis=1) > 0))
         sampler = Sampler(corpus, corpus.rows_in(words), counts.sum(axis=0), settings)
         contexts = FrozenContexts(base.contexts, sampler, self.counts)
         # A neighbour weighs as much as a window of random width is likely to reach it.

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 from scipy.special import chdtri
 
 from timevec.detect import tuning
@@ -32,14 +33,14 @@ class Residuals(Entries):
 
     @classmethod
     def pooled(
-        cls, contexts: Contexts, series: Series, words: Places, counts: np.ndarray, fewest: int, when: Labels | None
+        cls, contexts: Contexts, series: Series, words: Places, counts: csc_array, fewest: int, when: Labels | None
     ) -> Self:
         """Pool the entries of ``words`` into stretches with ``fewest`` uses by the ``counts`` (periods, all words).
 
         A stretch also opens at each one's date ``when``, if that is given.
         """
         entries, own = series.only(words)
-        opens = _shapes.openings(counts, contexts.rows[words], own.starts, own.periods, fewest)
+        opens = _shapes.openings(counts[:, contexts.rows[words]], own.starts, own.periods, fewest)
         if when is not None:
             opens |= own.periods == when[own.owners]
         firsts = np.flatnonzero(opens)

@@ -71,7 +71,7 @@ class FusedSolver:
             "use longer periods, lower vector_size or raise min_count",
         )
         self._witnesses = find_witnesses(corpus, groups, control, cluster=cluster, workers=settings.workers)
-        self._counts = corpus.counts_of(words)
+        self._counts = corpus.sparse_counts_of(words)
 
     def fit(self, base: Embedding, monitor: Monitor) -> Fit:
         """Find, test and measure each word's changes against the context vectors of ``base``."""
@@ -80,7 +80,7 @@ class FusedSolver:
             base = train_static(
                 corpus, self._words, settings, start=base, lanes=FIXED_LANES, monitor=monitor, name="settle"
             )
-        witnesses, words = self._witnesses, list(self._words)
+        witnesses, words, n_periods = self._witnesses, list(self._words), len(corpus.periods)
         # The work is already spread over threads, in products too small for BLAS to spread further.
         with threadpool_limits(1, "blas"):
             testimony = Testimony.of(corpus, words, base, witnesses, settings.workers, cluster=self._cluster)
@@ -97,14 +97,14 @@ class FusedSolver:
         if self._smoothing_shares is not None:
             paths = smoothed(paths, self._smoothing_shares)
         extras = witnesses.extras() | profiles.as_extras() | (heydays.as_extras() if heydays else {})
-        return Fit(paths, still(base.contexts, len(counts)), changes, extras=extras)
+        return Fit(paths, still(base.contexts, n_periods), changes, extras=extras)
 
     def _vectors(
         self, base: Embedding, chosen: dict[int, Spans], monitor: Monitor
     ) -> tuple[Trajectories, Heydays | None]:
         """Train the ``chosen`` changes, and the heydays, unless the user's penalty says how words may move."""
         refit, cluster = Refit(self._corpus, self._words, base, self._counts, self._settings), self._cluster
-        paths = refit.paths(_as_changes(chosen), monitor, cluster) if chosen else still(base.words, len(self._counts))
+        paths = refit.paths(_as_changes(chosen), monitor, cluster) if chosen else still(base.words, len(refit.runs))
         return paths, fit_heydays(refit, monitor, cluster) if self._penalty is None else None
 
 

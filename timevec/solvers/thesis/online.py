@@ -5,6 +5,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from timevec.corpus import Corpus
 from timevec.solvers.fit import Fit
@@ -105,7 +106,7 @@ class OnlineSolver:
         A change vector stays zero while its mean gradient for an update is shorter than lambda. That length is
         measured at the base, on a few blocks of the size that training uses.
         """
-        contexts = FrozenContexts(base.contexts, self._sampler, self._counts)
+        contexts = FrozenContexts(base.contexts, self._sampler, csr_array(self._counts))
         passages = [passage for round_ in self._random_plan() for passage in round_.passages]
         random = np.random.default_rng(self._settings.seed)
         lengths, uses = [np.zeros(1)], [np.ones(1)]

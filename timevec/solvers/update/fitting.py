@@ -64,7 +64,7 @@ def fitted_steps(
         1 + np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts)),
         Timeline(names=tuple(range(len(corpus.periods) + 1))), corpus.sentence_counts, corpus.has_documents,
     )  # fmt: skip
-    counts, changes = corpus.counts_of(words), np.array([rows, periods + 1, periods + 1], np.int32)
+    counts, changes = corpus.sparse_counts_of(words), np.array([rows, periods + 1, periods + 1], np.int32)
     paths = Refit(corpus, words, start, counts, settings).paths(changes, monitor)
     keys = rows * paths.n_periods + periods + 1
     steps = np.zeros((len(rows), start.words.shape[1]), np.float32)
