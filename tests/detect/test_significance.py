@@ -32,6 +32,15 @@ def test_p_values_are_honest_under_chance(n_periods, per_period):
     assert np.mean(p < 0.005) < 0.0082
 
 
+def test_a_steady_minor_sense_is_no_change_at_the_ends_of_a_long_timeline():
+    n_words, n_uses, random = 300, 2000, np.random.default_rng(1)
+    vectors = random.standard_normal((n_words * n_uses, 32), np.float32)
+    vectors[:, 0] += 12 * (random.random(len(vectors)) < 0.2)
+    uses = np.tile(np.arange(n_uses, dtype=np.int32), n_words)
+    evidence = Evidence(np.arange(n_words + 1) * n_uses, vectors, np.ones(len(uses), "f"), uses, uses % tuning.FOLDS)
+    assert np.mean(significance.surest_contrasts(evidence, uses // 20, 0 * uses).p_values() < 0.05) < 0.06
+
+
 def test_a_shift_is_found_at_its_split():
     found = made_up(10, 6, shift=0.5, n_words=100)
     assert np.median(found.p_values()) < 1e-5
@@ -91,7 +100,12 @@ def test_the_compiled_contrasts_equal_a_plain_statement(n_uses, n_folds, n_strat
         variances, imbalances = in_fold.T @ (weights * sides**2), in_fold.T * weights * sides @ in_stratum
         shared, lengths = imbalances / totals @ imbalances.T, np.linalg.norm(contrasts, axis=1)
         pulls, directions = np.sqrt(variances - np.diag(shared)), contrasts / lengths[:, None]
-        agreement = (np.sum((pulls @ directions) ** 2) - variances.sum()) / np.sqrt(over_pairs(pulls**2))
+        cells = np.unique([levels, folds, strata], axis=1, return_inverse=True)[1]
+        in_cell = np.eye(cells.max() + 1)[cells].T * weights
+        departures = in_cell @ (vectors - means @ vectors)
+        lean = np.mean(departures * np.sqrt(in_cell.sum(axis=1) / np.vecdot(departures, departures))[:, None], axis=0)
+        totals = pulls @ directions - np.outer([0, np.sum(in_fold.T @ (weights * sides**3) / variances)], lean)
+        agreement = (np.vecdot(totals, totals).min() - variances.sum()) / np.sqrt(over_pairs(pulls**2))
         distance = (np.sum(contrasts.sum(axis=0) ** 2) - lengths**2 @ (variances / pulls**2)) / variances.sum() ** 2
         fewest = min(len(np.unique(folds[levels < split])), len(np.unique(folds[levels >= split])))
         cosines, scale = directions @ directions.T * (1 - np.eye(len(pulls))), 1

@@ -12,9 +12,9 @@ import numpy as np
 
 from timevec.training.blocks import padded_matrix
 
-from timevec.detect._cells cimport Cell, Stratum, Word, add_use, centre, clear, put_before
+from timevec.detect._cells cimport Cell, Stratum, Word, add_use, centre, clear, find_lean, put_before
 from timevec.detect._moments cimport MOST_FOLDS, Moments, Votes, moments, untie
-from timevec.uses._sums cimport dot, weighted_sum
+from timevec.uses._sums cimport add_scaled, dot, weighted_sum
 
 cdef enum:
     MOST_SPLITS = 64
@@ -47,6 +47,7 @@ cdef void judge(Word *word, Split *split, Scratch *scratch) noexcept nogil:
         Py_ssize_t size = word.size
         int fold, index, n_rows, count = 0, n_before = 0, n_after = 0
         double share, variance, explained, imbalance, own, squared_pull, length, factor, pulls = 0, squared_pulls = 0
+        double cubes, asymmetry = 0
         bint is_before, is_after
         float weights[MOST_FOLDS]
         Votes *votes = &split.votes
@@ -55,7 +56,7 @@ cdef void judge(Word *word, Split *split, Scratch *scratch) noexcept nogil:
     for index in range(word.n_strata):
         word.strata[index].share_before = word.strata[index].before / word.strata[index].weight
     for fold in range(word.n_folds):
-        variance = explained = imbalance = 0
+        variance = cubes = explained = imbalance = 0
         index, n_rows, is_before, is_after = word.first_cells[fold], 1, False, False
         while index >= 0:
             cell = word.cells + index
@@ -65,6 +66,7 @@ cdef void judge(Word *word, Split *split, Scratch *scratch) noexcept nogil:
             if 0 < share < 1:
                 own = cell.before - share * cell.weight
                 variance += cell.before * (1 - share) ** 2 + (cell.weight - cell.before) * share ** 2
+                cubes += cell.before * (1 - share) ** 3 - (cell.weight - cell.before) * share ** 3
                 explained += own ** 2 / word.strata[cell.stratum].weight
                 imbalance += own
                 is_before |= cell.before > 0
@@ -87,12 +89,17 @@ cdef void judge(Word *word, Split *split, Scratch *scratch) noexcept nogil:
         votes.pulls[count] = sqrt(squared_pull) * (2 * (imbalance >= 0) - 1)
         weights[count] = fabs(votes.pulls[count]) * votes.to_unit[count]
         split.variance += variance
+        asymmetry += cubes / variance
         split.chance += length * variance / squared_pull
         pulls, squared_pulls = pulls + squared_pull, squared_pulls + squared_pull ** 2
         count, n_before, n_after = count + 1, n_before + is_before, n_after + is_after
     weighted_sum(votes.rows, weights, count, size, scratch.total)
     votes.count, split.fewest = count, min(n_before, n_after)
     length = dot(scratch.total, scratch.total, size)
+    # To first order, a fold's vote leans by the third cumulant of its contrast over the second. That can overshoot
+    # into the opposite agreement, so the folds must agree both with the lean and without it.
+    add_scaled(scratch.total, word.lean, -asymmetry, size)
+    length = min(length, dot(scratch.total, scratch.total, size))
     split.agreement = (length - split.variance) / sqrt(max(pulls ** 2 - squared_pulls, 1e-30))
 
 
@@ -157,7 +164,7 @@ def best_contrasts(
     cdef:
         int32_t[::1] splits = found[0], stratum_of = np.full(n_all, -1, np.int32), cell_of = np.empty(most, np.int32)
         double[:, ::1] verdicts = found[1], tried = found[2]
-        float[:, ::1] rows = padded_matrix(1 + 3 * n_folds + most_strata + most_cells, size)
+        float[:, ::1] rows = padded_matrix(2 + 3 * n_folds + most_strata + 2 * most_cells, size)
         float[:, ::1] pairs = padded_matrix(2 * n_folds, MOST_FOLDS)
         size_t per_stratum = sizeof(Stratum) + sizeof(float *) + sizeof(float)
         unsigned char[::1] memory = np.empty(most_cells * sizeof(Cell) + (most_strata + 1) * per_stratum, np.uint8)
@@ -175,6 +182,7 @@ def best_contrasts(
     best.contrasts, present.contrasts = &rows[1, 0], &rows[1 + n_folds, 0]
     word.sums_before, word.means = &rows[1 + 2 * n_folds, 0], &rows[1 + 3 * n_folds, 0]
     word.cell_sums = word.means + most_strata * size
+    word.level_sums, word.lean = word.cell_sums + most_cells * size, word.cell_sums + 2 * most_cells * size
     with nogil:
         for row in range(n_words):
             first, end = starts[row], starts[row + 1]
@@ -186,6 +194,7 @@ def best_contrasts(
                 cell_of[at - first] = add_use(&word, &vectors[use, 0], weights[use], folds[use], strata[use])
                 total, uses_after = total + weights[use], uses_after + n_uses[use]
             centre(&word)
+            find_lean(&word, &vectors[0, 0], &weights[0], &levels[0], &order[first], &cell_of[0], end - first)
             for at in range(first, end - 1):
                 use = order[at]
                 uses_before, uses_after = uses_before + n_uses[use], uses_after - n_uses[use]

@@ -3,6 +3,7 @@
 Each fold has a contrast between its uses before and after the split. The statistic sums the cosines of different
 folds' contrasts, so no single witness can make it large. Its variance and skewness, had the witnesses fallen in another
 order, follow from the word's own cosines; a chi-squared distribution with those moments supplies the tail.
+Where a fold has few uses on one side, its contrast leans one way by chance alone, which is allowed for (`_cells.pxd`).
 """
 
 from typing import NamedTuple
