@@ -92,8 +92,8 @@ cdef inline void add_departure(
     cdef const float *rows[3]
     cdef float factors[3]
     rows[0], rows[1], rows[2] = sums, vector, word.means + <Py_ssize_t>cell.stratum * word.size
-    factors[0], factors[1], factors[2] = keep, weight, -weight
-    weighted_sum(rows, factors, 3, word.size, sums)
+    factors[0], factors[1], factors[2] = 1, weight, -weight
+    weighted_sum(rows + 1 - keep, factors + 1 - keep, 2 + keep, word.size, sums)
 
 
 cdef inline void find_lean(
