@@ -58,6 +58,10 @@ class Meter(Executor):
     def __init__(self, client: Client) -> None:
         self._executor, self._sent = client.get_executor(), 0
         self._workers = [psutil.Process(pid) for pid in client.run(os.getpid).values()]
+        # Reading would otherwise put its second thread on a core that a one-core worker does not have.
+        for worker, core in zip(self._workers, psutil.Process().cpu_affinity(), strict=False):
+            for thread in worker.threads():
+                os.sched_setaffinity(thread.id, [core])
         self.costs: dict[str, Counter] = defaultdict(Counter)
         self._stages, self._last = ["the rest"], self._now()
 
