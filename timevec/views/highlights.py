@@ -37,7 +37,7 @@ def words_to_follow(
     own = model.attested(model.row(word), min_count)
 
     def fullest(words: list[str]) -> list[str]:
-        coverage = model.attested(model.rows(words), min_count)[own].mean(axis=0)
+        coverage = model.attested(model.rows(words), min_count)[own].sum(axis=0) / max(own.sum(), 1)
         return [words[position] for position in np.argsort(-np.minimum(coverage, 0.7), kind="stable")[:count]]
 
     return Neighbors(*map(fullest, lost_and_gained(changes)))
