@@ -1,15 +1,17 @@
 """What is asked of each released file. Run at a release, this saves the files and their answers into a folder:
 
-python tests/released/saved_answers.py tests/released/format-1
+python tests/released/saved_answers.py tests/released/format-2
 """
 
 import gzip
 import json
 import sys
 import tempfile
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import timevec as tv
 
@@ -50,6 +52,9 @@ def model_answers(model):
         "neighbor_changes": _plain(model.neighbor_changes("deck", topn=3)),
         "analogy": _plain(model.temporal_analogy("deck", 1900, 1930, 3)),
         "vectors": [_plain(model.at(year)[WORDS]) for year in YEARS],
+        "spans": [_plain(model.most_changed(None, *span)) for span in combinations(YEARS, 2)],
+        "new_words": _plain(model.new_words()),
+        "date": _plain(model.date(["deck", "of", "the", "court", "verdict"])),
     }
 
 
@@ -77,14 +82,15 @@ def corpus_answers(corpus):
         "ids": [corpus.document_id(document) for document in documents],
         "times": [corpus.document_time(document) for document in documents],
         "texts": [corpus.document_text(0), corpus.sentence_text(-1)],
+        "columns": {name: _plain(corpus.documents[name]) for name in corpus.columns},
     }
 
 
 def _sentence(random, year, length):
-    """Words of one topic. "deck" leaves the ships for the courts in 1920."""
+    """Words of one topic. "deck" leaves the ships for the courts in 1920, and "verdict" arrives in 1930."""
     topic = int(random.integers(len(TOPICS)))
     words = TOPICS[topic].split() + ["the", "of"] + ["deck"] * (topic == (0 if year < 1920 else 2))
-    return " ".join(random.choice(words, length))
+    return " ".join(random.choice(words + ["verdict"] * (topic == 2 and year >= 1930), length))
 
 
 def save(folder):
@@ -97,8 +103,10 @@ def save(folder):
         for year in YEARS
         for day in range(16)
     ]
-    documents = [(*document, f"log {number}") for number, document in enumerate(documents)]
-    text = tv.Corpus([*documents, (1931, "The deck of the court.", 7, 3), (1932, "Never read.", 8, 0)], period=10)
+    table = pd.DataFrame(documents, columns=["date", "text"])
+    table = table.assign(id="log " + table.index.astype(str), author=table.index // 2, genre=["log", "letter"] * 32)
+    text = tv.Corpus.from_table(table, period=10, id="id", keep=["author", "genre"])
+    is_early = text.documents["period"] < 1920
     with tempfile.TemporaryDirectory() as scratch:
         lines = [f"{_sentence(random, year, 5)}\t{year}\t{count}\t1\n" for year in YEARS for count in range(1, 40)]
         Path(scratch, "5grams.gz").write_bytes(gzip.compress("".join(lines).encode()))
@@ -108,6 +116,8 @@ def save(folder):
         "text.corpus": text,
         "ngrams.corpus": ngrams,
         "default.model": tv.TimeWord2Vec(text, comment="Ships and courts", sample=0, **options),
+        "grouped.model": tv.TimeWord2Vec(text, groups="author", control="genre", sample=0, **options),
+        "updated.model": tv.TimeWord2Vec(text.select(is_early), sample=0, **options).update(text.select(~is_early)),
         "thesis.model": tv.TimeWord2Vec.thesis("SREG", text, smoothing=lambda t, u: 1 / (1 + t - u), **options),
         "baseline.model": tv.baselines.compass(text, **options),
     }
@@ -118,7 +128,7 @@ def save(folder):
             answers[name] = corpus_answers(tv.Corpus.load(folder / name))
         else:
             answers[name] = model_answers(tv.load(folder / name))
-    for name in ("default.model", "thesis.model"):
+    for name in ("default.model", "updated.model", "thesis.model"):
         answers[f"{name}, as trained"] = trained_model_answers(tv.TimeWord2Vec.load(folder / name))
     lines = [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in answers.items()]
     (folder / "answers.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 saved give the answers that they gave then, also after being saved again."""
+"""Files that earlier releases saved give the answers that they gave then, also after being saved again."""
 
 import json
 from pathlib import Path
@@ -8,8 +8,8 @@ from saved_answers import corpus_answers, model_answers, trained_model_answers
 
 import timevec as tv
 
-FOLDER = Path(__file__).parent / "format-1"
-ANSWERS = json.loads((FOLDER / "answers.json").read_text(encoding="utf-8"))
+FOLDERS = {name: Path(__file__).parent / name for name in ("format-1", "format-2")}
+ANSWERS = {name: json.loads((folder / "answers.json").read_text(encoding="utf-8")) for name, folder in FOLDERS.items()}
 
 
 def assert_includes(now, then, where="answers"):
@@ -26,21 +26,22 @@ def assert_includes(now, then, where="answers"):
 
 
 @pytest.mark.parametrize("saved_again", [False, True])
-@pytest.mark.parametrize("name", ANSWERS)
-def test_a_released_file_gives_its_old_answers(name, saved_again, tmp_path):
+@pytest.mark.parametrize(("release", "name"), [(release, name) for release in ANSWERS for name in ANSWERS[release]])
+def test_a_released_file_gives_its_old_answers(release, name, saved_again, tmp_path):
     file, _, as_trained = name.partition(", ")
     load, ask = (tv.TimeWord2Vec.load, trained_model_answers) if as_trained else (tv.load, model_answers)
     if file.endswith(".corpus"):
         load, ask = tv.Corpus.load, corpus_answers
-    opened = load(FOLDER / file)
+    opened = load(FOLDERS[release] / file)
     if saved_again:
         opened.save(tmp_path / file)
         opened = load(tmp_path / file)
-    assert_includes(ask(opened), ANSWERS[name])
+    assert_includes(ask(opened), ANSWERS[release][name])
 
 
-def test_a_released_corpus_is_trained_on_and_quoted_from():
-    corpus = tv.Corpus.load(FOLDER / "text.corpus")
+@pytest.mark.parametrize("folder", FOLDERS.values(), ids=list(FOLDERS))
+def test_a_released_corpus_is_trained_on_and_quoted_from(folder):
+    corpus = tv.Corpus.load(folder / "text.corpus")
     model = tv.TimeWord2Vec(corpus, vector_size=8, sample=0, progress=False)
     assert model.most_changed(1).index[0] == "deck"
-    assert len(tv.examples(tv.load(FOLDER / "default.model"), corpus, "deck"))
+    assert len(tv.examples(tv.load(folder / "default.model"), corpus, "deck"))
