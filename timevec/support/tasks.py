@@ -138,3 +138,24 @@ def run_tasks(
     with Threads(workers) as threads:
         for start in range(0, len(items), _ITEMS_FOR_A_THREAD * workers):
             yield from threads.map(function, items[start : start + _ITEMS_FOR_A_THREAD * workers])
+
+
+class Runner:
+    """Runs pure tasks on ``workers`` threads, or on a ``cluster``."""
+
+    def __init__(self, workers: int = 1, cluster: Cluster | None = None) -> None:
+        self.workers, self._cluster = workers, cluster
+
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item], per_task: int = 1) -> Iterator[Result]:
+        """Yield ``function`` of each item, in order. On a cluster, a task takes ``per_task`` items.
+
+        The function must return all that it finds, and the arrays that it reads must not change afterwards.
+        """
+        return run_tasks(function, items, self.workers, self._cluster, per_task)
+
+
+@contextmanager
+def runner_of(workers: int, executor: Any = None, work_folder: FilePath | None = None) -> Iterator[Runner]:
+    """Yield the runner for a user's ``workers=``, ``executor=`` and ``work_folder=``."""
+    with cluster_of(executor, work_folder) as cluster:
+        yield Runner(workers, cluster)
