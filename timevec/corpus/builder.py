@@ -9,6 +9,7 @@ from timevec.corpus.cluster_builder import ClusterBuilder
 from timevec.corpus.contents import Contents
 from timevec.corpus.dating import Dating
 from timevec.corpus.encoding import Builder
+from timevec.corpus.fingerprints import fingerprint
 from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
 from timevec.corpus.tokenize.phrases import PhraseJoiner
 from timevec.corpus.tokenize.splitting import AnyTokenizer, Splitter
@@ -41,6 +42,8 @@ def build(
     """
     dating, splitter = Dating(period, time_format, keys, strict), Splitter(tokenizer, sentence_per_line, keep_text)
     rules = Rules(describe_tokenizer(tokenizer), plain_phrases(phrases), sentence_per_line, None, time_format, layer)
+    if isinstance(rules.tokenizer, str):
+        rules = replace(rules, fingerprint=fingerprint(tokenizer))
     joiner = None if phrases is None else PhraseJoiner(rules.phrases, splitter.split)
 
     def new_builder(own_skipped: Skipped) -> Builder:
@@ -63,5 +66,5 @@ def build(
     contents = builder.finish(joiner)
     for message in (*skipped.messages(), *doubts, *builder.totals.cautions()):
         warnings.warn(printable(message), stacklevel=3)
-    rules = rules if builder.totals.text_size else replace(rules, tokenizer=None)
+    rules = rules if builder.totals.text_size else replace(rules, tokenizer=None, fingerprint=None)
     return replace(contents, rules=rules.with_period(period, contents.timeline))

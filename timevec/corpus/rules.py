@@ -34,6 +34,8 @@ class Rules:
         The length of a period. None if the periods are listed spans or plain labels, and follow no rule.
     time_format : str or None
     layer : {"form", "lemma"}
+    fingerprint : str or None
+        A digest of the user's tokeniser, which tells it from others of its name. Older files have none.
     """
 
     tokenizer: Tokenizer | str | None
@@ -42,6 +44,7 @@ class Rules:
     period: int | str | None = None
     time_format: str | None = None
     layer: str = "form"
+    fingerprint: str | None = None
 
     def options(self, tokenizer: Callable[[str], Any] | None = None) -> dict[str, Any]:
         """Return the arguments that make `Corpus` split other text in this way; the user's ``tokenizer`` is needed."""
@@ -124,7 +127,13 @@ def common_rules(parts: Sequence[Rules | None]) -> Rules | None:
                     " which would look like change; read them again with the same tokenizer="
                 )
             is_sure = False
-    if not is_sure:
+    if len({rules.fingerprint for rules in known} - {None}) > 1:
+        warnings.warn(
+            "the corpora were split by different functions, so there is no telling whether they have the same words"
+            " for the same text; if not, that will look like change. Read them with the same tokenizer=",
+            stacklevel=4,
+        )
+    elif not is_sure:
         warnings.warn(
             "there is no telling whether the corpora were split into words in the same way; if they were not, the"
             " difference will look like change",
