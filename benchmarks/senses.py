@@ -63,12 +63,12 @@ def score_merged(model: Any, corpus: tv.Corpus, truth: dict[str, np.ndarray]) ->
     finder = tv.SenseFinder(model, corpus, truth)
     for word, is_second in truth.items():
         senses = finder.senses(word, n=2)
-        uses = senses.uses
+        uses, numbers = senses.uses.reset_index(), senses.uses.index
         second = 2 if ((uses["sense"] == 2) == is_second).mean() >= 0.5 else 1
         true = pd.Series(is_second).groupby(uses["period"]).mean()
         shares, low, high = (table[second][true.index] for table in (senses.shares, senses.low, senses.high))
         rng = np.random.default_rng(0)
-        labelled = {sense: rng.choice(np.flatnonzero(is_second == sense), 5, replace=False) for sense in (0, 1)}
+        labelled = {sense: rng.choice(numbers[is_second == sense], 5, replace=False) for sense in (0, 1)}
         seeded = finder.senses(word, seeds=labelled).uses["sense"] == is_second
         early = (uses["sense"] == second) & (uses["probability"] >= 0.95) & (uses.index < MERGED_USES[:, 0].sum())
         yield {

@@ -41,7 +41,11 @@ def test_every_use_comes_in_order_as_written_with_its_source():
         "A well-known union (the[UNION]) is known.",
     ]
     assert list(table["document"]) == list("aabccc")
-    assert table.loc[0, ["time", "period", "word_column"]].tolist() == [pd.Timestamp("1950-01-09"), 1950, "y"]
+    assert table.loc[table.index[0], ["time", "period", "word_column"]].tolist() == [
+        pd.Timestamp("1950-01-09"),
+        1950,
+        "y",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -71,8 +75,9 @@ def test_a_joined_phrase_is_found_by_either_spelling():
 
 def test_a_span_goes_by_each_documents_own_time_and_uses_keep_their_numbers():
     corpus = read()
-    assert list(corpus.concordance("union", 1955, "1991-05-01").index) == [2]
-    assert list(corpus.concordance("union", end=1958).index) == [0, 1, 2]
+    numbers = list(corpus.concordance("union").index)
+    assert list(corpus.concordance("union", 1955, "1991-05-01").index) == [numbers[2]]
+    assert list(corpus.concordance("union", end=1958).index) == numbers[:3]
     sample = corpus.concordance("union", start=1951, sample=2)
     assert len(sample) == 2
     assert sample.equals(corpus.concordance("union").loc[sample.index])
@@ -126,7 +131,7 @@ def test_ngrams_come_with_their_counts_and_are_sampled_by_them(tmp_path):
         [9000, 1],
         [1900, 1990],
     )
-    assert {corpus.concordance("gay", sample=1, seed=seed).index[0] for seed in range(10)} == {0}
+    assert {corpus.concordance("gay", sample=1, seed=seed).index[0] for seed in range(10)} == {table.index[0]}
 
 
 def test_a_long_text_is_aligned_to_its_end():

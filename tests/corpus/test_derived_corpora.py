@@ -246,3 +246,56 @@ def test_the_summary_tells_of_copies_and_of_a_group_that_dominates():
         "One paper dominates 2 of 3 periods: <b>\ufffd has 100% of 1990; x has 62% of 1991",
     ]
     assert "&lt;b&gt;\ufffd has 100%" in corpus._repr_html_()
+
+
+SHUFFLED = [(1995, "Its mill, my mill."), (1991, "The old mill."), (2003, "A mill"), (1993, "No mill at all.")]
+
+
+def test_a_mask_from_a_corpus_in_another_order_is_refused(tmp_path):
+    corpus = Corpus((*item, {"party": party}) for item, party in zip(SHUFFLED, "RDDR", strict=True))
+    table = corpus.documents
+    masks = [table.party == "R", table.party.isin(["R"]), table.eval("party == 'R'"), ~table.party.str.contains("D")]
+    for mask in [*masks, (table.party == "R") & (table.tokens > 0), table.sort_values("party").party == "R"]:
+        with pytest.raises(ValueError, match="of this very corpus"):
+            corpus.with_period(10).select(mask)
+        for same_order in (reloaded(corpus, tmp_path), corpus.with_period(2)):
+            assert same_order.select(mask).documents.party.tolist() == ["R", "R"]
+    with pytest.raises(ValueError, match="of this very corpus"):
+        corpus.select(masks[0]).select(corpus.select(~masks[0]).documents.tokens > 2)
+
+
+def test_a_use_has_one_number_in_every_corpus_of_one_reading(tmp_path):
+    corpus = Corpus(SHUFFLED)
+    lefts = corpus.concordance("mill").left.to_dict()
+    assert lefts == {1: "Its", 3: "Its mill, my", 6: "The old", 8: "A", 10: "No"}
+    for other in (Corpus(SHUFFLED, 10), corpus.with_period(10), reloaded(corpus.with_period(100), tmp_path)):
+        assert other.concordance("mill").left.to_dict() == lefts
+    some = corpus.select(corpus.documents.time != 1991)
+    rejoined = Corpus.concat([some, corpus.select(corpus.documents.time == 1991)])
+    assert rejoined.concordance("mill").left.to_dict() == lefts
+    for other in (some, reloaded(some, tmp_path).with_period(10)):
+        assert other.concordance("mill").left.to_dict() == {use: left for use, left in lefts.items() if use != 6}
+
+
+@pytest.mark.parametrize("ids", [[0, 1, 2], ["1", "2", "3"], [0, 0, 1]])
+def test_tables_that_each_number_their_rows_share_no_witness(ids):
+    first, second = (Corpus.from_table({"id": ids, "year": year, "text": "A mill."}, id="id") for year in (1990, 2000))
+    with pytest.warns(UserWarning, match="numbers its ids afresh"):
+        codes = Corpus.concat([first, second]).codes_of("id")
+    assert len(set(codes)) == 2 * len(set(ids)) and set(codes[:3]).isdisjoint(codes[3:])
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_parts_of_one_table_still_share_their_ids():
+    corpus = Corpus((year, "A mill.", id) for year in (1990, 2000) for id in (0, 1))
+    early = corpus.documents.time < 2000
+    assert Corpus.concat([corpus.select(early), corpus.select(~early)]).codes_of("id").tolist() == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [("1.1 1.10 2", ["1.1", "1.10", "2"]), ("1,20 1,2 1", ["1,20", "1,2", "1"]), ("1.10 2.0 2", [1.1, 2, 2])],
+)
+def test_kept_values_that_differ_stay_apart(tmp_path, cells, expected):
+    (tmp_path / "a.csv").write_text("year;text;scene\n" + "".join(f"1990;a;{cell}\n" for cell in cells.split()))
+    assert Corpus.from_table(tmp_path / "a.csv", keep="scene").documents.scene.tolist() == expected

@@ -53,8 +53,8 @@ def test_a_use_alone_long_before_its_sense_is_first_only_if_beyond_doubt():
 @pytest.mark.parametrize("batch", [10_000, 64])
 def test_first_uses_pass_over_an_accident_unless_asked(sense_model, sense_corpus, mouse, monkeypatch, batch):
     senses, accident = tv.senses(sense_model, sense_corpus, "mouse"), mouse.first_uses(1).loc[(1, 1), "use"]
-    found = senses._found
-    found.memberships[accident] = posterior(np.array([[1, 4e3]]), found.priors_of(np.array([accident])))
+    found, place = senses._found, mouse.uses.index.get_loc(accident)
+    found.memberships[place] = posterior(np.array([[1, 4e3]]), found.priors_of(np.array([place])))
     found._priors[0] = 0.9, 0.1
     monkeypatch.setattr("timevec.word_senses.result._FIRST_BATCH", batch)
     assert senses.first_uses(isolated=True).loc[(2, 1), "use"] == accident
@@ -134,14 +134,28 @@ def test_seeds_overrule_the_clearest_division_and_labels_are_kept(sense_model, s
         ({"seeds": {"a": ["cat"]}}, ValueError, "two senses or more"),
         ({"seeds": {"a": ["cat"], "b": []}}, ValueError, "a word or a use"),
         ({"seeds": {"a": ["cat"], "b": ["desks"]}}, KeyError, "did you mean 'desk'"),
-        ({"seeds": {"a": [1], "b": [1]}}, ValueError, "more than one sense"),
-        ({"seeds": {"a": [1], "b": [390]}}, ValueError, "from 0 to 389"),
-        ({"seeds": {"a": [1], "b": [2]}, "n": 3}, ValueError, "leave n out"),
+        ({"seeds": {"a": ["cat"], "b": [10**9]}}, ValueError, "from the index of the word's concordance"),
+        ({"seeds": {"a": ["cat"], "b": ["desk"]}, "n": 3}, ValueError, "leave n out"),
     ],
 )
 def test_bad_arguments_are_refused(sense_model, sense_corpus, options, error, message):
     with pytest.raises(error, match=message):
         tv.senses(sense_model, sense_corpus, **{"word": "mouse"} | options)
+
+
+def test_labels_stay_on_their_uses_or_are_refused(sense_model, sense_corpus, mouse):
+    first, last = mouse.uses.index[[0, -1]]
+    with pytest.raises(ValueError, match=f"use {last} to more than one sense"):
+        tv.senses(sense_model, sense_corpus, "mouse", seeds={"a": [last], "b": [last]})
+    n_documents, periods = len(sense_corpus.documents), np.diff(sense_corpus.period_starts)
+    backwards = np.arange(n_documents)[::-1], np.repeat(np.arange(len(periods)), periods)[::-1]
+    other = sense_corpus.regroup(*backwards, sense_corpus.timeline)
+    uses = tv.senses(sense_model, other, "mouse", seeds={"b": [last], "a": [first]}).uses
+    assert uses.loc[[first, last], "sense"].tolist() == ["a", "b"]
+    assert uses.loc[[first, last], "left"].equals(mouse.uses.loc[[first, last], "left"])
+    fewer = sense_corpus.select(sense_corpus.documents["id"] != mouse.uses.loc[first, "document"])
+    with pytest.raises(ValueError, match=f"got .*{first}"):
+        tv.senses(sense_model, fewer, "mouse", seeds={"b": [last], "a": [first]})
 
 
 def test_intervals_respect_groups_and_the_level(mouse, sense_model, sense_corpus, model_of):

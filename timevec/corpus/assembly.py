@@ -67,6 +67,7 @@ def assemble(draft: Draft, ranking: tuple[list[str], np.ndarray] | None = None) 
         document_sources=documents if draft.document_sources is None else spool.take(draft.document_sources, documents),
         sentence_spans=None if draft.sentence_spans is None else spool.take(draft.sentence_spans, sentences),
         originals=draft.originals,
+        document_offsets=None if draft.document_offsets is None else spool.take(draft.document_offsets, documents),
     )
 
 

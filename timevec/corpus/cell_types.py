@@ -14,6 +14,7 @@ _NO_VALUE = re.compile(r"na|n/a|<na>|nan|null|none|-|\?|#(n/a|div/0!|value!|ref!
 # A leading zero marks a code, such as a postcode. More than 18 digits would not survive as a number.
 _NUMBER = r"(-?(?:0|[1-9]\d{{0,17}}|[1-9]\d?\d?(?:[{} '’]\d{{3}}){{1,5}}))(?:[{}](\d+))?([eE][-+]\d\d?)?"
 _NOT_DIGITS = re.compile(r"[^-\d]")
+_FRACTION = re.compile(r"[.,]0*[1-9]\d*$")
 
 
 def _number(pattern: re.Pattern[str], cell: str) -> int | float | None:
@@ -39,12 +40,14 @@ def reading_of(cells: Iterable[str], column: str, has_numbers: bool) -> Reading 
     ``has_numbers`` says whether the column has other cells that are known to be numbers.
     """
     readings, has_value, unclear = [_WITH_POINT, _WITH_COMMA, _truth], has_numbers, None
+    decimals: dict[str, str] = {}
     for cell in cells:
         if _NO_VALUE.fullmatch(cell):
             continue
         meanings = {reading: meaning for reading in readings if (meaning := reading(cell)) is not None}
         readings, has_value = list(meanings), True
-        if not readings:
+        # 1.1 and 1.10 are two sections or scenes, which would be one number.
+        if not readings or (_FRACTION.search(cell) and decimals.setdefault(cell.rstrip("0"), cell) != cell):
             return None
         if len(set(meanings.values())) > 1:
             unclear = cell, meanings[_WITH_POINT], meanings[_WITH_COMMA]

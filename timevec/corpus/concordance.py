@@ -60,7 +60,7 @@ def _with_phrases_joined(corpus: Text, words: list[str]) -> list[list[str]]:
 
 
 def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | None, seed: int) -> Positions:
-    """Return the numbers of the uses within a span of time, or of a sample of those."""
+    """Return the places of the uses within a span of time, or of a sample of those."""
     numbers = np.arange(len(uses))
     if start is not None or end is not None:
         numbers = numbers[_is_within(contents, start, end)[uses.documents]]
@@ -70,11 +70,29 @@ def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | N
     return numbers
 
 
-def as_frame(uses: Uses, numbers: Positions, documents: "pd.DataFrame", window: int = WINDOW) -> "pd.DataFrame":
-    """Return the concordance of the uses with these ``numbers``, given the corpus's table of ``documents``."""
+def numbers_of(uses: Uses) -> Positions:
+    """Return the number by which a person refers to each use: how many tokens had been read before it.
+
+    Other periods or a selection leave that as it is, and a number from another reading is seldom a use of the word.
+    """
+    contents: Contents = uses.corpus._contents  # type: ignore[attr-defined]
+    firsts = contents.sentence_starts[contents.document_starts[uses.documents]]
+    return contents.first_tokens[uses.documents] + uses.positions - firsts
+
+
+def places_of(uses: Uses, numbers: Any) -> Positions:
+    """Return where, among ``uses``, those with some of their `numbers_of` are."""
+    known = numbers_of(uses)
+    order = np.argsort(known, kind="stable")
+    return order[np.searchsorted(known, numbers, sorter=order)]
+
+
+def as_frame(uses: Uses, places: Positions, documents: "pd.DataFrame", window: int = WINDOW) -> "pd.DataFrame":
+    """Return the concordance of the uses at these ``places``, given the corpus's table of ``documents``."""
     import pandas as pd
 
-    chosen, index = uses[numbers], pd.Index(numbers, name="use")
+    chosen = uses[places]
+    index = pd.Index(numbers_of(chosen), name="use")
     quotes = quote(chosen, checks.whole_number("window", window, 0))
     context = {name: [getattr(own, name).strip() for own in quotes] for name in ("left", "word", "right")}
     sources = documents.drop(columns="tokens").take(chosen.documents).set_axis(index)

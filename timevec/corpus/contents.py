@@ -1,6 +1,7 @@
 """What a corpus holds, before and after it is put in order."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -42,6 +43,7 @@ class Draft:
     has_documents: bool = True
     skipped: dict[str, int] = field(default_factory=dict)
     rules: Rules | None = None
+    document_offsets: np.ndarray | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +64,7 @@ class Contents:
     document_sources: np.ndarray  # each document's position in the input, and so in `originals`
     sentence_spans: np.ndarray | None  # (sentences, 2) byte offsets into the original texts; equal where there is none
     originals: Originals | None
+    document_offsets: np.ndarray | None = None  # only where `first_tokens` counts documents that have been left out
 
     @property
     def n_documents(self) -> int:
@@ -72,6 +75,15 @@ class Contents:
     def document_periods(self) -> np.ndarray:
         """Each document's position in the timeline, int32 of shape (documents,)."""
         return np.repeat(np.arange(len(self.timeline), dtype=np.int32), np.diff(self.period_starts))
+
+    @cached_property
+    def first_tokens(self) -> np.ndarray:
+        """How many tokens had been read before each document, whatever has been done to the corpus since."""
+        if self.document_offsets is not None:
+            return self.document_offsets
+        as_read = np.argsort(self.document_sources, kind="stable")
+        sizes = np.diff(self.sentence_starts[self.document_starts])[as_read]
+        return (np.cumsum(sizes) - sizes)[np.argsort(as_read)]
 
     @property
     def columns(self) -> dict[str, Labels]:

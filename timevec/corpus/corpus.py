@@ -488,7 +488,8 @@ class Corpus:
         -------
         DataFrame by use
             ``left``, ``word``, ``right``, ``time``, ``period``, ``document`` (its id) and the kept columns; also
-            ``count`` where a text stands for several, as an n-gram does. A use keeps its number in any span or sample.
+            ``count`` where a text stands for several, as an n-gram does. A use keeps its number in any span or sample,
+            in other periods and in a selection.
         """
         uses = concordance.look_up(self, self.rules, word)
         numbers = concordance.choose(self._contents, uses, start, end, sample, seed)

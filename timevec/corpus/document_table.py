@@ -4,6 +4,7 @@ import datetime as dt
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import xxhash
 
 from timevec.corpus import spool
 from timevec.corpus.contents import Contents
@@ -16,6 +17,19 @@ from timevec.time.times import calendar_date, years
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+class IndexName(str):
+    """The name of a table's index. Every mask that is made from the table has it, and so tells whose it is."""
+
+    order = 0  # the `order_of` the corpus
+
+
+def order_of(contents: Contents) -> int:
+    """Return a digest of which documents a corpus has, and in what order."""
+    return xxhash.xxh3_64_intdigest(
+        np.column_stack([contents.first_tokens, np.diff(contents.document_starts)]).tobytes()
+    )
 
 
 def codes_of(contents: Contents, name: str) -> np.ndarray:
@@ -72,7 +86,9 @@ def as_frame(contents: Contents) -> "pd.DataFrame":
     }
     if columns["time"] is None:
         columns["time"] = _cells(originals.times, sources)
-    return pd.DataFrame(columns, index=pd.RangeIndex(contents.n_documents, name="document"))
+    name = IndexName("document")
+    name.order = order_of(contents)
+    return pd.DataFrame(columns, index=pd.RangeIndex(contents.n_documents, name=name))
 
 
 def _column(contents: Contents, name: str) -> Labels:

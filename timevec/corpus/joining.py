@@ -1,5 +1,7 @@
 """Makes one corpus of several."""
 
+import re
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +11,7 @@ import numpy as np
 
 from timevec.corpus import spool
 from timevec.corpus.assembly import merge_repeats
-from timevec.corpus.contents import Contents, Draft, Originals
+from timevec.corpus.contents import Contents, Draft
 from timevec.corpus.labels import Labels
 from timevec.corpus.originals import join_originals, labels_of, with_originals
 from timevec.corpus.own_times import own_times
@@ -17,6 +19,12 @@ from timevec.corpus.regrouping import copy_sentences, finished
 from timevec.corpus.rules import common_rules
 from timevec.corpus.spool import Spool
 from timevec.time.periods import Binning, Timeline, describe
+
+_SERIAL = re.compile("[0-9]{1,15}")
+_RENUMBERED = (
+    "each of the corpora numbers its ids afresh, so those of a later one now count on from the last; if equal ids do"
+    " mean one source, keep them as a column and name that in groups="
+)
 
 
 def concat(parts: Sequence[Contents]) -> Contents:
@@ -56,8 +64,10 @@ def concat(parts: Sequence[Contents]) -> Contents:
         skipped=dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
         rules=rules,
     )
+    if all(part.originals is parts[0].originals is not None for part in parts):
+        draft.document_offsets = np.concatenate([part.first_tokens for part in parts])
     if draft.has_documents:
-        parts = _with_positions_apart(_with_times_alike(parts))
+        parts = _with_serial_ids_apart(_with_times_alike(parts))
         draft.originals, draft.document_sources, draft.sentence_spans = join_originals(parts)
     return finished(draft)
 
@@ -99,26 +109,29 @@ def _with_times_alike(parts: Sequence[Contents]) -> list[Contents]:
     return alike
 
 
-def _with_positions_apart(parts: Sequence[Contents]) -> list[Contents]:
-    """Where default ids that are positions would be used twice, let those of a later part count on from the last."""
-    apart, taken = [], np.zeros(0, np.int64)
+def _with_serial_ids_apart(parts: Sequence[Contents]) -> list[Contents]:
+    """Let a later part's ids count on from the last, where each reading has numbered its documents afresh.
+
+    That is so of default ids, and of given ones that start at 0 or 1 in both. Other given ids are shared.
+    """
+    apart, taken, readings = [], np.zeros(0, np.int64), set[int]()
     for part in parts:
         originals, sources = with_originals(part)
-        default, numbers = _default_positions(originals, sources)
-        if np.isin(numbers, taken).any():
-            numbers += taken.max() + 1
-            ids = np.array([None] * len(originals.texts))
-            ids[sources] = originals.ids.decoded(originals.ids.positions[sources].astype(np.int64))
-            ids[default] = numbers.tolist()
-            part = replace(part, originals=replace(originals, ids=labels_of(ids.tolist())), document_sources=sources)
+        codes, positions = originals.ids.codes(sources)
+        ids = np.array(originals.ids.decoded(positions), object)
+        numbers = np.array([int(own) if _SERIAL.fullmatch(str(own)) else -1 for own in ids])[codes]
+        is_given = originals.ids_given[sources]
+        is_moved = (numbers >= 0) & ~is_given
+        if is_given.all() and 0 <= numbers.min() <= 1:
+            is_moved[:] = bool(readings) and id(part.originals) not in readings
+            readings.add(id(part.originals))
+        if np.isin(numbers[is_moved], taken).any():
+            if is_given.all():
+                warnings.warn(_RENUMBERED, stacklevel=4)
+            numbers[is_moved] += taken.max() + 1
+            moved = np.full(len(originals.texts), None)
+            moved[sources] = np.where(is_moved, numbers.astype(object), ids[codes])
+            part = replace(part, originals=replace(originals, ids=labels_of(moved.tolist())), document_sources=sources)
         apart.append(part)
-        taken = np.concatenate([taken, numbers])
+        taken = np.concatenate([taken, numbers[numbers >= 0]])
     return apart
-
-
-def _default_positions(originals: Originals, sources: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return those of ``sources`` whose id is a position, and these ids."""
-    ids = originals.ids
-    is_number = ids.values.data[ids.values.starts[ids.positions[sources]]] == ord("#")
-    default = sources[is_number & ~originals.ids_given[sources]]
-    return default, np.array(ids.decoded(ids.positions[default].astype(np.int64)), np.int64)

@@ -14,6 +14,7 @@ from timevec.corpus.arrays import check_range, check_timeline, draft_from_arrays
 from timevec.corpus.assembly import assemble, gathered
 from timevec.corpus.contents import Contents, Draft
 from timevec.corpus.dating import OUTSIDE
+from timevec.corpus.document_table import IndexName, order_of
 from timevec.corpus.encoding import OUTSIDE_SPANS
 from timevec.corpus.ngrams.merge import merged_again
 from timevec.corpus.own_times import own_times
@@ -49,6 +50,7 @@ def regroup(contents: Contents, documents: ArrayLike, periods: ArrayLike, timeli
         has_documents=contents.has_documents,
         skipped=contents.skipped,
         rules=rules if rules is None or rules.period is None else rules.with_period(rules.period, timeline),
+        document_offsets=contents.first_tokens[documents],
     )
     return finished(draft)
 
@@ -71,7 +73,7 @@ def finished(draft: Draft) -> Contents:
 
 def select(contents: Contents, mask: Any) -> Contents:
     """Return the corpus of the documents that ``mask`` marks, without the periods that this leaves empty."""
-    documents = np.flatnonzero(_checked_mask(mask, contents.n_documents))
+    documents = np.flatnonzero(_checked_mask(mask, contents))
     used, periods = np.unique(contents.document_periods[documents], return_inverse=True)
     old = contents.timeline
     if old.spans:
@@ -141,14 +143,16 @@ def with_tokens(
     return assemble(draft)
 
 
-def _checked_mask(mask: Any, size: int) -> np.ndarray:
+def _checked_mask(mask: Any, contents: Contents) -> np.ndarray:
     import pandas as pd
 
+    size = contents.n_documents
     if isinstance(mask, pd.Series):
-        if mask.index.name != "document":
+        name = mask.index.name
+        if name != "document" or (isinstance(name, IndexName) and name.order != order_of(contents)):
             raise ValueError(
-                "mask must come from corpus.documents, since a corpus does not keep its input's order; read other"
-                " columns with keep=, or pass mask.to_numpy() if it is in the order of corpus.documents"
+                "mask must come from corpus.documents of this very corpus, since the order of documents depends on the"
+                " periods; read other columns with keep=, or pass mask.to_numpy() if it is in that order"
             )
         mask = mask.sort_index()
     marks = np.asarray(mask)

@@ -24,7 +24,7 @@ VERSION = 2
 Arrays = dict[str, np.ndarray]
 
 _STREAMS = ("tokens", "sentence_starts", "document_starts", "period_starts", "document_sources")
-_OPTIONAL = ("sentence_counts", "sentence_spans")
+_OPTIONAL = ("sentence_counts", "sentence_spans", "document_offsets")
 _BLANK_IDS_OF_FORMAT_1 = {"", "None", "nan", "<NA>"}
 
 
@@ -77,9 +77,7 @@ def load(path: FilePath, mmap: bool = False) -> Contents:
             skipped={what: int(count) for what, count in metadata["skipped"].items()},
             rules=Rules.from_json(json.loads(arrays["rules"].tobytes())) if "rules" in arrays else None,
             originals=_originals(arrays, metadata["columns"]),
-            **{name: arrays[name] for name in _STREAMS},
-            sentence_counts=arrays.get("sentence_counts"),
-            sentence_spans=arrays.get("sentence_spans"),
+            **{name: arrays.get(name) for name in _STREAMS + _OPTIONAL},  # type: ignore[arg-type]
         )
 
 
@@ -150,5 +148,7 @@ def _check_streams(arrays: Arrays, n_words: int, n_periods: int) -> None:
     check_range("counts", arrays["counts"], 1, MAX_TOKENS)
     check_range("counts_words", arrays["counts_words"], 0, n_words - 1, len(arrays["counts"]))
     check_starts("counts_starts", arrays["counts_starts"], len(arrays["counts"]), size=n_periods + 1)
+    if "document_offsets" in arrays:
+        check_range("document_offsets", arrays["document_offsets"], 0, MAX_TOKENS, n_documents)
     if "sentence_counts" in arrays:
         check_range("sentence_counts", arrays["sentence_counts"], 1, MAX_TOKENS, n_sentences)

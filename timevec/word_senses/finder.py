@@ -115,7 +115,7 @@ class SenseFinder:
         most = _MOST_USES if encoder is None else _MOST_ENCODED
         most = most if max_uses is None else checks.whole_number("max_uses", max_uses, 1)
         uses = self.uses_of(word)
-        defined = None if seeds is None else Seeds.read(seeds, self.model, len(uses))
+        defined = None if seeds is None else Seeds.read(seeds, self.model, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
         witnesses = self._witnesses

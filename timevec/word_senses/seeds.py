@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from timevec.corpus.concordance import numbers_of
 from timevec.corpus.finding import Positions, Uses
 from timevec.support.text import table_cell
 from timevec.uses import ContextSpace
@@ -24,14 +25,14 @@ _ROUNDS = 3  # more would let the senses drift to whatever divides the uses best
 
 @dataclass(frozen=True)
 class Seeds:
-    """Each sense's name, its words as rows of the model, and its labelled uses as numbers in the concordance."""
+    """Each sense's name, its words as rows of the model, and its labelled uses as places among all its uses."""
 
     names: list[Hashable]
     rows: list[Positions]
     uses: list[Positions]
 
     @classmethod
-    def read(cls, seeds: AnySeeds, model: TemporalVectors, n_uses: int) -> Self:
+    def read(cls, seeds: AnySeeds, model: TemporalVectors, all_uses: Uses) -> Self:
         """Check a ``seeds=`` argument."""
         if isinstance(seeds, pd.DataFrame) and "sense" in seeds:
             seeds = (seeds.set_index("use") if "use" in seeds else seeds)["sense"]
@@ -40,13 +41,14 @@ class Seeds:
             seeds = {name: own.index for name, own in names.groupby(names, sort=False)}
         if not isinstance(seeds, Mapping) or len(seeds) < 2:
             raise ValueError(
-                "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore', 12]}, or be a table"
+                "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore']}, or be a table"
                 f" of uses with a column 'sense', got {seeds!r:.80}"
             )
-        rows, uses = zip(*(_read_sense(name, items, model, n_uses) for name, items in seeds.items()), strict=True)
+        known = numbers_of(all_uses)
+        rows, uses = zip(*(_read_sense(name, items, model, known) for name, items in seeds.items()), strict=True)
         numbers, counts = np.unique(np.concatenate(uses), return_counts=True)
         if (counts > 1).any():
-            raise ValueError(f"seeds gives use {numbers[counts.argmax()]} to more than one sense")
+            raise ValueError(f"seeds gives use {known[numbers[counts.argmax()]]} to more than one sense")
         return cls(list(map(table_cell, seeds)), list(rows), list(uses))
 
     @property
@@ -76,20 +78,21 @@ class Seeds:
         return mixture.refine(memberships / memberships.sum(axis=1, keepdims=True), evidence, _ROUNDS)
 
 
-def _read_sense(name: Hashable, items: Any, model: TemporalVectors, n_uses: int) -> tuple[Positions, Positions]:
+def _read_sense(name: Hashable, items: Any, model: TemporalVectors, known: Positions) -> tuple[Positions, Positions]:
     if isinstance(items, pd.DataFrame):
         items = items.get("use", items.index)
     items = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
     numbers = [item for item in items if not isinstance(item, str)]
+    present = set(known.tolist())
     for number in numbers:
-        if isinstance(number, bool) or not isinstance(number, Integral) or not 0 <= int(number) < n_uses:
+        if isinstance(number, bool) or not isinstance(number, Integral) or number not in present:
             raise ValueError(
-                f"the seeds of {name!r} must be words, or numbers of uses from 0 to {n_uses - 1:,} as in the index of"
-                f" the concordance, got {number!r:.80}"
+                f"the seeds of {name!r} must be words, or numbers of uses from the index of the word's concordance,"
+                f" made from this corpus or from one that it was selected from; got {number!r:.80}"
             )
     if not items:
         raise ValueError(f"the seeds of {name!r} must hold a word or a use")
-    return model.rows([item for item in items if isinstance(item, str)]), np.unique(np.array(numbers, np.int64))
+    return model.rows([item for item in items if isinstance(item, str)]), np.flatnonzero(np.isin(known, numbers))
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.corpus import Corpus
+from timevec.corpus.concordance import places_of
 from timevec.corpus.finding import Uses
 from timevec.corpus.quoting import quote
 from timevec.support.progress import progress_bar
@@ -47,7 +48,8 @@ def _senses(finder: SenseFinder, word: str) -> list[dict[str, Any]]:
     topn = 2 if 1 < len(senses.labels) <= _FEW_SENSES else 1
     typical = _typical(corpus, senses.examples(topn)) if len(senses.labels) > 1 else {}
     firsts = senses.first_uses(topn)
-    earliest = _grouped(firsts, _quotations(corpus, finder.uses_of(word)[firsts["use"].to_numpy(np.int64)]))
+    uses = finder.uses_of(word)
+    earliest = _grouped(firsts, _quotations(corpus, uses[places_of(uses, firsts["use"])]))
     counts, is_after = senses.counts.to_numpy(), np.arange(len(senses.counts)) >= _when(finder.model, word)
     stretches = _stretches(counts)
     curves = pooled_shares(senses, stretches)
