@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from timevec.views.report import report
     from timevec.word_senses import SenseFinder, Senses, rescore, senses
 
+__version__ = "0.2.0.dev0"
+
 __all__ = [
     "Corpus",
     "SenseFinder",
@@ -66,4 +68,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

@@ -15,6 +15,7 @@ INTRODUCTION = """\
 # API reference
 
 Every public name, after `import timevec as tv`. `help()` on any of them describes its parameters and results in full.
+`tv.__version__` is the installed version, as a string.
 `python tools/api_reference.py` writes this page from the code.
 """
 

@@ -1,5 +1,6 @@
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 from distributed import Client, LocalCluster
@@ -29,12 +30,23 @@ def wire():
 
 
 @pytest.fixture(scope="session")
-def client(tmp_path_factory):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
-    with (
-        LocalCluster(
-            n_workers=2, threads_per_worker=1, local_directory=tmp_path_factory.mktemp("dask"), **options
-        ) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
+def start_cluster(tmp_path_factory):
+    """A context manager for the client of a new local cluster, given options for its workers."""
+
+    @contextmanager
+    def start(n_workers, **options):
+        options |= {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path_factory.mktemp("dask")}
+        options |= {"scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+        with (
+            LocalCluster(n_workers=n_workers, threads_per_worker=1, **options) as cluster,
+            Client(cluster, set_as_default=False) as client,
+        ):
+            yield client
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def client(start_cluster):
+    with start_cluster(2) as client:
         yield client

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ from distributed import Client, LocalCluster
 from ngram_files import made_up_counts, write_shards
 
 from timevec import Corpus
+from timevec.corpus.ngrams.shards import Scan
 
 N_SHARDS = 8
 
@@ -39,23 +41,25 @@ def test_a_process_pool_gives_the_same_corpus(shards):
 def test_dask_with_a_worker_killed_midway_gives_the_same_corpus(shards, tmp_path):
     marker = tmp_path / "killed"
 
-    def die_once_with_a_shard_half_written(*arguments):
-        function, scan, shard, output, *_ = arguments
-        if scan.bounds is not None and shard.name == "shard-4.gz" and not marker.exists():
-            marker.touch()
-            output.with_name(".timevec-unfinished.shard").write_text("half")
-            psutil.Process().kill()
-        return function(*arguments[1:])
+    def arm():
+        whole = Scan.__call__
+
+        def die_once_with_a_shard_half_written(scan, shard, output):
+            if scan.bounds is not None and shard.name == "shard-4.gz" and not marker.exists():
+                marker.touch()
+                output.with_name(".timevec-unfinished.shard").write_text("half")
+                psutil.Process().kill()
+            whole(scan, shard, output)
+
+        Scan.__call__ = die_once_with_a_shard_half_written
 
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, local_directory=tmp_path / "dask", **options) as cluster,
         Client(cluster) as client,
     ):
-        executor = client.get_executor()
-        submit = executor.submit
-        executor.submit = lambda *arguments: submit(die_once_with_a_shard_half_written, *arguments)
-        corpus = Corpus.from_ngrams(shards, per_period=500, executor=executor, work_folder=tmp_path / "work")
+        client.run(arm)
+        corpus = Corpus.from_ngrams(shards, per_period=500, executor=client, work_folder=tmp_path / "work")
         again = Corpus.from_ngrams(shards, per_period=500, executor=client.get_executor())
     assert marker.exists()
     assert_same(corpus, Corpus.from_ngrams(shards, per_period=500))
@@ -70,6 +74,7 @@ def test_a_killed_script_with_no_main_guard_resumes_where_it_stopped(shards, tmp
     script.write_text(f"""
 import time
 from timevec import Corpus
+from timevec.corpus.ngrams.shards import Scan
 from timevec.corpus.ngrams.shards import Scan
 
 scan = Scan.__call__
@@ -108,8 +113,9 @@ def test_after_an_error_only_unread_and_changed_shards_are_read(shards, tmp_path
 
 def test_a_worker_that_cannot_see_the_work_folder_says_so(shards, tmp_path):
     class Elsewhere(ThreadPoolExecutor):
-        def submit(self, function, scan, shard, output, *rest):
-            return super().submit(function, scan, shard, tmp_path / "absent" / output.name, *rest)
+        def submit(self, *call):
+            shutil.rmtree(tmp_path / "work", ignore_errors=True)
+            return super().submit(*call)
 
     with Elsewhere() as executor, pytest.raises(FileNotFoundError, match=r"work_folder=.*all workers share"):
-        Corpus.from_ngrams(shards, executor=executor)
+        Corpus.from_ngrams(shards, executor=executor, work_folder=tmp_path / "work")

@@ -16,7 +16,7 @@ from timevec.corpus.tokenize.splitting import AnyTokenizer, Splitter
 from timevec.readers.documents import Document, Skipped
 from timevec.readers.listing import NOT_TEXT
 from timevec.readers.parts import Reader
-from timevec.support.tasks import Cluster
+from timevec.support.tasks import Runner
 from timevec.support.text import printable, printable_errors
 from timevec.time.periods import Period
 
@@ -34,7 +34,7 @@ def build(
     keys: Iterable[Any] | None = None,
     layer: str = "form",
     strict: bool = True,
-    cluster: Cluster | None = None,
+    runner: Runner | None = None,
 ) -> Contents:
     """Encode ``documents``, and warn of whatever was left out. ``keys`` are those of the mapping that they are from.
 
@@ -52,8 +52,8 @@ def build(
 
     builder: Builder | ClusterBuilder
     with printable_errors():
-        if cluster is not None and isinstance(documents, Reader):
-            builder = ClusterBuilder(cluster, dating, splitter, new_builder)
+        if runner is not None and runner.folder is not None and isinstance(documents, Reader):
+            builder = ClusterBuilder(runner, runner.folder, dating, splitter, new_builder)
             builder.read(documents)
         else:
             builder = Builder(dating, splitter, skipped)

@@ -27,9 +27,9 @@ from timevec.corpus.tokenize.phrases import PhraseJoiner, warn_of_no_phrases
 from timevec.corpus.tokenize.splitting import Splitter
 from timevec.readers.documents import Skipped
 from timevec.readers.parts import Reader, file_of
-from timevec.support.parcels import Packer, Parcel, require_visible
+from timevec.support.parcels import Parcel, pack, require_visible
 from timevec.support.progress import progress_bar
-from timevec.support.tasks import Cluster
+from timevec.support.tasks import Runner
 from timevec.time.periods import Timeline
 
 
@@ -54,9 +54,10 @@ class ClusterBuilder:
     """Does what `Builder` does. ``new_builder`` makes the one for a part, given where it notes what it skips."""
 
     def __init__(
-        self, cluster: Cluster, dating: Dating, splitter: Splitter, new_builder: Callable[..., Builder]
+        self, runner: Runner, folder: Path, dating: Dating, splitter: Splitter, new_builder: Callable[..., Builder]
     ) -> None:
-        self._cluster, self._dating, self._splitter, self._new_builder = cluster, dating, splitter, new_builder
+        self._runner, self._folder = runner, folder
+        self._dating, self._splitter, self._new_builder = dating, splitter, new_builder
         self._parts: list[_Part] = []
         self._counts: Counter[Any] = Counter()
         self._skipped = Skipped()
@@ -65,7 +66,7 @@ class ClusterBuilder:
     def read(self, reader: Reader) -> None:
         """Encode the parts of ``reader``."""
         parts, totals, self._skipped = reader.parts(), self.totals, reader.skipped
-        results = self._cluster.map(partial(_encode, self._new_builder, self._cluster.folder), parts)
+        results = self._runner.map(partial(_encode, self._new_builder, self._folder), parts)
         with progress_bar("Reading", "parts", results, total=len(parts), delay=5) as progress:
             for counted, own_totals, dating, skipped, tally in progress:
                 firsts = reader.n_positions, totals.n_documents, totals.text_size
@@ -95,7 +96,7 @@ class ClusterBuilder:
         place = partial(_place, arrays, dict(zip(self._counts, ids.tolist(), strict=True)), words, timeline)
         items = list(zip(self._parts, periods, (ends - sizes[:-1]).swapaxes(0, 1), strict=True))
         labels, counts = _JoinedLabels(), []
-        with progress_bar("Joining", "parts", self._cluster.map(place, items), total=len(items), delay=5) as progress:
+        with progress_bar("Joining", "parts", self._runner.map(place, items), total=len(items), delay=5) as progress:
             for part, (own_counts, originals) in zip(self._parts, progress, strict=True):
                 part.draft.path.unlink()
                 labels.add(originals)
@@ -119,7 +120,7 @@ class ClusterBuilder:
         return np.fromiter(self._counts.values(), np.int64, len(self._counts))
 
     def _join_phrases(self, joiner: PhraseJoiner, word_of: dict[bytes, str]) -> list[str]:
-        results = self._cluster.map(partial(_join_phrases, joiner, word_of), self._parts)
+        results = self._runner.map(partial(_join_phrases, joiner, word_of), self._parts)
         n_tokens, self._counts, parts = self._counts.total(), Counter(), []
         for part, counted in zip(self._parts, results, strict=True):
             parts.append(part._replace(draft=counted.draft, sizes=counted.sizes))
@@ -143,7 +144,7 @@ class ClusterBuilder:
             layout["sentence_spans"] = (n_sentences, 2), np.int64
         if self._counts.total() > n_tokens:
             layout["sentence_counts"] = (n_sentences,), np.int64
-        return SharedArrays(self._cluster.folder, layout)
+        return SharedArrays(self._folder, layout)
 
 
 class _JoinedLabels:
@@ -195,7 +196,7 @@ def _counted(draft: Draft, n_slots: int, folder: Path) -> _Counted:
     uses = count_ids(draft.tokens, draft.sentence_starts, draft.sentence_counts, len(draft.words))
     for word, count in zip(draft.words, uses.tolist(), strict=True):
         counts[word] += count
-    return _Counted(Packer(folder).pack(draft), sizes[:-1], counts)
+    return _Counted(pack(draft, folder), sizes[:-1], counts)
 
 
 def _place(

@@ -26,7 +26,7 @@ from timevec.readers.formats.records import Options
 from timevec.readers.table import Table
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.support.tasks import as_executor, cluster_of
+from timevec.support.tasks import runner_of
 from timevec.support.text import word_spellings
 from timevec.time.periods import Period, Timeline
 
@@ -174,8 +174,8 @@ class Corpus:
             skip_undated=skip_undated,
         )
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        with cluster_of(executor, work_folder) as cluster:
-            return cls._holding(build(documents, skipped, *settings, layer=layer, cluster=cluster))
+        with runner_of(1, executor, work_folder) as runner:
+            return cls._holding(build(documents, skipped, *settings, layer=layer, runner=runner))
 
     @classmethod
     def from_table(
@@ -221,8 +221,8 @@ class Corpus:
         skipped, names = Skipped(), {"text": text, "time": time, "id": id, "count": count}
         documents = Table(table, names, keep, encoding, skip_undated, skipped)
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        with cluster_of(executor, work_folder) as cluster:
-            return cls._holding(build(documents, skipped, *settings, cluster=cluster))
+        with runner_of(1, executor, work_folder) as runner:
+            return cls._holding(build(documents, skipped, *settings, runner=runner))
 
     @classmethod
     def from_ngrams(
@@ -267,7 +267,7 @@ class Corpus:
             per_period=per_period,
             years=years,
             seed=seed,
-            executor=as_executor(executor),
+            executor=executor,
             work_folder=work_folder,
             pattern=pattern,
             encoding=encoding,

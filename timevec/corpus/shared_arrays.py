@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-_ALIGNMENT = 64
+from timevec.support.parcels import ALIGNMENT
 
 
 class SharedArrays:
@@ -19,9 +19,9 @@ class SharedArrays:
         self._path, self._layout, self._offsets, size = folder / "arrays", layout, {}, 0
         for name, (shape, dtype) in layout.items():
             self._offsets[name] = size
-            size += -(-math.prod(shape) * np.dtype(dtype).itemsize // _ALIGNMENT) * _ALIGNMENT
-        with self._path.open("xb") as file:
-            file.truncate(size)
+            size += -(-math.prod(shape) * np.dtype(dtype).itemsize // ALIGNMENT) * ALIGNMENT
+        self._path.touch(0o600, exist_ok=False)  # it will leave the private folder
+        os.truncate(self._path, size)
 
     def __contains__(self, name: str) -> bool:
         return name in self._layout
@@ -43,9 +43,7 @@ class SharedArrays:
 
     def finish(self) -> dict[str, np.ndarray]:
         """Return the arrays, read-only. Their file moves out beside the folder, and goes when they all have."""
-        folder = self._path.parent
-        self._path.chmod(self._path.stat().st_mode & folder.stat().st_mode & 0o777)
-        path = self._path.rename(folder.with_suffix(".arrays"))
+        path = self._path.rename(self._path.parent.with_suffix(".arrays"))
         whole = np.memmap(path, np.uint8, "r")
         weakref.finalize(whole, _remove, path, os.getpid())
         return {

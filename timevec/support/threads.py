@@ -2,8 +2,9 @@
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Self, TypeVar
@@ -40,21 +41,27 @@ class Threads:
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
         """Return ``function`` of each item, in order."""
-        if self._workers == 1:
-            return [function(item) for item in items]
         items = list(items)
         # With a thread for every item, this one takes the first, which spares a sleep and a wake in each round.
         n_own = 1 if len(items) <= self._workers else 0
-        futures = [self._pool.submit(function, item) for item in items[n_own:]]
-        own = [function(item) for item in items[:n_own]]
-        unfinished = set(futures)
-        while unfinished:
-            # On Windows a wait without a timeout cannot be interrupted.
-            finished, unfinished = wait(unfinished, 0.2, FIRST_EXCEPTION)
-            for future in finished:
-                future.result()
-            stop_if_cancelled()
-        return own + [future.result() for future in futures]
+        others = self.start(function, items[n_own:])
+        return [*(function(item) for item in items[:n_own]), *others]
+
+    def start(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Set the threads to work on ``items``, and return an iterator that waits for each result in turn."""
+        if self._workers == 1:
+            return (function(item) for item in items)
+        return _in_order(deque(self._pool.submit(function, item) for item in items))
+
+
+def _in_order(futures: deque[Future[Result]]) -> Iterator[Result]:
+    while futures:
+        stop_if_cancelled()
+        if wait([futures[0]], 0.2).done:  # on Windows a wait without a timeout cannot be interrupted
+            yield futures.popleft().result()
+        else:
+            for future in filter(Future.done, futures):
+                future.result()  # so that a later task's error does not wait for this one
 
 
 def map_in_threads(function: Callable[[Item], Result], items: Iterable[Item], workers: int) -> list[Result]:

@@ -4,33 +4,52 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
-from typing import Any
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from timevec.support.parcels import Packer, Parcel
+from xxhash import xxh3_64
+
+import timevec
+from timevec.support.dask_memory import discount_mapped_files
+from timevec.support.parcels import Parcel, pack
 from timevec.support.threads import one_blas_thread
 
-_SECONDS_KEPT_OPEN = 5  # a mapped file takes up the disk even after it is deleted
+SAME_VERSION = "install the same version of timevec on every worker"
 
 _lock = threading.Lock()
 _cautions: dict[int, list[Warning | str]] = {}  # of each thread that is in a task
 _settings = ExitStack()
-_closing: list[threading.Timer] = []
 
 
-def run(function: Parcel, items: Parcel) -> Parcel:
+class Task(NamedTuple):
+    """Unpickling this runs it, so it travels as bytes that Dask's scheduler and workers can pass on without timevec.
+
+    A task that Dask itself cannot unpickle ends the worker's connection, and is never answered.
+    """
+
+    function: Parcel
+    items: Parcel
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return run_task, (_version(), *self)
+
+
+def run_task(version: str, function: Parcel, items: Parcel) -> Parcel:
     """Apply a function to some items, and pack the results with the warnings that it gave."""
-    with _lock:
-        opened = _opened(function)
+    if version != _version():
+        raise RuntimeError(f"a worker has timevec {_version()}, but the caller has {version}; {SAME_VERSION}")
     with _in_a_task() as cautions:
-        results = [opened(item) for item in items.open()]
-    return Packer(items.path.parent).pack((results, cautions))
+        opened = function.open()
+        return pack(([opened(item) for item in items.open()], cautions), items.path.parent)
 
 
-@lru_cache(maxsize=1)
-def _opened(function: Parcel) -> Any:
-    """All the tasks of a stage have one function, which holds the corpus's words."""
-    return function.open()
+@cache
+def _version() -> str:
+    """All commits between two releases have one number, so a checksum of the source goes with it."""
+    sources = sorted(Path(timevec.__file__).parent.rglob("*.py"))
+    code = b"".join(source.read_bytes() for source in sources if source.stem.isidentifier())
+    return f"{timevec.__version__} (source {xxh3_64(code).hexdigest()[:8]})"
 
 
 @contextmanager
@@ -38,9 +57,8 @@ def _in_a_task() -> Iterator[list[Warning | str]]:
     """Collect this thread's warnings, and keep BLAS to one thread. Both are settings of the whole process, so the
     first task to start makes them, and the last to end undoes them."""
     with _lock:
-        while _closing:
-            _closing.pop().cancel()
         if not _cautions:
+            discount_mapped_files()
             _settings.enter_context(one_blas_thread())
             _settings.enter_context(warnings.catch_warnings(action="always", category=UserWarning))
             show = warnings.showwarning
@@ -60,6 +78,3 @@ def _in_a_task() -> Iterator[list[Warning | str]]:
             del _cautions[threading.get_ident()]
             if not _cautions:
                 _settings.close()
-                _closing.append(timer := threading.Timer(_SECONDS_KEPT_OPEN, _opened.cache_clear))
-                timer.daemon = True
-                timer.start()

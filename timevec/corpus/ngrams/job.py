@@ -1,7 +1,6 @@
 """Builds a corpus from n-gram shards: a pass to total each period if there is a sample to draw, then one to encode."""
 
 import math
-from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +9,7 @@ import numpy as np
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import Contents, Draft
 from timevec.corpus.ngrams.merge import merge
-from timevec.corpus.ngrams.shard_map import map_shards
+from timevec.corpus.ngrams.shard_map import map_shards, shard_folder
 from timevec.corpus.ngrams.shards import Scan, read_output
 from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
 from timevec.corpus.tokenize.phrases import PhraseJoiner
@@ -21,7 +20,8 @@ from timevec.readers.listing import find_files
 from timevec.readers.path_dates import compile_pattern
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.support.tasks import workspace
+from timevec.support.machine import usable_cores
+from timevec.support.tasks import Runner
 from timevec.support.text import printable_errors
 from timevec.time import days
 from timevec.time.periods import Binning, Period, Timeline
@@ -37,7 +37,7 @@ class NgramJob:
     per_period: int | None
     years: tuple[int, int] | None
     seed: int
-    executor: Executor | None
+    executor: Any
     work_folder: FilePath | None
     pattern: str | None
     encoding: str
@@ -60,17 +60,17 @@ class NgramJob:
         joiner = None if rules.phrases is None else PhraseJoiner(rules.phrases, self.tokenizer)
         scan = Scan(periods, None, 0, text_codec(self.encoding), compile_pattern(self.pattern))
         shards = [path.absolute() for path in find_files(files)]
-        with (
-            printable_errors(),
-            workspace(self.work_folder, "ngrams", (shards, scan.fingerprint(), self.per_period, self.seed)) as folder,
-        ):
+        job = shards, scan.fingerprint(), self.per_period, self.seed
+        with printable_errors(), shard_folder(self.work_folder, job) as folder:
+            # Decompression and parsing release the GIL, so without an executor threads will do.
+            runner = Runner(usable_cores(), self.executor, folder)
             bounds = np.ones((len(timeline), 2))
             if self.per_period is not None:
-                outputs = map_shards(scan, shards, folder, self.executor, "Counting" if self.progress else None)
+                outputs = map_shards(scan, shards, folder, runner, "Counting" if self.progress else None)
                 uses = sum((read_output(output)[1]["period_uses"] for output in outputs), np.zeros(periods.max() + 1))
                 bounds = _key_bounds(uses, self.per_period)
             scan = replace(scan, bounds=bounds, seed=self.seed)
-            outputs = map_shards(scan, shards, folder, self.executor, "Encoding" if self.progress else None)
+            outputs = map_shards(scan, shards, folder, runner, "Encoding" if self.progress else None)
             draft = merge(outputs, timeline, self.per_period, self.tokenizer)
             _drop_unused_periods(draft, binning)
             if joiner is not None:

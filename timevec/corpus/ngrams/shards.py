@@ -4,7 +4,6 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.readers._ngram_parser import NgramParser
 from timevec.readers.ngram_lines import layout_of, parse_shard
 from timevec.support import array_file
+from timevec.support.threads import stop_if_cancelled
 
 KIND = "n-gram shard"
 VERSION = 1
@@ -35,15 +35,14 @@ class Scan:
         rest = repr((VERSION, self.seed, self.codec, self.pattern and self.pattern.pattern))
         return hashlib.sha256(self.periods.tobytes() + bounds + rest.encode()).hexdigest()
 
-    def __call__(self, shard: Path, output: Path, stop: Event | None) -> None:
+    def __call__(self, shard: Path, output: Path) -> None:
         """Read ``shard`` and write ``output``, which appears whole or not at all."""
         layout = layout_of(shard, self.codec, self.pattern)
         parser, encoder = NgramParser(*layout, self.periods, self.bounds, self.seed), Tokenizer().encoder()
         spools = {name: Spool(array.dtype) for name, array in parser.take_entries().items()}
         spools |= {"tokens": Spool(np.int32), "ngram_starts": Spool(np.int64, [0])}
         for ngrams in parse_shard(shard, self.codec, layout, parser):
-            if stop is not None and stop.is_set():
-                return
+            stop_if_cancelled()
             if not ngrams:
                 continue
             try:

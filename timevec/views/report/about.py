@@ -1,10 +1,10 @@
 """The report's prose: what the texts are, what the report lacks, and how it was made."""
 
-from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from timevec import __version__
 from timevec.time.days import calendar_date, years
 from timevec.time.periods import abridged, describe, judged_periods
 from timevec.vectors import TemporalVectors
@@ -137,7 +137,7 @@ def method(model: TemporalVectors, corpus: "Corpus | None") -> str:
     sentences.append("Neighbours are the nearest words by the cosine of their vectors.")
     if corpus is not None:
         sentences.append("Senses were found by clustering a word's uses by their contexts; shares have 90% intervals.")
-    return " ".join([*sentences, f"The report was made with timevec {metadata.version('timeword2vec')}."])
+    return " ".join([*sentences, f"The report was made with timevec {__version__}."])
 
 
 def settings(parameters: dict[str, Any]) -> list[str]:
