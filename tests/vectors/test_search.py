@@ -1,4 +1,4 @@
-"""The compiled searches and spans, against plain statements on dense matrices."""
+"""Searches and spans, against plain statements on dense matrices."""
 
 import pickle
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 from made_up_models import dense, random_model, random_trajectories
 
-from timevec import _sgd_inner
 from timevec.time.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors, cosine, load, search, sketches, tables
+from timevec.vectors import Changes, TemporalVectors, cosine, load, search
 from timevec.vectors.heydays import Heydays
 from timevec.vectors.profiles import Profiles
 from timevec.vectors.sizes import Trend, belief, sizes
@@ -22,15 +21,7 @@ from timevec.vectors.trajectories import Trajectories
 N_PERIODS = 9
 
 
-@pytest.fixture(params=_sgd_inner.variants())
-def each_variant(request):
-    usual = _sgd_inner.current_variant()
-    _sgd_inner.use_variant(request.param)
-    yield
-    _sgd_inner.use_variant(usual)
-
-
-def made_up(n_words, size, n_changes):
+def made_up(n_words, size, n_changes, sparse_paths=True):
     rng = np.random.default_rng(n_changes)
     counts = rng.integers(0, 12, (N_PERIODS, n_words))
     counts[:, -n_words // 10 :] //= 6
@@ -38,7 +29,7 @@ def made_up(n_words, size, n_changes):
     q_value = np.where(rng.random(n_words) < 0.1, np.nan, rng.random(n_words) ** 4)
     changes = Changes(rng.random(n_words), rng.choice([-1, *range(1, N_PERIODS)], n_words), q_value)
     words, timeline = [f"w{row}" for row in range(n_words)], Timeline.from_keys(range(2000, 2000 + N_PERIODS))
-    return TemporalVectors(words, timeline, counts, counts.sum(axis=1), paths, None, changes)
+    return TemporalVectors(words, timeline, counts, counts.sum(axis=1), paths, None, changes, sparse_paths=sparse_paths)
 
 
 def directions_of(model):
@@ -46,73 +37,53 @@ def directions_of(model):
     return vectors / np.linalg.norm(vectors, axis=2, keepdims=True)
 
 
-@pytest.mark.usefixtures("each_variant")
 @pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (70, 100, 90), (33, 5, 400)])
-@pytest.mark.parametrize("sketch_cost", [0, 1000])
-def test_searches_match_the_dense_cosines(shape, sketch_cost, monkeypatch):
-    monkeypatch.setattr(search, "_SKETCH_COST", sketch_cost)
-    model, periods = made_up(*shape), np.array([0, 3, 4, 8])
+@pytest.mark.parametrize("sparse_paths", [True, False])
+def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
+    monkeypatch.setattr(search, "_CACHED_ROWS", 64)
+    model, periods = made_up(*shape, sparse_paths), np.array([0, 3, 4, 8])
     directions = directions_of(model)
     for row, min_count, min_total, topn in (1, 5, 0, 3), (2, 0, 45, 10**6), (shape[0] - 1, 9, 55, 7), (3, 99, 0, 2):
-        who = search.candidates(model, min_count, min_total)
-        nearest, similarities = search.nearest(model, who, row, periods, topn)
-        for period, found, values in zip(periods, nearest, similarities, strict=True):
-            rows = np.flatnonzero((model.counts[period] >= min_count) & (model.word_counts >= min_total))
+        when, nearest = search.nearest(model, row, periods, topn, min_count, min_total)
+        assert set(when) <= set(periods)
+        for period in periods:
+            attested, vectors = search.unit_vectors(model, period, min_count)
+            np.testing.assert_array_equal(attested, np.flatnonzero(model.counts[period] >= min_count))
+            np.testing.assert_allclose(vectors, directions[period, attested], atol=1e-5)
+            rows = attested[model.word_counts[attested] >= min_total]
             expected = directions[period] @ directions[period, row]
-            candidates, vectors = search.unit_vectors(model, who, period)
-            np.testing.assert_array_equal(candidates, rows)
-            np.testing.assert_allclose(vectors, directions[period, rows], atol=1e-5)
+            (scored,) = search.cosines(model, [period], np.float32(directions[period, [row]]), min_count, min_total)
+            np.testing.assert_allclose(scored, [rows, expected[rows]], atol=1e-5)
+            found, values = nearest.rows[when == period], nearest.cosines[when == period]
             best = np.sort(expected[rows[rows != row]])[::-1][:topn]
-            assert (found[len(best) :] == -1).all()
-            assert set(found[: len(best)]) <= set(rows) - {row}
-            np.testing.assert_allclose([values[: len(best)], expected[found[: len(best)]]], [best, best], atol=1e-5)
+            assert set(found) <= set(rows) - {row}
+            np.testing.assert_allclose([values, expected[found]], [best, best], atol=1e-5)
             np.testing.assert_allclose(search.mean_direction(model, period), directions[period].mean(0), atol=1e-5)
 
 
-@pytest.mark.usefixtures("each_variant")
 @pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (33, 5, 400)])
-def test_distances_match_those_of_the_dense_vectors(shape):
-    model = made_up(*shape)
+@pytest.mark.parametrize("sparse_paths", [True, False])
+def test_distances_match_those_of_the_dense_vectors(shape, sparse_paths):
+    model = made_up(*shape, sparse_paths)
     model.word_vectors.base[:9] = 0
-    vectors, wanted = dense(model.word_vectors), np.arange(shape[0]) % 5 > 0
+    vectors = dense(model.word_vectors)
     for first, last in (0, 8), (0, 1), (2, 6), (3, 4):
-        expected = cosine.distance(vectors[first], vectors[last]) * wanted
-        found = search.distances(model, first, last, wanted)
+        expected = cosine.distance(vectors[first], vectors[last]) * (model.counts[[first, last]] >= 2).all(axis=0)
+        found = search.distances(model, first, last, 2)
         np.testing.assert_allclose(found, expected, atol=1e-5)
         assert not found[(vectors[first] == vectors[last]).all(axis=1)].any()
 
 
-def with_paths(paths):
-    counts = np.full((paths.n_periods, len(paths.base)), 9)
-    words, timeline = [f"w{row}" for row in range(len(paths.base))], Timeline.from_keys(range(paths.n_periods))
-    return TemporalVectors(words, timeline, counts, counts.sum(axis=1), paths)
-
-
-@pytest.mark.usefixtures("each_variant")
-@pytest.mark.parametrize("size", [3, 56, 57, 100])
-@pytest.mark.parametrize("spread", [0.01, 1])
-def test_sketches_lose_no_word_that_drifts_slowly_or_lies_closer_than_their_error(size, spread):
-    rng = np.random.default_rng(size)
-    base, drifts = 1 + spread * rng.normal(size=(300, size)), spread * rng.normal(size=(200, size))
-    base[299] = 0
-    model = with_paths(Trajectories(120, base, np.arange(200), np.full(200, 1), np.full(200, 119), drifts))
-    vectors, rows = cosine.unit(dense(model.word_vectors)), np.flatnonzero(rng.random(300) < 0.9)
-    for period in range(0, 120, 7):
-        direction = np.float32(cosine.unit(rng.normal(size=size)))
-        bonus = np.float32(spread * rng.normal(0, 0.05, len(rows)))
-        known = np.float32(np.where(rng.random(len(rows)) < 0.1, vectors[0, rows] @ direction, np.nan))
-        expected = np.where(np.isnan(known), vectors[period, rows] @ direction, known) + bonus
-        found, scores = sketches.best(model, period, direction, rows, 5, known=known, bonus=bonus)
-        best = np.sort(expected)[::-1][:5]
-        np.testing.assert_allclose([scores, expected[rows.searchsorted(found)]], [best, best], atol=1e-5)
-
-
 @pytest.mark.parametrize("topn", [1, 7, 500])
-def test_the_earlier_row_wins_a_tie(topn):
-    bonus, rows = np.random.default_rng(0).integers(0, 9, 200).astype(np.float32), np.arange(200) * 2
-    model = with_paths(Trajectories(2, np.ones((400, 1)), [], [], [], np.zeros((0, 1))))
-    expected = [row for row in rows[np.argsort(-bonus, kind="stable")] if row != 6][:topn]
-    assert sketches.best(model, 1, np.float32([1]), rows, topn, without=6, bonus=bonus)[0].tolist() == expected
+@pytest.mark.parametrize("sparse_paths", [True, False])
+def test_the_earlier_row_wins_a_tie(topn, sparse_paths):
+    signs = np.random.default_rng(0).choice([-1, 1], (400, 1))
+    paths, words = Trajectories(2, signs, [], [], [], np.zeros((0, 1))), [f"w{row}" for row in range(400)]
+    model = TemporalVectors(
+        words, Timeline.from_keys([1, 2]), np.full((2, 400), 9), [3600, 3600], paths, sparse_paths=sparse_paths
+    )
+    expected = [words[row] for row in np.argsort(-signs[:, 0] * signs[6], kind="stable") if row != 6][:topn]
+    assert model.neighbors_over_time("w6", topn).loc[2, "word"].tolist() == expected
 
 
 def test_misshapen_heydays_are_refused():
@@ -140,8 +111,9 @@ def test_threads_may_share_a_mapped_model_from_its_first_query_on(tmp_path):
                 pd.testing.assert_frame_equal(table, expected)
 
 
-def test_a_word_that_is_never_attested_has_no_neighbours():
-    table = random_model("sparse").neighbors_over_time("w1", min_count=10**30)
+@pytest.mark.parametrize("sparse_paths", [True, False])
+def test_a_word_that_is_never_attested_has_no_neighbours(sparse_paths):
+    table = made_up(30, 4, 9, sparse_paths).neighbors_over_time("w1", min_count=10**30)
     assert table.empty
     assert list(table.columns) == ["word", "similarity"]
 
@@ -161,7 +133,7 @@ def test_a_model_that_has_answered_can_be_pickled():
         pd.testing.assert_frame_equal(ask(pickle.loads(pickle.dumps(model))), expected)
 
 
-def test_tables_are_as_pandas_builds_them_and_share_nothing(monkeypatch):
+def test_tables_share_nothing_with_their_model():
     model = random_model("sparse")
 
     def answers():
@@ -172,10 +144,9 @@ def test_tables_are_as_pandas_builds_them_and_share_nothing(monkeypatch):
         changed.iloc[0] = changed.iloc[1]
         changed.columns.name, changed.index.names = "mine", ["mine"] * changed.index.nlevels
     model.change_scores().index.name = "mine"
-    quick = answers()
-    monkeypatch.setattr(tables, "create_dataframe_from_blocks", None)
+    later = answers()
     model = random_model("sparse")
-    for found, expected in zip(quick, answers(), strict=True):
+    for found, expected in zip(later, answers(), strict=True):
         pd.testing.assert_frame_equal(found, expected)
 
 

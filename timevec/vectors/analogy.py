@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import measured, search, sketches
-from timevec.vectors._scores import overwrite, weigh_by_use
+from timevec.vectors import cosine, measured, search
 from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, period_of, require_attested
+from timevec.vectors.parts import Parts, require_attested
 from timevec.vectors.tables import table, word_index
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
@@ -50,16 +49,15 @@ def temporal_analogy(
         ``similarity``: the cosine, with those gains and losses.
     """
     topn = checks.whole_number("topn", topn, 1)
-    row, period = model.row(word), period_of(model, source)
+    row, period = model.row(word), model.timeline.index(source)
     require_attested(model, row, period, min_count)
-    succession, later = _succession(model, succession), period_of(model, target)
-    direction, rows = _direction(model, row, period), search.rows_of(model, search.candidates(model, min_count), later)
-    known, bonus = np.empty(len(rows), np.float32), np.zeros(len(rows), np.float32)
-    known.fill(np.nan)
-    _take_heydays(model, later, direction, rows, known)
-    _weigh(model, row, period, later, succession, rows, bonus)
-    rows, scores = sketches.best(model, later, direction, rows, topn, known=known, bonus=bonus)
-    return table({"similarity": scores.copy()}, word_index(model, rows))
+    succession, later = _succession(model, succession), model.timeline.index(target)
+    direction = _direction(model, row, period)
+    ((rows, scores),) = search.cosines(model, [later], direction[None], min_count)
+    _take_heydays(model, later, direction, rows, scores)
+    scores += _gains_by_use(model, row, period, later, succession, rows)
+    top = cosine.largest(scores, topn)
+    return table({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
 
 
 def analogy_scores(
@@ -88,14 +86,14 @@ def analogy_scores(
     """
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
-    queries = [(model.row(word), period_of(model, source)) for word, source in zip(words, sources, strict=True)]
-    succession, later = _succession(model, succession), period_of(model, target)
-    rows, matrix = search.unit_vectors(model, search.candidates(model, min_count), later)
+    queries = [(model.row(word), model.timeline.index(source)) for word, source in zip(words, sources, strict=True)]
+    succession, later = _succession(model, succession), model.timeline.index(target)
+    rows, matrix = search.unit_vectors(model, later, min_count)
     directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
     cosines = directions @ matrix.T
     for own, direction, (row, period) in zip(cosines, directions, queries, strict=True):
         _take_heydays(model, later, direction, rows, own)
-        _weigh(model, row, period, later, succession, rows, own)
+        own += _gains_by_use(model, row, period, later, succession, rows)
     scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
     scores[:, rows] = cosines
     return scores
@@ -111,23 +109,24 @@ def _direction(model: Parts, row: int, period: int) -> np.ndarray:
     famous, directions = heydays_in(model, period)
     if (found := famous.searchsorted(row)) < len(famous) and famous[found] == row:
         return directions[found]
-    return model.word_vectors.direction(row, period)
+    return cosine.unit(model.word_vectors.at(period, [row])[0])
 
 
 def _take_heydays(model: Parts, period: int, direction: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
     """Write the ``cosines`` of those of ``rows`` that are in their heyday."""
     famous, directions = heydays_in(model, period)
-    if len(famous):
-        overwrite(cosines, rows, directions @ direction, famous)
+    places = rows.searchsorted(famous)
+    is_candidate = places < rows.searchsorted(famous, side="right")
+    cosines[places[is_candidate]] = (directions @ direction)[is_candidate]
 
 
-def _weigh(
-    model: Parts, query: int, source: int, target: int, succession: bool, rows: np.ndarray, scores: np.ndarray
-) -> None:
-    """Add to the ``scores`` of ``rows`` what they gain or lose by how much they are used."""
-    then, now = model.counts[source], model.counts[target]
+def _gains_by_use(model: Parts, query: int, source: int, target: int, succession: bool, rows: np.ndarray) -> np.ndarray:
+    """What each of ``rows`` gains or loses by how much it is used."""
+    then, now = (np.log(model.counts[period].take(rows) + 1, dtype=np.float32) for period in (source, target))
     text_growth = math.log(max(model.period_tokens[target], 1) / max(model.period_tokens[source], 1))
-    expected = math.log(then[query] + 1) + text_growth
-    fall = max(expected - math.log(now[query] + 1), 0)
-    cost, gain = (_LOWER_RARITY_COST, _GROWTH_GAIN * math.tanh(fall)) if succession else (_RARITY_COST, 0)
-    weigh_by_use(scores, rows, then, now, expected, cost, text_growth, gain)
+    expected = math.log(model.counts[source, query] + 1) + text_growth
+    shortfall = np.maximum(expected - now, 0)
+    if not succession:
+        return -_RARITY_COST * shortfall
+    fall = max(expected - math.log(model.counts[target, query] + 1), 0)
+    return _GROWTH_GAIN * math.tanh(fall) * (now - then - text_growth) - _LOWER_RARITY_COST * shortfall

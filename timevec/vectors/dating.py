@@ -8,7 +8,7 @@ import pandas as pd
 from timevec.support import checks
 from timevec.vectors import cosine
 from timevec.vectors.clues import Calibration, Clues, Slots, damped
-from timevec.vectors.parts import Parts, once_per_model
+from timevec.vectors.parts import Parts
 from timevec.vectors.reading import Splitting, Text, count_words
 from timevec.vectors.tables import period_index, period_labels, word_index
 
@@ -89,6 +89,5 @@ def _support(verdict: _Verdict) -> np.ndarray:
     return verdict.votes @ verdict.chances - verdict.votes.mean(axis=1)
 
 
-@once_per_model
 def _slots(model: Parts) -> Slots:
     return Slots.of(model.timeline, model.period_tokens)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, search, sketches
+from timevec.vectors import cosine, search
 from timevec.vectors.lookup import Words
 from timevec.vectors.measured import min_count_for
-from timevec.vectors.parts import Parts, end_periods, judged, once_per_model, require_attested
+from timevec.vectors.parts import Parts, end_periods, judged, require_attested
 from timevec.vectors.steps import best_split
 from timevec.vectors.tables import period_index, table, vocabulary_index, word_index
 
@@ -52,12 +52,13 @@ def neighbors_over_time(
     """
     row, topn = model.row(word), checks.whole_number("topn", topn, 1)
     min_count = min_count_for(model, row, min_count)
-    who, periods = _candidates(model, min_count, min_total), model.attested(row, min_count).nonzero()[0]
-    rows, similarities = search.nearest(model, who, row, periods, topn)
-    places, ranks = found = (rows >= 0).nonzero()
-    levels = [period_index(model), pd.RangeIndex(1, rows.shape[1] + 1)]
-    index = pd.MultiIndex(levels, [periods[places], ranks], names=["period", "rank"], verify_integrity=False)
-    return table({"word": vocabulary_index(model).array.take(rows[found]), "similarity": similarities[found]}, index)
+    attested = np.flatnonzero(model.attested(row, min_count))
+    periods, near = search.nearest(model, row, attested, topn, min_count, _min_total(model, min_count, min_total))
+    ranks = search.ranks(periods)
+    levels = [period_index(model), pd.RangeIndex(1, ranks.max(initial=-1) + 2)]
+    index = pd.MultiIndex(levels, [periods, ranks], names=["period", "rank"], verify_integrity=False)
+    words = vocabulary_index(model).array.take(near.rows)
+    return table({"word": words, "similarity": near.cosines.astype(float)}, index)
 
 
 def neighbor_changes(
@@ -90,8 +91,15 @@ def neighbor_changes(
     """
     row, topn = model.row(word), checks.whole_number("topn", topn, 1)
     min_count = min_count_for(model, row, min_count)
-    (first, last), who = _sides(model, row, start, end, min_count), _candidates(model, min_count, min_total)
-    gained, lost = _newly_near(model, who, row, last, first, topn), _newly_near(model, who, row, first, last, topn)
+    first, last = periods = _sides(model, row, start, end, min_count)
+    directions = cosine.unit(model.word_vectors.of([row])[periods, 0])
+    candidates = search.cosines(model, periods, directions, min_count, _min_total(model, min_count, min_total))
+    old, new = (
+        _neighborhood(scored, row, float(direction @ search.mean_direction(model, period)), topn)
+        for scored, direction, period in zip(candidates, directions, periods, strict=True)
+    )
+    gained = _further_off(model, new, first, directions[0], topn, min_count)
+    lost = _further_off(model, old, last, directions[1], topn, min_count)
     columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
     changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
@@ -157,29 +165,31 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
     return clearest(earlier, later), clearest(later, earlier)
 
 
-def _candidates(model: Parts, min_count: int, min_total: int | None) -> search.Candidates:
-    if min_total is None:
-        min_total = _default_min_total(model) if min_count else 0
-    return search.candidates(model, min_count, min_total)
-
-
-@once_per_model
-def _default_min_total(model: Parts) -> int:
+def _min_total(model: Parts, min_count: int, min_total: int | None) -> int:
+    if min_total is not None:
+        return checks.whole_number("min_total", min_total, 0)
+    if not min_count:
+        return 0
+    if np.count_nonzero(model.word_counts >= _RELIABLE_USES) >= _FEWEST_CANDIDATES:
+        return _RELIABLE_USES
     return min(_RELIABLE_USES, int(np.sort(model.word_counts)[-_FEWEST_CANDIDATES:][0]))
 
 
-def _newly_near(model: Parts, who: search.Candidates, row: int, period: int, other: int, topn: int) -> _Near:
-    """Return the words that are near ``row`` in ``period``, and further off or unused in the ``other``."""
-    paths, candidates = model.word_vectors, search.rows_of(model, who, period)
-    direction = paths.direction(row, period)
-    rows, here = sketches.best(model, period, direction, candidates, _NEIGHBORHOOD_FACTOR * topn, without=row)
+def _neighborhood(candidates: search.Scored, row: int, typical: float, topn: int) -> search.Scored:
+    """Return the words near ``row``, whose cosine with a word taken at random is ``typical``."""
+    rows, cosines = search.best(candidates, _NEIGHBORHOOD_FACTOR * topn, without=row)
     # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
-    typical = float(direction @ search.mean_direction(model, period))
-    n_near = np.count_nonzero(here >= typical + (max([typical, *here[:1]]) - typical) / 3)
-    rows, here = rows[:n_near], here[:n_near]
-    vectors = paths.at(other, rows)
-    there = (vectors @ paths.direction(row, other) / cosine.lengths(vectors)).astype(float)
-    gain, is_unused = here - there, model.counts[other, rows] < who.min_count
+    is_near = cosines >= typical + (cosines.max(initial=typical) - typical) / 3
+    return search.Scored(rows[is_near], cosines[is_near].astype(float))
+
+
+def _further_off(
+    model: Parts, near: search.Scored, other: int, direction: np.ndarray, topn: int, min_count: int
+) -> _Near:
+    """Return the neighbours that are further off or unused in the ``other`` period, given the word's ``direction``."""
+    rows, here = near
+    there = (cosine.unit(model.word_vectors.at(other, rows)) @ direction).astype(float)
+    gain, is_unused = here - there, model.counts[other, rows] < min_count
     there[is_unused] = np.nan
     new = ((gain > _SMALLEST_SHIFT) | is_unused).nonzero()[0]
     # The gain alone would favour words that came from very far and are still not close.

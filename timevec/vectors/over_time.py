@@ -8,7 +8,7 @@ import pandas as pd
 from timevec.support import checks
 from timevec.vectors import cosine, measured
 from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
-from timevec.vectors.parts import Parts, attested_in, judged, period_of
+from timevec.vectors.parts import Parts, attested_in, judged
 from timevec.vectors.tables import period_index, table, word_index
 
 
@@ -44,7 +44,7 @@ def self_similarity(
     origins = (
         (attested * (1 + judged(model)[:, None])).argmax(axis=0)
         if reference is None
-        else np.full(len(rows), period_of(model, reference))
+        else np.full(len(rows), model.timeline.index(reference))
     )
     similarities = np.empty(attested.shape)
     for block, paths in model.word_vectors.in_blocks(rows):

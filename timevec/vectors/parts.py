@@ -5,7 +5,6 @@ from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import pandas as pd
 
 from timevec.support import checks
 from timevec.support.text import word_spelling, word_spellings
@@ -134,16 +133,6 @@ def judged(model: Parts) -> np.ndarray:
     return judged_periods(model.period_tokens)
 
 
-def period_of(model: Parts, time: Any) -> int:
-    """Return the position of the period that ``time`` falls in. A year or a label is read only once."""
-    return _period_of_label(model, time) if type(time) in (int, pd.Period) else model.timeline.index(time)
-
-
-@once_per_model
-def _period_of_label(model: Parts, label: Hashable) -> int:
-    return model.timeline.index(label)
-
-
 def attested_in(model: Parts, period: int, min_count: int) -> np.ndarray:
     """Return whether each word is attested in the period with this index."""
     return model.counts[period] >= checks.whole_number("min_count", min_count, 0)
@@ -163,8 +152,8 @@ def require_attested(model: Parts, row: int, period: int, min_count: int) -> Non
 
 def end_periods(model: Parts, start: Any, end: Any, usable: np.ndarray) -> tuple[int, int]:
     """Return the periods of two times, which default to the first and last ``usable`` period."""
-    first = int(usable.argmax()) if start is None else period_of(model, start)
-    last = len(usable) - 1 - int(usable[::-1].argmax()) if end is None else period_of(model, end)
+    first = int(usable.argmax()) if start is None else model.timeline.index(start)
+    last = len(usable) - 1 - int(usable[::-1].argmax()) if end is None else model.timeline.index(end)
     if first >= last:
         raise ValueError(
             f"start must lie in an earlier period than end, got {model.periods[first]} and {model.periods[last]}"

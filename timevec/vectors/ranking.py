@@ -143,7 +143,7 @@ def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
         return model.changes if is_whole else _lasting_changes(model, or_default(min_count))
     attested = attested_in(model, span[0], or_default(min_count)) & attested_in(model, span[1], or_default(min_count))
     if (spans := measured.spans_of(model)) is None:
-        score = search.distances(model, *span, attested)
+        score = search.distances(model, *span, or_default(min_count))
     else:
         score = spans.sizes_between(*span)
         if min_count is None:

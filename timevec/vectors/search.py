@@ -1,104 +1,191 @@
-"""Questions about the whole vocabulary: a search's candidates, a word's nearest in each period, and distances."""
+"""Cosines with the whole vocabulary.
 
+Where paths are sparse, no period's matrix is built. A vector is a sum of a base and a few change vectors, so its
+product with a query is the same sum of their products. Where words move in every period that sum is long, and each
+period's matrix is kept instead, which takes no more memory than the change vectors do.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from timevec.support import checks
-from timevec.vectors import cosine, sketches
-from timevec.vectors._search import MOST_AXES, SPARE, Search, admit
-from timevec.vectors.parts import Parts, latest_per_model, once_per_model
+from timevec.vectors import cosine
+from timevec.vectors._rows import add_rows
+from timevec.vectors.parts import Parts, attested_in, latest_per_model, once_per_model
+from timevec.vectors.trajectories import Trajectories
 
-_MOST_USES = 2**62
-_SKETCH_COST = 1  # of searching one period, in products of two vectors for each word
-
-
-class Candidates(NamedTuple):
-    """The words that a search may find, none of which has a row from ``limit`` on. Get them from `candidates`."""
-
-    limit: int
-    min_count: int
-    min_total: int
+_CACHED_ROWS = 1024
+_BLOCKS = 256  # whose maxima bound the best scores from below; with many more than topn, few others pass the bound
 
 
-def candidates(model: Parts, min_count: int, min_total: int = 0) -> Candidates:
-    """The words used ``min_count`` times in a period and ``min_total`` times in all."""
-    min_count = min(checks.whole_number("min_count", min_count, 0), _MOST_USES)
-    min_total = min(checks.whole_number("min_total", min_total, 0), _MOST_USES)
-    return Candidates(_limit(model, max(min_count, min_total)), min_count, min_total)
+class Scored(NamedTuple):
+    """Some words, and a cosine for each."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
 
 
-def rows_of(model: Parts, who: Candidates, period: int) -> np.ndarray:
-    """Return the rising rows of a period's candidates."""
-    rows = np.empty(who.limit, np.intp)
-    return rows[: admit(who, model.counts[period], model.word_counts, rows)]
+def unit_vectors(model: Parts, period: int, min_count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rising rows that are attested in a period, and their unit vectors. Do not write to them."""
+    rows = np.flatnonzero(attested_in(model, period, min_count))
+    return rows, _unit_rows(model, period, rows) if model.sparse_paths else _matrices(model, min_count)[period]
 
 
-@latest_per_model
-def unit_vectors(model: Parts, who: Candidates, period: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return `rows_of` and their unit vectors, which pay for themselves over many directions. Do not write to them."""
-    rows = rows_of(model, who, period)
-    vectors = model.word_vectors.at(period, rows)
-    vectors /= cosine.lengths(vectors)[:, None]
-    return rows, vectors
+def cosines(
+    model: Parts, periods: Sequence[int], directions: np.ndarray, min_count: int, min_total: int = 0
+) -> list[Scored]:
+    """Compare each unit vector with the words used ``min_count`` times in its period and ``min_total`` times in all."""
+    paths, found = model.word_vectors, []
+    if not model.sparse_paths:
+        for period, direction in zip(periods, directions, strict=True):
+            rows, matrix = unit_vectors(model, period, min_count)
+            is_reliable = model.word_counts[rows] >= min_total
+            found.append(Scored(rows[is_reliable], (matrix @ direction)[is_reliable]))
+        return found
+    candidates = [np.flatnonzero(_is_candidate(model, period, min_count, min_total)) for period in periods]
+    n_words, n_deltas = _extent(paths, np.concatenate(candidates))
+    products = _products(paths.base[:n_words], directions), _products(paths.vectors[:n_deltas], directions)
+    for period, rows, still, moved in zip(periods, candidates, *products, strict=True):
+        moved = np.bincount(paths.word[:n_deltas], moved * paths.progress(slice(n_deltas), period), n_words)
+        found.append(Scored(rows, (still[rows] + moved[rows]) / _lengths_and_means(model)[0][period][rows]))
+    return found
 
 
-def nearest(model: Parts, who: Candidates, row: int, periods: np.ndarray, topn: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows nearest ``row`` in each of the rising ``periods``, and their cosines with it.
+def nearest(
+    model: Parts, row: int, periods: np.ndarray, topn: int, min_count: int, min_total: int
+) -> tuple[np.ndarray, Scored]:
+    """Return the ``topn`` words nearest ``row`` in each of ``periods``, by period and best first, and their periods."""
+    if not model.sparse_paths:
+        directions = cosine.unit(model.word_vectors.of([row])[periods, 0])
+        found = [best(own, topn, row) for own in cosines(model, periods.tolist(), directions, min_count, min_total)]
+        rows, values = np.concatenate([np.zeros((2, 0)), *found], axis=1)
+        return np.repeat(periods, [len(own.rows) for own in found]), Scored(rows.astype(np.intp), values)
+    table = _cosines_over_time(model, row, min_count, min_total)
+    table[row : row + 1] = np.nan
+    bounds = np.full(len(model.periods), np.inf, np.float32)
+    bounds[periods] = _lower_bounds(table, topn)[periods]
+    rows, when = np.divmod(np.flatnonzero(table >= bounds), len(bounds))
+    order = np.lexsort((-table[rows, when], when))
+    order = order[ranks(when[order]) < topn]
+    return when[order], Scored(rows[order], table[rows[order], when[order]])
 
-    Both are of shape (periods, topn or fewer), best first. Where the candidates run out, the row is -1.
-    """
-    paths, best = model.word_vectors, np.empty((len(periods), min(topn, who.limit + 1)), sketches.ENTRY)
-    starts = paths.by_word.starts
-    n_axes, n_changes = 1 + int(starts[row + 1] - starts[row]), int(starts[who.limit])
-    if n_axes <= MOST_AXES and n_axes * (who.limit + n_changes) <= _SKETCH_COST * len(periods) * who.limit:
-        by_word = np.zeros((n_axes + 1, who.limit + SPARE), np.float32)
-        by_change = np.empty((n_axes, n_changes + SPARE), np.float32)
-        _search(model).nearest_by_axes(who, row, periods, best, *_running(model), by_word, by_change)
+
+def best(scored: Scored, topn: int, without: int) -> Scored:
+    """Return the ``topn`` nearest but for the row ``without``, nearest first."""
+    top = cosine.largest(scored.cosines, topn + 1)
+    top = top[scored.rows[top] != without][:topn]
+    return Scored(scored.rows[top], scored.cosines[top])
+
+
+def ranks(periods: np.ndarray) -> np.ndarray:
+    """Number the entries of each period from 0, in a sorted list."""
+    return np.arange(len(periods)) - periods.searchsorted(periods)
+
+
+def distances(model: Parts, first: int, last: int, min_count: int) -> np.ndarray:
+    """Return each word's cosine distance from one period to a later one; 0 unless it is attested in both."""
+    paths, has_moved = model.word_vectors, np.zeros(len(model.words), bool)
+    has_moved[paths.word[(paths.first <= last) & (paths.last > first)] if model.sparse_paths else paths.moves] = True
+    rows = np.flatnonzero(has_moved & attested_in(model, first, min_count) & attested_in(model, last, min_count))
+    if model.sparse_paths:
+        before, after = (_unit_rows(model, period, rows) for period in (first, last))
     else:
-        best["row"] = -1
-        directions = cosine.unit(paths.of([row])[periods, 0])
-        for own, period, direction in zip(best, periods.tolist(), directions, strict=True):
-            rows, cosines = sketches.best(model, period, direction, rows_of(model, who, period), topn, without=row)
-            own["row"][: len(rows)], own["score"][: len(rows)] = rows, cosines
-    return best["row"], best["score"]
-
-
-def distances(model: Parts, first: int, last: int, wanted: np.ndarray) -> np.ndarray:
-    """Return each word's cosine distance from one period to a later one; 0 for those that are not ``wanted`` (bool)."""
-    rows, found = np.flatnonzero(model.word_vectors.moves & wanted), np.zeros(len(model.words), np.float32)
-    _search(model).distances(rows, first, last, np.empty(model.vector_size, np.float32), found)
+        ends = (unit_vectors(model, period, min_count) for period in (first, last))
+        before, after = (matrix.take(attested.searchsorted(rows), axis=0) for attested, matrix in ends)
+    after -= before
+    found = np.zeros(len(model.words), np.float32)
+    found[rows] = np.vecdot(after, after) / 2
     return found
 
 
 def mean_direction(model: Parts, period: int) -> np.ndarray:
     """Return the mean of all words' unit vectors in a period."""
-    return _measures(model)[1][period]
+    return _lengths_and_means(model)[1][period]
+
+
+def _is_candidate(model: Parts, periods: int | slice, min_count: int, min_total: int) -> np.ndarray:
+    return (model.counts[periods] >= checks.whole_number("min_count", min_count, 0)) & (model.word_counts >= min_total)
+
+
+def _unit_rows(model: Parts, period: int, rows: np.ndarray) -> np.ndarray:
+    vectors = model.word_vectors.at(period, rows)
+    vectors /= _lengths_and_means(model)[0][period, rows, None]
+    return vectors
+
+
+def _extent(paths: Trajectories, rows: np.ndarray) -> tuple[int, int]:
+    """How many words and deltas it takes to cover ``rows``. Frequent words come first, so this spares rare ones."""
+    n_words = int(rows.max(initial=-1)) + 1
+    return n_words, int(np.flatnonzero(paths.word < n_words).max(initial=-1)) + 1
+
+
+def _products(vectors: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Return ``axes @ vectors.T``. For so few axes BLAS is quicker with one at a time, on rows that stay in cache."""
+    products = np.empty((len(axes), len(vectors)), np.float32)
+    for start in range(0, len(vectors), _CACHED_ROWS):
+        block = slice(start, start + _CACHED_ROWS)
+        np.matmul(vectors[block], axes[..., None], out=products[:, block, None])
+    return products
+
+
+def _cosines_over_time(model: Parts, row: int, min_count: int, min_total: int) -> np.ndarray:
+    """The cosines of ``row`` with the words up to the last candidate: (words, periods), NaN where one is none."""
+    paths, (scales, deltas, progress) = model.word_vectors, _scales_and_progress(model, min_count, min_total)
+    # The query is itself a sum of a few vectors, so words are projected on those, and not on each period's.
+    own = np.flatnonzero(paths.word == row)
+    axes = np.vstack([paths.base[row], paths.vectors[own]])
+    weights = np.vstack(
+        [np.ones(paths.n_periods, np.float32), paths.progress(own[:, None], np.arange(paths.n_periods))]
+    )
+    weights /= _lengths_and_means(model)[0][:, row]
+    table, moved = (
+        np.dot(_products(vectors, axes).T, weights)
+        for vectors in (paths.base[: len(scales)], paths.vectors[: len(progress)])
+    )
+    moved *= progress
+    add_rows(table, paths.word[deltas].astype(np.intp), moved, deltas, np.ones(len(deltas)))
+    table *= scales
+    return table
+
+
+def _lower_bounds(table: np.ndarray, topn: int) -> np.ndarray:
+    """For each column, a value that its ``topn`` largest reach. It takes one pass, where a partition takes several."""
+    if not topn <= _BLOCKS <= len(table):
+        return np.full(table.shape[1], -np.inf)
+    blocks = table[: len(table) - len(table) % _BLOCKS].reshape(-1, _BLOCKS, table.shape[1])
+    return np.sort(np.fmax.reduce(blocks, axis=0, initial=-np.inf), axis=0)[-topn]
+
+
+@latest_per_model
+def _scales_and_progress(model: Parts, min_count: int, min_total: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One over each candidate's length in each period, or NaN; their deltas; and the progress of all up to those."""
+    paths, is_candidate = model.word_vectors, _is_candidate(model, slice(None), min_count, min_total)
+    n_words, n_deltas = _extent(paths, np.flatnonzero(is_candidate.any(axis=0)))
+    scales = np.where(is_candidate[:, :n_words], 1 / _lengths_and_means(model)[0][:, :n_words], np.nan)
+    progress = paths.progress(np.arange(n_deltas)[:, None], np.arange(paths.n_periods))
+    return np.ascontiguousarray(scales.T), np.flatnonzero(paths.word < n_words), progress
 
 
 @once_per_model
-def _limit(model: Parts, uses: int) -> int:
-    """Frequent words come first as a rule, so this spares a search most of the rare ones."""
-    return int(np.flatnonzero(model.word_counts >= uses).max(initial=-1)) + 1
-
-
-@once_per_model
-def _measures(model: Parts) -> tuple[np.ndarray, np.ndarray]:
-    """What scales each moving word to length one in each period, and each period's `mean_direction`."""
+def _lengths_and_means(model: Parts) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's length in each period, and each period's `mean_direction`."""
     paths, moving = model.word_vectors, np.flatnonzero(model.word_vectors.moves)
-    scales = np.ones((paths.n_periods, max(len(moving), 1)), np.float32)
-    sums = np.zeros((paths.n_periods, model.vector_size), np.float32)
-    paths.compiled.measure(moving, np.empty(model.vector_size, np.float32), scales, sums)
-    return scales, (sums + (~paths.moves / paths.base_lengths) @ paths.base) / len(model.words)
+    lengths = np.tile(cosine.lengths(paths.base), (paths.n_periods, 1))
+    sums = np.tile((~paths.moves / lengths[0]) @ paths.base, (paths.n_periods, 1))
+    for period, (matrix, _) in enumerate(paths.sweep()):
+        lengths[period, moving] = own = cosine.lengths(matrix)
+        sums[period] += (1 / own) @ matrix
+    return lengths, sums / len(model.words)
 
 
-@once_per_model
-def _search(model: Parts) -> Search:
-    paths = model.word_vectors
-    base_scales, scales = 1 / paths.base_lengths, _measures(model)[0]
-    return Search(paths.compiled, model.counts, model.word_counts, paths.slots, base_scales, scales)
-
-
-@once_per_model
-def _running(model: Parts) -> tuple[np.ndarray, np.ndarray]:
-    return model.word_vectors.running(model.word_vectors.by_word.order)
+@latest_per_model
+def _matrices(model: Parts, min_count: int) -> list[np.ndarray]:
+    """The unit vectors of the words attested in each period."""
+    paths, matrices = model.word_vectors, []
+    for attested, (moving, _) in zip(model.attested(min_count=min_count), paths.sweep(), strict=True):
+        matrix = paths.base[attested]
+        matrix[paths.moves[attested]] = moving[attested[paths.moves]]
+        matrices.append(cosine.unit(matrix))
+    return matrices

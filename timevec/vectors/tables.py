@@ -1,7 +1,6 @@
 """Words and periods as the indexes and columns of the tables that queries return."""
 
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,24 +8,10 @@ import pandas as pd
 
 from timevec.vectors.parts import Parts, once_per_model
 
-try:
-    from pandas.api.internals import create_dataframe_from_blocks
-except ImportError:  # before pandas 3
-    create_dataframe_from_blocks = None
-
 
 def table(columns: Mapping[str, Any], index: pd.Index) -> pd.DataFrame:
-    """Return a table that takes over some new arrays. pandas's own constructor takes longer than most queries."""
-    if create_dataframe_from_blocks is None:
-        return pd.DataFrame(columns, index, copy=False)
-    names, places = _layout(*columns)
-    arrays = (values[None] if isinstance(values, np.ndarray) else values for values in columns.values())
-    return create_dataframe_from_blocks(list(zip(arrays, places.copy(), strict=True)), index, names.view())
-
-
-@cache
-def _layout(*names: str) -> tuple[pd.Index, np.ndarray]:
-    return pd.Index(names), np.arange(len(names))[:, None]
+    """Return a table that takes over some new arrays."""
+    return pd.DataFrame(columns, index, copy=False)
 
 
 @once_per_model

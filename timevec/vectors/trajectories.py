@@ -3,25 +3,16 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from timevec.support import checks
-from timevec.vectors import cosine
-from timevec.vectors._paths import Paths
 from timevec.vectors._rows import add_rows
 
 _BLOCK_ROWS = 1024
 _BLOCK_VALUES = 2**22
-
-
-class ByWord(NamedTuple):
-    """The deltas in order of word and first period. Those of row ``i`` are ``order[starts[i] : starts[i + 1]]``."""
-
-    starts: np.ndarray
-    order: np.ndarray
 
 
 class Trajectories:
@@ -106,49 +97,36 @@ class Trajectories:
         return moves
 
     @cached_property
-    def slots(self) -> np.ndarray:
-        """Each word's place among those that move, or -1."""
-        return np.where(self.moves, np.cumsum(self.moves, dtype=np.intp) - 1, -1)
+    def _by_word(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The deltas in order of word and first period, and where in that list each word's start and end."""
+        counts = np.bincount(self.word, minlength=len(self.base))
+        return np.lexsort((self.first, self.word)), counts.cumsum() - counts, counts.cumsum()
 
-    @cached_property
-    def base_lengths(self) -> np.ndarray:
-        """The length of each row of ``base``, or 1 for a zero row."""
-        return cosine.lengths(self.base)
+    def _deltas_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The deltas of ``rows``, and beside each the place of its word among them."""
+        order, starts, ends = self._by_word
+        places, positions = _ranges(starts[rows], ends[rows] - starts[rows])
+        return order[positions], places
 
-    @cached_property
-    def by_word(self) -> ByWord:
-        """Where each word's deltas are."""
-        order = np.argsort(self.word.astype(np.int64) * self.n_periods + self.first, kind="stable")
-        return ByWord(np.append(0, np.bincount(self.word, minlength=len(self.base)).cumsum()), order)
+    def progress(self, deltas: np.ndarray | slice, periods: ArrayLike) -> np.ndarray:
+        """Return the share of each of ``deltas`` that has been added by each of ``periods``, with broadcasting."""
+        elapsed = np.subtract(periods, self.first[deltas] - 1, dtype=np.float32)
+        return (elapsed / self._durations(deltas).astype(np.float32)).clip(0, 1)
 
-    @cached_property
-    def compiled(self) -> Paths:
-        """These paths as the compiled routines read them."""
-        in_order = (array[self.by_word.order] for array in (self.word, self.first, self.last))
-        return Paths(self.n_periods, self.base, self.vectors, *self.by_word, *in_order)
-
-    def at(self, period: int, rows: np.ndarray | None = None) -> np.ndarray:
+    def at(self, period: int, rows: ArrayLike | None = None) -> np.ndarray:
         """Return a new matrix of the vectors in the period with this index: of all words, or of ``rows``."""
-        return self.each_at(np.arange(len(self.base)) if rows is None else rows, [period])
-
-    def each_at(self, rows: ArrayLike, periods: ArrayLike) -> np.ndarray:
-        """Return the vector of each of ``rows`` in its entry of ``periods``: (len(rows), vector_size)."""
-        rows = np.asarray(rows, np.intp)
-        vectors = np.empty((len(rows), self.base.shape[1]), np.float32)
-        self.compiled.vectors_at(rows, np.asarray(periods, np.intp), vectors)
-        return vectors
-
-    def direction(self, row: int, period: int) -> np.ndarray:
-        """Return one word's unit vector in one period."""
-        vector = np.empty(self.base.shape[1], np.float32)
-        self.compiled.direction(row, period, vector)
-        return vector
+        rows = np.arange(len(self.base)) if rows is None else np.asarray(rows, np.intp)
+        matrix, (deltas, places) = self.base.take(rows, axis=0), self._deltas_of(rows)
+        shares = self.progress(deltas, range(self.n_periods)[period]).astype(float)
+        add_rows(matrix, places[shares > 0], self.vectors, deltas[shares > 0], shares[shares > 0])
+        return matrix
 
     def of(self, rows: ArrayLike) -> np.ndarray:
         """Return the paths of the words in ``rows``, of shape (periods, len(rows), vector_size)."""
-        rows = np.asarray(rows, np.intp)
-        paths = np.empty((self.n_periods, len(rows), self.base.shape[1]), np.float32)
-        self.compiled.paths_of(rows, paths)
+        paths = self._steps(np.asarray(rows, np.intp))
+        paths[0] = self.base[np.asarray(rows, np.intp)]
+        for earlier, later in pairwise(paths):
+            later += earlier
         return paths
 
     def in_blocks(self, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
@@ -161,9 +139,14 @@ class Trajectories:
         """Return the dense change vectors, of shape (periods - 1, words, vector_size)."""
         size = 4 * self.n_periods * self.base.size
         checks.fits_in_memory("The dense array of change vectors", size, "ask for one period or a few words instead")
-        deltas, periods = self.spread(np.arange(len(self.word)))
-        steps = np.zeros((self.n_periods - 1, *self.base.shape), dtype=np.float32)
-        targets = (periods - 1) * len(self.base) + self.word[deltas]
+        return self._steps(np.arange(len(self.base)))[1:]
+
+    def _steps(self, rows: np.ndarray) -> np.ndarray:
+        """What each period adds to each of ``rows``: (periods, len(rows), vector_size)."""
+        own, places = self._deltas_of(rows)
+        deltas, periods = self.spread(own)
+        steps = np.zeros((self.n_periods, len(rows), self.base.shape[1]), dtype=np.float32)
+        targets = periods * len(rows) + np.repeat(places, self._durations(own))
         add_rows(steps.reshape(-1, self.base.shape[1]), targets, self.vectors, deltas, 1 / self._durations(deltas))
         return steps
 
@@ -177,31 +160,29 @@ class Trajectories:
         moved : int array
             The rows of ``matrix`` that differ from the period before.
         """
-        matrix = self.base.compress(self.moves, axis=0)
-        bounds, running = self.running(np.arange(len(self.word)))
-        for start, end in pairwise(bounds):
-            current = running[start:end].astype(np.intp)
-            slots, moved = self.slots[self.word[current]], np.zeros(len(matrix), dtype=bool)
-            add_rows(matrix, slots, self.vectors, current, 1 / self._durations(current))
-            moved[slots] = True
-            yield matrix, np.flatnonzero(moved)
-
-    def running(self, deltas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return where each period starts in a list of the places in ``deltas`` that run in it, and that list."""
-        _, periods = self.spread(deltas)
-        places = np.repeat(np.arange(len(deltas), dtype=np.int32), self._durations(deltas))
+        matrix, places = self.base.compress(self.moves, axis=0), np.cumsum(self.moves, dtype=np.intp) - 1
+        deltas, periods = self.spread(np.arange(len(self.word)))
         # In the smallest type that holds them, periods are sorted by counting.
         order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
-        return np.append(0, np.bincount(periods, minlength=self.n_periods).cumsum()), places[order]
+        for running in np.split(deltas[order], np.bincount(periods, minlength=self.n_periods).cumsum()[:-1]):
+            targets, moved = places[self.word[running]], np.zeros(len(matrix), dtype=bool)
+            add_rows(matrix, targets, self.vectors, running, 1 / self._durations(running))
+            moved[targets] = True
+            yield matrix, np.flatnonzero(moved)
 
-    def _durations(self, deltas: np.ndarray) -> np.ndarray:
+    def _durations(self, deltas: np.ndarray | slice) -> np.ndarray:
         return self.last[deltas] - self.first[deltas] + 1
 
     def spread(self, deltas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """List each of ``deltas`` once for every period that it runs in, and that period beside it."""
-        durations = self._durations(deltas)
-        offsets = np.repeat(self.first[deltas] - (np.cumsum(durations) - durations), durations)
-        return np.repeat(deltas, durations), offsets + np.arange(len(offsets))
+        places, periods = _ranges(self.first[deltas], self._durations(deltas))
+        return deltas[places], periods
+
+
+def _ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Lay ranges of integers end to end, and return which range each member is from, and the members."""
+    places = np.repeat(np.arange(len(starts)), sizes)
+    return places, (starts - (np.cumsum(sizes) - sizes))[places] + np.arange(len(places))
 
 
 def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
