@@ -184,6 +184,15 @@ def test_neighbours_gained_come_before_neighbours_lost(story, word):
     np.testing.assert_allclose(table, expected.T, atol=1e-5)
 
 
+def test_a_neighbour_is_not_lost_or_gained_by_its_frequency_alone(story):
+    # "dodo" dies out beside "cat", and "modem" arrives beside "disk" from a vector that a single use gave it.
+    assert list(story.neighbor_changes("cat", 1900, 1970).index) == ["mouse", "web"]
+    assert set(story.neighbor_changes("disk", 1900, 1970).index) == {"mouse", "web"}
+    moved = story.neighbor_changes("mouse", 1900, 1970)
+    assert moved.loc["dodo"].isna().tolist() == [False, True]
+    assert moved.loc["modem"].isna().tolist() == [True, False]
+
+
 def test_many_words_at_once_get_the_neighbour_changes_of_each(model):
     tables = model.neighbor_changes_of(model.words[::-1], topn=3)
     assert list(tables) == model.words[::-1]

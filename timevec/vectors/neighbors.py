@@ -73,7 +73,8 @@ def neighbor_changes(
 ) -> pd.DataFrame:
     """Return the ``topn`` neighbours that ``word`` most gained, then the ``topn`` that it most lost.
 
-    A gained neighbour is near at ``end`` and was much less so at ``start``; a lost one is the reverse.
+    A gained neighbour is near at ``end`` and was much less so at ``start``; a lost one is the reverse. One that is
+    attested at only one of the times counts only if ``word`` itself moved towards it or away from it.
 
     Parameters
     ----------
@@ -98,8 +99,8 @@ def neighbor_changes(
         _neighborhood(scored, row, float(direction @ search.mean_direction(model, period)), topn)
         for scored, direction, period in zip(candidates, directions, periods, strict=True)
     )
-    gained = _further_off(model, new, first, directions[0], topn, min_count)
-    lost = _further_off(model, old, last, directions[1], topn, min_count)
+    gained = _further_off(model, new, last, first, directions[0], topn, min_count)
+    lost = _further_off(model, old, first, last, directions[1], topn, min_count)
     columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
     changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
@@ -184,14 +185,17 @@ def _neighborhood(candidates: search.Scored, row: int, typical: float, topn: int
 
 
 def _further_off(
-    model: Parts, near: search.Scored, other: int, direction: np.ndarray, topn: int, min_count: int
+    model: Parts, near: search.Scored, period: int, other: int, direction: np.ndarray, topn: int, min_count: int
 ) -> _Near:
-    """Return the neighbours that are further off or unused in the ``other`` period, given the word's ``direction``."""
+    """Return the neighbours that are further off in the ``other`` period, in which the word has ``direction``."""
     rows, here = near
-    there = (cosine.unit(model.word_vectors.at(other, rows)) @ direction).astype(float)
-    gain, is_unused = here - there, model.counts[other, rows] < min_count
-    there[is_unused] = np.nan
-    new = ((gain > _SMALLEST_SHIFT) | is_unused).nonzero()[0]
+    is_attested = model.counts[other, rows] >= min_count
+    # Where a neighbour is hardly used its vector means little. It is held where it is known, so that it counts only
+    # if the word itself moved.
+    vectors = np.where(is_attested[:, None], model.word_vectors.at(other, rows), model.word_vectors.at(period, rows))
+    there = (cosine.unit(vectors) @ direction).astype(float)
+    gain = here - there
+    new = np.flatnonzero(gain > _SMALLEST_SHIFT)
     # The gain alone would favour words that came from very far and are still not close.
-    new = new[(-here - np.maximum(gain, 0))[new].argsort(kind="stable")[:topn]]
-    return _Near(rows[new], here[new], there[new])
+    new = new[(-here - gain)[new].argsort(kind="stable")[:topn]]
+    return _Near(rows[new], here[new], np.where(is_attested, there, np.nan)[new])
