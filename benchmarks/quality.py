@@ -83,8 +83,8 @@ TABLES = {
         for name in ("accuracy", "MRR")
     },
     "UN analogies under one rule: accuracy": {
-        f"{rule} succession: {answers}": ("analogies", f"{prefix}_{answers}_accuracy", ".2f")
-        for rule, prefix in {"with": "succession", "without": "plain"}.items()
+        f"{rule} succession: {answers}": ("analogies", f"{prefix}{answers}_accuracy", ".2f")
+        for rule, prefix in {"with": "", "without": "plain_"}.items()
         for answers in ("changed", "unchanged")
     },
     "Vector quality (the thesis's models and the other baselines train as procrustes does)": {

@@ -135,7 +135,7 @@ def analogies(data: Data, seed: int) -> Task:
 
     def score(model: TemporalVectors) -> dict[str, float]:
         figures = {}
-        for prefix, succession in {"": None, "plain_": False, "succession_": True}.items():
+        for prefix, succession in {"": True, "plain_": False}.items():
             table = evaluate.score_analogies(model, questions, succession=succession)[["accuracy", "mrr", "asked"]]
             figures |= {f"{prefix}{rows}_{figure}": float(value) for (rows, figure), value in table.stack().items()}
         return figures

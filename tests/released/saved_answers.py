@@ -34,7 +34,7 @@ def _plain(value):
     return np.asarray(value).tolist()
 
 
-def model_answers(model):
+def model_answers(model, succession=True):
     return {
         "words": model.words,
         "periods": model.periods,
@@ -50,7 +50,7 @@ def model_answers(model):
         "frequency": _plain(model.frequency_over_time(WORDS)),
         "neighbors": _plain(model.neighbors_over_time("deck", 3)),
         "neighbor_changes": _plain(model.neighbor_changes("deck", topn=3)),
-        "analogy": _plain(model.temporal_analogy("deck", 1900, 1930, 3)),
+        "analogy": _plain(model.temporal_analogy("deck", 1900, 1930, 3, succession=succession)),
         "vectors": [_plain(model.at(year)[WORDS]) for year in YEARS],
         "spans": [_plain(model.most_changed(None, *span)) for span in combinations(YEARS, 2)],
         "new_words": _plain(model.new_words()),

@@ -1,6 +1,7 @@
 """Files that earlier releases saved give the answers that they gave then, also after being saved again."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,8 @@ def assert_includes(now, then, where="answers"):
 def test_a_released_file_gives_its_old_answers(release, name, saved_again, tmp_path):
     file, _, as_trained = name.partition(", ")
     load, ask = (tv.TimeWord2Vec.load, trained_model_answers) if as_trained else (tv.load, model_answers)
+    if not as_trained and (release == "format-1" or file in ("thesis.model", "baseline.model")):
+        ask = partial(ask, succession=False)  # the changelog's step for the old analogies of these models
     if file.endswith(".corpus"):
         load, ask = tv.Corpus.load, corpus_answers
     opened = load(FOLDERS[release] / file)

@@ -118,13 +118,13 @@ def test_scores_over_a_span_are_distances_between_its_ends(model):
 
 def test_analogies_match_gensim_and_their_batch_form(model):
     words = model.at(1900).index_to_key[:3]
-    scores = model.analogy_scores(words, [1900] * 3, 1970)
+    scores = model.analogy_scores(words, [1900] * 3, 1970, succession=False)
     for word, row in zip(words, scores, strict=True):
         cosines = pd.Series(dict(model.at(1970).similar_by_vector(model.at(1900)[word], topn=100)))
         rates = pd.DataFrame((model.counts + 1) / model.period_tokens.clip(1)[:, None], YEARS, model.words)
         times_rarer = (rates.loc[1900, word] / rates.loc[1970, cosines.index]).clip(lower=1)
         expected = (cosines - 0.06 * np.log(times_rarer)).sort_values(ascending=False).to_dict()
-        found = model.temporal_analogy(word, 1900, 1970, topn=100)["similarity"]
+        found = model.temporal_analogy(word, 1900, 1970, topn=100, succession=False)["similarity"]
         assert list(found.index) == list(expected)
         assert found.to_dict() == pytest.approx(expected, abs=1e-5)
         assert model.words[row.argmax()] == found.index[0]
@@ -135,9 +135,9 @@ def test_succession_favours_the_word_that_rose_as_the_query_fell():
     counts = np.array([[500, 200, 5], [50, 200, 200]])
     paths = Trajectories(2, vectors, [], [], [], vectors[:0])
     model = TemporalVectors(["late", "rival", "heir"], Timeline.from_keys([1, 2]), counts, np.full(2, 10**5), paths)
-    assert model.temporal_analogy("late", 1, 2).index[0] == "rival"
-    assert model.temporal_analogy("late", 1, 2, succession=True).index[0] == "heir"
-    assert model.temporal_analogy("rival", 1, 2, succession=True).index[0] == "rival"
+    assert model.temporal_analogy("late", 1, 2, succession=False).index[0] == "rival"
+    assert model.temporal_analogy("late", 1, 2).index[0] == "heir"
+    assert model.temporal_analogy("rival", 1, 2).index[0] == "rival"
 
 
 def test_changes_are_ranked_and_dated_and_an_arrival_is_none(story):

@@ -17,7 +17,7 @@ def score_analogies(
     *,
     min_count: int = ATTESTED_USES,
     by_role: bool = False,
-    succession: bool | None = None,
+    succession: bool = True,
 ) -> pd.DataFrame:
     """Score `temporal_analogy` on questions with known answers.
 
@@ -34,7 +34,7 @@ def score_analogies(
         A question is skipped unless its times fall in two periods of the model that use its words this often.
     by_role : bool
         Give each role its own rows instead of averaging over the roles.
-    succession : bool, optional
+    succession : bool
         As in `temporal_analogy`.
 
     Returns
@@ -65,9 +65,7 @@ def score_analogies(
     return roles if by_role else roles.groupby("answers", observed=False).agg(summary)
 
 
-def _answer_ranks(
-    model: TemporalVectors, analogies: pd.DataFrame, min_count: int, succession: bool | None
-) -> np.ndarray:
+def _answer_ranks(model: TemporalVectors, analogies: pd.DataFrame, min_count: int, succession: bool) -> np.ndarray:
     """Return the rank of each answer, from 1; NaN for a question that cannot be asked."""
     words, answers = (_rows(model, analogies[column]) for column in ("word", "answer"))
     sources, targets = (_periods(model, analogies[column]) for column in ("source", "target"))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, measured, search
+from timevec.vectors import cosine, search
 from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, require_attested
@@ -28,7 +28,7 @@ def temporal_analogy(
     topn: int = 10,
     *,
     min_count: int = ATTESTED_USES,
-    succession: bool | None = None,
+    succession: bool = True,
 ) -> pd.DataFrame:
     """Return the words that are at the time ``target`` what ``word`` was at the time ``source``.
 
@@ -39,9 +39,8 @@ def temporal_analogy(
 
     Parameters
     ----------
-    succession : bool, optional
-        Whether, in so far as ``word`` has fallen out of use, to favour the candidates that have come into use. By
-        default it is on for the default solver's models only.
+    succession : bool
+        Whether, in so far as ``word`` has fallen out of use, to favour the candidates that have come into use.
 
     Returns
     -------
@@ -51,7 +50,8 @@ def temporal_analogy(
     topn = checks.whole_number("topn", topn, 1)
     row, period = model.row(word), model.timeline.index(source)
     require_attested(model, row, period, min_count)
-    succession, later = _succession(model, succession), model.timeline.index(target)
+    checks.one_of("succession", succession, [True, False])
+    later = model.timeline.index(target)
     direction = _direction(model, row, period)
     ((rows, scores),) = search.cosines(model, [later], direction[None], min_count)
     _take_heydays(model, later, direction, rows, scores)
@@ -67,7 +67,7 @@ def analogy_scores(
     target: Any,
     *,
     min_count: int = ATTESTED_USES,
-    succession: bool | None = None,
+    succession: bool = True,
 ) -> np.ndarray:
     """Return what `temporal_analogy` ranks by, for many queries into one ``target`` period at once.
 
@@ -87,7 +87,8 @@ def analogy_scores(
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
     queries = [(model.row(word), model.timeline.index(source)) for word, source in zip(words, sources, strict=True)]
-    succession, later = _succession(model, succession), model.timeline.index(target)
+    checks.one_of("succession", succession, [True, False])
+    later = model.timeline.index(target)
     rows, matrix = search.unit_vectors(model, later, min_count)
     directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
     cosines = directions @ matrix.T
@@ -97,11 +98,6 @@ def analogy_scores(
     scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
     scores[:, rows] = cosines
     return scores
-
-
-def _succession(model: Parts, succession: bool | None) -> bool:
-    checks.one_of("succession", succession, [None, True, False])
-    return measured.is_measured(model) if succession is None else succession
 
 
 def _direction(model: Parts, row: int, period: int) -> np.ndarray:
