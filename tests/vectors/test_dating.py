@@ -151,7 +151,7 @@ def test_witnesses_are_counted_as_plain_sets_count_them(corpus):
     assert counted.tolist() == [*np.bincount([word for word, _ in pairs]), 0]
 
 
-def test_the_weights_are_those_of_a_general_optimiser():
+def test_the_weights_are_those_found_without_a_gradient():
     rng = np.random.default_rng(7)
     sums = rng.normal(size=(200, 6, 3)).astype(np.float32)
     answers = (sums @ [2, -1, 0] + rng.gumbel(size=(200, 6))).argmax(axis=1)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
@@ -166,25 +167,13 @@ def _hold_out(
 
 
 def _fit(trials: _Trials, start: np.ndarray, penalty: np.ndarray) -> np.ndarray:
-    """The weights under which the right answers are likeliest, by Newton's method with halved steps."""
-    sums = trials.sums - trials.sums[np.arange(len(trials.answers)), trials.answers][:, None]
-    penalty = penalty + _PULL_TO_DEFAULT * np.eye(len(start))
+    """The weights under which the right answers are likeliest, less a quadratic ``penalty`` for leaving ``start``."""
+    each, penalty = np.arange(len(trials.answers)), penalty + _PULL_TO_DEFAULT * np.eye(len(start))
+    sums = (trials.sums - trials.sums[each, trials.answers][:, None]).reshape(-1, len(start)).astype(np.float64)
 
-    def judge(weights: np.ndarray) -> tuple[float, Floats]:
-        logs = log_softmax(sums @ weights.astype(np.float32) + trials.offsets, axis=1)
-        loss = (weights - start) @ penalty @ (weights - start) / 2 - logs[np.arange(len(logs)), trials.answers].sum()
-        return loss, np.exp(np.maximum(logs, -40))
+    def loss_and_slope(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax((sums @ weights).reshape(len(each), -1) + trials.offsets, axis=1)
+        pull = penalty @ (weights - start)
+        return (weights - start) @ pull / 2 - logs[each, trials.answers].sum(), pull + np.exp(logs).ravel() @ sums
 
-    weights = np.zeros(len(start))
-    loss, chances = judge(weights)
-    for _ in range(30):
-        means = np.einsum("et,etw->ew", chances, sums)
-        spread = ((sums - means[:, None]) * np.sqrt(chances)[..., None]).reshape(-1, len(start)).astype(np.float64)
-        slope = means.sum(axis=0) + penalty @ (weights - start)
-        step = np.linalg.solve(spread.T @ spread + penalty, slope)
-        while step @ slope > 0.01 and (tried := judge(weights - step))[0] > loss:
-            step /= 2
-        if step @ slope <= 0.01:
-            break
-        weights, (loss, chances) = weights - step, tried
-    return weights
+    return minimize(loss_and_slope, np.zeros(len(start)), jac=True, method="BFGS", options={"gtol": 0.01}).x
