@@ -58,13 +58,28 @@ def test_a_workers_death_repeats_only_its_current_task(client, tmp_path, executo
 def test_workers_that_each_live_for_a_few_tasks_finish_the_job(start_cluster, tmp_path):
     def work(number):
         with (tmp_path / "log").open("a") as file:
-            print(number, file=file)
-        assert len((tmp_path / "log").read_text().split()) < 60, "finished tasks are run again and again"
+            print(os.getpid(), file=file)
         time.sleep(0.15)
-        return os.getpid()
+        return number
 
     with start_cluster(1, lifetime="3s", lifetime_restart=True) as client, runner_of(1, client) as runner:
-        assert len(set(runner.map(work, range(25)))) > 1
+        assert list(runner.map(work, range(25))) == list(range(25))
+    runs = (tmp_path / "log").read_text().split()
+    assert len(set(runs)) > 1
+    # As a worker retires, it may finish one task that nobody collects and begin another.
+    assert len(runs) <= 25 + 2 * len(set(runs))
+
+
+def test_an_error_takes_the_other_tasks_off_the_cluster(client, tmp_path):
+    def fail_or_wait(number):
+        while number and not (tmp_path / "end").exists():
+            time.sleep(0.02)
+        return 1 / number
+
+    with runner_of(1, client) as runner, pytest.raises(ZeroDivisionError):
+        list(runner.map(fail_or_wait, range(20)))
+    wait_until(lambda: n_tasks_held(client) <= 1)  # the error's traceback may hold its own
+    (tmp_path / "end").touch()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells mapped pages from a process's own")

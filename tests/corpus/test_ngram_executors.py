@@ -119,3 +119,13 @@ def test_a_worker_that_cannot_see_the_work_folder_says_so(shards, tmp_path):
 
     with Elsewhere() as executor, pytest.raises(FileNotFoundError, match=r"work_folder=.*all workers share"):
         Corpus.from_ngrams(shards, executor=executor, work_folder=tmp_path / "work")
+
+
+@pytest.mark.skipif(not hasattr(os, "getuid") or os.getuid() != 0, reason="only root can give a folder away")
+def test_another_users_folder_of_shards_is_not_resumed(shards, tmp_path):
+    shards[0].write_bytes(shards[0].read_bytes()[:20])
+    with Counting(1) as executor, pytest.raises(ValueError, match="shard-0"):
+        Corpus.from_ngrams(shards, executor=executor, work_folder=tmp_path / "work")
+    os.chown(*(tmp_path / "work").iterdir(), 1234, -1)
+    with pytest.raises(PermissionError, match="belongs to another user"):
+        Corpus.from_ngrams(shards, work_folder=tmp_path / "work")

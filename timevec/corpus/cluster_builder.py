@@ -213,11 +213,6 @@ def _place(
     own = assemble(draft, (words, np.array([id_of[word] for word in draft.words], np.int32)))
     originals = draft.originals
     with arrays.writing() as write:
-
-        def write_shifted(name: str, row: int, values: np.ndarray, shift: int) -> None:
-            for chunk in spool.chunks(len(values) if name in arrays else 0):
-                write(name, row + chunk.start, values[chunk] + shift if shift else values[chunk])
-
         weights = own.sentence_counts
         weights = np.broadcast_to(1, len(own.sentence_starts) - 1) if weights is None else weights
         for period in np.flatnonzero(np.diff(own.period_starts)).tolist():
@@ -225,18 +220,16 @@ def _place(
             documents = slice(*own.period_starts[period : period + 2])
             sentences = slice(*own.document_starts[[documents.start, documents.stop]])
             tokens = slice(*own.sentence_starts[[sentences.start, sentences.stop]])
-            write("tokens", token, own.tokens[tokens])
-            write_shifted("sentence_starts", sentence + 1, own.sentence_starts[1:][sentences], token - tokens.start)
-            write_shifted(
-                "document_starts", document + 1, own.document_starts[1:][documents], sentence - sentences.start
-            )
-            write_shifted("document_sources", document, own.document_sources[documents], part.first_source)
-            write_shifted("sentence_counts", sentence, weights[sentences], 0)
+            write("tokens", token, own.tokens[tokens], 0)
+            write("sentence_starts", sentence + 1, own.sentence_starts[1:][sentences], token - tokens.start)
+            write("document_starts", document + 1, own.document_starts[1:][documents], sentence - sentences.start)
+            write("document_sources", document, own.document_sources[documents], part.first_source)
+            write("sentence_counts", sentence, weights[sentences], 0)
             if own.sentence_spans is not None:
-                write_shifted("sentence_spans", sentence, own.sentence_spans[sentences], part.first_byte)
+                write("sentence_spans", sentence, own.sentence_spans[sentences], part.first_byte)
         if own.sentence_spans is not None:
-            write("texts", part.first_byte, originals.texts.data)
-            write_shifted("text_starts", part.first_source + 1, originals.texts.starts[1:], part.first_byte)
+            write("texts", part.first_byte, originals.texts.data, 0)
+            write("text_starts", part.first_source + 1, originals.texts.starts[1:], part.first_byte)
     no_texts = Strings(np.zeros(0, np.uint8), np.zeros(1, np.int64))
     return own.counts, replace(originals, ids=_counting_on(originals, part.first_position), texts=no_texts)
 
@@ -248,10 +241,6 @@ def _counting_on(originals: Originals, first: int) -> Labels:
     ids = LabelSpool()
     for chunk in spool.chunks(len(originals.ids_given)):
         own = originals.ids.decoded(originals.ids.positions[chunk].astype(np.int64))
-        ids.extend(
-            [
-                id if is_given else id + first
-                for id, is_given in zip(own, originals.ids_given[chunk].tolist(), strict=True)
-            ]
-        )
+        given = originals.ids_given[chunk].tolist()
+        ids.extend([id if is_given else id + first for id, is_given in zip(own, given, strict=True)])
     return ids.finish()

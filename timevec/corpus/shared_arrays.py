@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from timevec.corpus import spool
 from timevec.support.parcels import ALIGNMENT
 
 
@@ -23,21 +24,21 @@ class SharedArrays:
         self._path.touch(0o600, exist_ok=False)  # it will leave the private folder
         os.truncate(self._path, size)
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._layout
-
     @contextmanager
-    def writing(self) -> Iterator[Callable[[str, int, np.ndarray], None]]:
-        """Yield a function that writes values into an array from some row on.
+    def writing(self) -> Iterator[Callable[[str, int, np.ndarray, int], None]]:
+        """Yield a function that writes values, plus a shift, into an array from some row on, if there is such an array.
 
         Nothing is mapped for this: machines that change one mapped page would undo each other's work.
         """
         with self._path.open("r+b") as file:
 
-            def write(name: str, row: int, values: np.ndarray) -> None:
+            def write(name: str, row: int, values: np.ndarray, shift: int) -> None:
+                if name not in self._layout:
+                    return
                 shape, dtype = self._layout[name]
                 file.seek(self._offsets[name] + int(row) * math.prod(shape[1:]) * np.dtype(dtype).itemsize)
-                file.write(np.ascontiguousarray(values, dtype).reshape(-1).data)
+                for chunk in spool.chunks(len(values)):
+                    file.write(np.ascontiguousarray(values[chunk] + shift, dtype).reshape(-1).data)
 
             yield write
 
