@@ -76,7 +76,7 @@ def train_static(
     start = untrained(len(words), settings) if start is None else start
     embedding = Embedding(*(np.array(matrix, np.float32, order="C") for matrix in start))
     corpus_rows = corpus.rows_in(words)
-    counts = np.zeros(len(words), np.int64)
+    counts = np.zeros(len(words), np.int64)  # sparse_counts_of would read every period for each one that is trained
     counts[corpus_rows[corpus_rows >= 0]] = corpus.counts[list(periods)].sum(axis=0)[corpus_rows >= 0]
     if not counts.any():
         return embedding

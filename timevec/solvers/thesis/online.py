@@ -13,14 +13,14 @@ from timevec.solvers.options import Penalty, Smoothing, penalty_by_period, smoot
 from timevec.solvers.thesis.change_vectors import ChangeVectors, bytes_needed
 from timevec.support import checks
 from timevec.training import Embedding, Monitor, Settings
-from timevec.training.blocks import Sampler
-from timevec.training.gradients import GradientSums
+from timevec.training.blocks import Sampler, padded_matrix, run_kernel
 from timevec.training.rounds import SMALLEST_BLOCK, Round, Stage, in_rounds, lanes_and_block_size, plan_passes
 from timevec.training.stores import FrozenContexts
 from timevec.training.text import Passage, Text
 
 _FEWEST_VISITS = 2  # to the average period, in one epoch
 _BLOCKS_TO_CHOOSE_PENALTY = 8
+_NOISE_SHARE_TO_MEASURE = 1.5  # lower than in training, where later steps make up for a noisy one
 _SHARE_HELD_STILL = 0.3  # of running text, by the automatic penalty
 
 
@@ -108,16 +108,16 @@ class OnlineSolver:
         """
         contexts = FrozenContexts(base.contexts, self._sampler, csr_array(self._counts))
         passages = [passage for round_ in self._random_plan() for passage in round_.passages]
-        random = np.random.default_rng(self._settings.seed)
+        random, size = np.random.default_rng(self._settings.seed), self._settings.vector_size
         lengths, uses = [np.zeros(1)], [np.ones(1)]
         for passage in passages[:_BLOCKS_TO_CHOOSE_PENALTY]:
             block = self._sampler.block(passage.text.sentences(passage.start, passage.stop, random), random)
-            gradients = GradientSums(
-                base.words, block.rows, contexts.for_rows(block.rows, passage.period), self._settings
-            )
-            entries = np.arange(len(block.rows))
-            gradients.add(block, entries, random)
-            lengths.append(np.linalg.norm(gradients.means(entries), axis=1) / (1 + self._settings.negative))
+            words, sums = (padded_matrix(len(block.rows), size) for _ in range(2))
+            words[:, :size] = base.words[block.rows]
+            frozen, rates = contexts.for_rows(block.rows, passage.period), np.ones(len(words), np.float32)
+            run_kernel(block, words, sums, rates, frozen, self._settings, random, _NOISE_SHARE_TO_MEASURE)
+            gradients = np.divide(sums[:, :size], block.counts[:, None], dtype=np.float32)
+            lengths.append(np.linalg.norm(gradients, axis=1) / (1 + self._settings.negative))
             uses.append(block.counts.astype(np.float64))
         weights = np.concatenate(uses)
         return float(np.quantile(np.concatenate(lengths), _SHARE_HELD_STILL, weights=weights, method="inverted_cdf"))
