@@ -1,7 +1,5 @@
 """The vector code of simd.h, and the variant of it that is in use, for every extension."""
 
-from libc.stdint cimport int8_t
-
 
 cdef extern from "simd.h" nogil:
     enum: TILE
@@ -42,9 +40,6 @@ cdef extern from "simd.h" nogil:
         ) noexcept nogil
         void (*step_and_shrink)(
             float *delta, const float *step, float share, float threshold, float *moved, int size
-        ) noexcept nogil
-        void (*byte_dots)(
-            const int8_t **rows, const int8_t **upcoming, const float *vector, int width, float *out
         ) noexcept nogil
 
     const Variant **VARIANTS

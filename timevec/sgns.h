@@ -238,26 +238,6 @@ TARGET static void NAME(dots)(const float **rows, int n_rows, const float *vecto
     }
 }
 
-/* Like dots, for LINE_FLOATS rows of signed bytes. As many `upcoming` ones are fetched into the cache meanwhile. */
-TARGET static void NAME(byte_dots)(
-    const int8_t **rows, const int8_t **upcoming, const float *vector, int width, float *out
-) {
-    for (int first = 0; first < LINE_FLOATS; first += LANES) {
-        vec products[LANES];
-        UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
-        for (ptrdiff_t at = 0; at < width; at += LANES) {
-            vec part = LOAD(vector + at);
-            if (at % (4 * LINE_FLOATS) == 0) {
-                UNROLLED for (int lane = 0; lane < LANES; lane++) PREFETCH(upcoming[first + lane] + at);
-            }
-            UNROLLED for (int lane = 0; lane < LANES; lane++) {
-                products[lane] = FMA(LOAD_BYTES(rows[first + lane] + at), part, products[lane]);
-            }
-        }
-        STORE(out + first, NAME(totals)(products));
-    }
-}
-
 /* In place. `values` needs room for a whole number of cache lines. */
 TARGET static void NAME(sigmoids)(float *values, int size) {
     for (int at = 0; at < size; at += LANES) {
@@ -342,7 +322,7 @@ TARGET static void NAME(step_and_shrink)(
 #define QUOTE(text) QUOTED(text)
 static const Variant NAME(variant) = {
     QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(dot), NAME(dots), NAME(sigmoids),
-    NAME(weighted_sum), NAME(displacement), NAME(step_and_shrink), NAME(byte_dots),
+    NAME(weighted_sum), NAME(displacement), NAME(step_and_shrink),
 };
 
 #undef NAME
@@ -352,7 +332,6 @@ static const Variant NAME(variant) = {
 #undef vec
 #undef OP
 #undef LOAD
-#undef LOAD_BYTES
 #undef STORE
 #undef SPLAT
 #undef FMA

@@ -37,7 +37,6 @@ typedef struct {
         float *step, const float *before, const float *after, const float *direction, float along, int size
     );
     void (*step_and_shrink)(float *delta, const float *step, float share, float threshold, float *moved, int size);
-    void (*byte_dots)(const int8_t **rows, const int8_t **upcoming, const float *vector, int width, float *out);
 } Variant;
 
 INLINE void prefetch_floats(const float *start, ptrdiff_t size) {

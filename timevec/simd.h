@@ -8,8 +8,6 @@
 
 #include <math.h>
 #include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define TIMEVEC_X86
@@ -44,7 +42,6 @@
  *   OP(name)        the lane-wise operation add, sub, mul, div, min or max
  *   FMA(a, b, c)    a * b + c
  *   AS_EXPONENT(x)  the float whose exponent field is the lowest nine bits of x
- *   LOAD_BYTES(p)   LANES signed bytes, as floats
  *   totals(v)       a vector whose lane i is the sum of the lanes of v[i]
  */
 
@@ -60,13 +57,6 @@
 #define SPLAT _mm_set1_ps
 #define FMA(a, b, c) _mm_add_ps(_mm_mul_ps(a, b), c)
 #define AS_EXPONENT(x) _mm_castsi128_ps(_mm_slli_epi32(_mm_castps_si128(x), 23))
-#define LOAD_BYTES load_four_bytes
-INLINE vec load_four_bytes(const int8_t *bytes) {
-    int32_t four;
-    memcpy(&four, bytes, 4);
-    __m128i doubled = _mm_unpacklo_epi8(_mm_cvtsi32_si128(four), _mm_cvtsi32_si128(four));
-    return _mm_cvtepi32_ps(_mm_srai_epi32(_mm_unpacklo_epi16(doubled, doubled), 24));
-}
 INLINE vec totals_baseline(const vec *v) {
     vec low = _mm_add_ps(_mm_unpacklo_ps(v[0], v[1]), _mm_unpackhi_ps(v[0], v[1]));
     vec high = _mm_add_ps(_mm_unpacklo_ps(v[2], v[3]), _mm_unpackhi_ps(v[2], v[3]));
@@ -82,12 +72,6 @@ INLINE vec totals_baseline(const vec *v) {
 #define SPLAT vdupq_n_f32
 #define FMA(a, b, c) vfmaq_f32(c, a, b)
 #define AS_EXPONENT(x) vreinterpretq_f32_s32(vshlq_n_s32(vreinterpretq_s32_f32(x), 23))
-#define LOAD_BYTES load_four_bytes
-INLINE vec load_four_bytes(const int8_t *bytes) {
-    int32_t four;
-    memcpy(&four, bytes, 4);
-    return vcvtq_f32_s32(vmovl_s16(vget_low_s16(vmovl_s8(vreinterpret_s8_s32(vdup_n_s32(four))))));
-}
 INLINE vec totals_baseline(const vec *v) { return vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3])); }
 #endif
 #include "sgns.h"
@@ -105,7 +89,6 @@ INLINE vec totals_baseline(const vec *v) { return vpaddq_f32(vpaddq_f32(v[0], v[
 #define SPLAT _mm256_set1_ps
 #define FMA _mm256_fmadd_ps
 #define AS_EXPONENT(x) _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(x), 23))
-#define LOAD_BYTES(p) _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(p))))
 /* Within each 128-bit part, lane i becomes that part's sum of v[i]. */
 #define PART_TOTALS(v, result)                                                                 \
     {                                                                                          \
@@ -132,7 +115,6 @@ TARGET INLINE vec totals_avx2(const vec *v) {
 #define SPLAT _mm512_set1_ps
 #define FMA _mm512_fmadd_ps
 #define AS_EXPONENT(x) _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(x), 23))
-#define LOAD_BYTES(p) _mm512_cvtepi32_ps(_mm512_cvtepi8_epi32(_mm_loadu_si128((const __m128i *)(p))))
 TARGET INLINE vec add_neighbouring_parts(vec a, vec b) {
     return _mm512_add_ps(_mm512_shuffle_f32x4(a, b, 0x88), _mm512_shuffle_f32x4(a, b, 0xDD));
 }
