@@ -136,10 +136,8 @@ def _cosines_over_time(model: Parts, row: int, min_count: int, min_total: int) -
     # The query is itself a sum of a few vectors, so words are projected on those, and not on each period's.
     own = np.flatnonzero(paths.word == row)
     axes = np.vstack([paths.base[row], paths.vectors[own]])
-    weights = np.vstack(
-        [np.ones(paths.n_periods, np.float32), paths.progress(own[:, None], np.arange(paths.n_periods))]
-    )
-    weights /= _lengths_and_means(model)[0][:, row]
+    progress_of_own = paths.progress(own[:, None], np.arange(paths.n_periods))
+    weights = np.insert(progress_of_own, 0, 1, axis=0) / _lengths_and_means(model)[0][:, row]
     table, moved = (
         np.dot(_products(vectors, axes).T, weights)
         for vectors in (paths.base[: len(scales)], paths.vectors[: len(progress)])
