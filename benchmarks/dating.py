@@ -1,9 +1,10 @@
 """Date excerpts by speakers whom the model never saw, beside naive Bayes and tf-idf logistic regression.
 
-python benchmarks/dating.py DATA [--cache FOLDER] [--corpora presidents novels un] [--no-rivals]
+python benchmarks/dating.py DATA [--cache FOLDER] [--corpora presidents novels un headlines] [--no-rivals]
 
-The error is that of the likeliest period, and then that of the median one. Each rival is given its best setting for
-each figure, as judged on the very excerpts that it is scored on. ``date`` has no settings.
+Headlines are dated three at a time, and a day stands for a speaker. The error is that of the likeliest
+period, and then that of the median one. Each rival is given its best setting for each figure, as judged on the very
+excerpts that it is scored on. ``date`` has no settings.
 """
 
 import argparse
@@ -23,7 +24,8 @@ from sklearn.naive_bayes import MultinomialNB
 import timevec as tv
 
 N_FOLDS = 4
-EXCERPTS_PER_SPEAKER = {"presidents": 30, "novels": 25, "un": 7}
+EXCERPTS_PER_SPEAKER = {"presidents": 30, "novels": 25, "un": 7, "headlines": 2}
+HEADLINES = 3  # in an excerpt
 
 
 class Trial(NamedTuple):
@@ -35,7 +37,7 @@ class Trial(NamedTuple):
 
 
 def read(name: str, data: Path) -> tv.Corpus:
-    """About four million tokens of each corpus, with a column ``speaker``."""
+    """Two to four million tokens of each corpus, with a column ``speaker``."""
     if name == "presidents":
         files = sorted((data / "presidential-speeches").glob("*.txt"))
         speeches = ((int(file.name[:4]), *file.read_text("utf-8").split("\n", 1)) for file in files)
@@ -44,6 +46,11 @@ def read(name: str, data: Path) -> tv.Corpus:
         files = sorted((data / "un-general-debate").glob("*/*.txt"))[::8]
         speeches = ((int(file.stem[-4:]), file.name[:3], file.read_text("utf-8")) for file in files)
         return tv.Corpus(((year, text, {"speaker": who}) for year, who, text in speeches), 5, keep_text=False)
+    if name == "headlines":
+        table = pd.concat(map(pd.read_csv, sorted((data / "nyt-headlines").glob("*.csv"))))
+        table = table[table["date"] >= "2017"].dropna(subset="headline").sort_values("date", kind="stable")
+        rows = zip(table["date"], table["headline"], strict=True)
+        return tv.Corpus(((int(day[:4]), text, {"speaker": day}) for day, text in rows), 1, keep_text=False)
     novels = tv.Corpus.from_folder(
         data / "eltec-deu", table="ELTeC-deu_metadata.tsv", time="reference-year", keep=["author-name"], unit="chapter"
     )
@@ -54,18 +61,23 @@ def read(name: str, data: Path) -> tv.Corpus:
     )
 
 
-def trials(corpus: tv.Corpus, per_speaker: int, length: int, seed: int = 1) -> Iterator[Trial]:
-    """Hold out each quarter of the speakers in turn."""
+def trials(corpus: tv.Corpus, per_speaker: int, length: int | None, seed: int = 1) -> Iterator[Trial]:
+    """Hold out each quarter of the speakers in turn. With no ``length``, an excerpt is a few whole documents."""
     random, speakers = np.random.default_rng(seed), corpus.codes_of("speaker")
     folds = random.permutation(speakers.max() + 1) % N_FOLDS
     starts, years = corpus.sentence_starts[corpus.document_starts], corpus.documents["time"].to_numpy(int)
     for fold in range(N_FOLDS):
         theirs = [
-            np.flatnonzero((speakers == who) & (np.diff(starts) >= length)) for who in np.flatnonzero(folds == fold)
+            np.flatnonzero((speakers == who) & (np.diff(starts) >= (length or 0)))
+            for who in np.flatnonzero(folds == fold)
         ]
-        documents = np.concatenate([random.choice(own, per_speaker) for own in theirs if len(own)])
-        firsts = random.integers(starts[documents], starts[documents + 1] - length + 1)
-        excerpts = [[corpus.words[token] for token in corpus.tokens[first : first + length]] for first in firsts]
+        if length is None:
+            drawn = np.concatenate([random.choice(own, (per_speaker, HEADLINES)) for own in theirs])
+            documents, spans = drawn[:, 0], [np.r_[*map(slice, starts[own], starts[own + 1])] for own in drawn]
+        else:
+            documents = np.concatenate([random.choice(own, per_speaker) for own in theirs if len(own)])
+            spans = random.integers(starts[documents], starts[documents + 1] - length + 1)[:, None] + np.arange(length)
+        excerpts = [[corpus.words[token] for token in corpus.tokens[span]] for span in spans]
         yield Trial(corpus.select(folds[speakers] != fold), excerpts, years[documents])
 
 
@@ -76,13 +88,18 @@ def by_timevec(trial: Trial) -> Iterator[tuple[str, np.ndarray]]:
         yield f"date, groups={groups}", np.array([model.date(excerpt) for excerpt in trial.excerpts])
 
 
-def by_rivals(trial: Trial, length: int) -> Iterator[tuple[str, np.ndarray]]:
+def by_rivals(trial: Trial, length: int | None) -> Iterator[tuple[str, np.ndarray]]:
+    """They learn from pieces as long as the excerpts."""
     corpus, size = trial.corpus, len(trial.corpus.vocabulary())
     starts, ids = corpus.sentence_starts[corpus.document_starts], {word: at for at, word in enumerate(corpus.words)}
-    cuts = np.concatenate([np.arange(start, end, length) for start, end in pairwise(starts)])
+    if length is None:
+        cuts = np.concatenate([starts[first:end:HEADLINES] for first, end in pairwise(corpus.period_starts)])
+    else:
+        cuts = np.concatenate([np.arange(start, end, length) for start, end in pairwise(starts)])
     periods = starts[corpus.period_starts].searchsorted(cuts, side="right") - 1
     asked = np.array([ids.get(word, size) for excerpt in trial.excerpts for word in excerpt])
-    known, asked = _bags(corpus.tokens, cuts, size), _bags(asked, np.arange(0, len(asked), length), size)
+    firsts = np.cumsum([0, *map(len, trial.excerpts[:-1])])
+    known, asked = _bags(corpus.tokens, cuts, size), _bags(asked, firsts, size)
     for name, change in {"counts": lambda bags: bags, "presence": lambda bags: bags.sign()}.items():
         for alpha in (0.01, 0.03, 0.1, 0.3, 1, 3):
             bayes = MultinomialNB(alpha=alpha).fit(change(known), periods)
@@ -132,8 +149,9 @@ def main() -> None:
         if saved and not saved.exists():
             corpus.save(saved)
         started, scores = time.process_time(), []
-        for trial in trials(corpus, EXCERPTS_PER_SPEAKER[name], arguments.length):
-            answers = [*by_timevec(trial), *([] if arguments.no_rivals else by_rivals(trial, arguments.length))]
+        length = None if name == "headlines" else arguments.length
+        for trial in trials(corpus, EXCERPTS_PER_SPEAKER[name], length):
+            answers = [*by_timevec(trial), *([] if arguments.no_rivals else by_rivals(trial, length))]
             scores += [score(trial, chances).assign(method=method) for method, chances in answers]
         table = pd.concat(scores).groupby("method").mean()
         methods = table.groupby(table.index.str.split(":").str[0])

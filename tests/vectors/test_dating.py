@@ -62,6 +62,22 @@ def test_probabilities_hold_for_new_speakers(groups, length):
     assert np.mean([len(chances.attrs["likely"]) for _, chances in answers]) < (6 if length == 300 else 9)
 
 
+@pytest.mark.parametrize("groups", ["id", None])
+def test_a_few_headlines_are_dated_as_well_as_by_naive_bayes(groups):
+    rng = np.random.default_rng(9)
+    news = {year: rng.dirichlet(np.full(len(WORDS), 4)) for year in YEARS}
+    corpus = tv.Corpus([(y, " ".join(rng.choice(WORDS, 8, p=news[y]))) for y in YEARS for _ in range(600)], 10)
+    model = tv.TimeWord2Vec(corpus, groups=groups, **QUICK)
+    log_rates, years = np.log((model.counts + 1) / model.period_tokens[:, None]), np.array(YEARS * 30)
+    texts = [rng.choice(WORDS, 32, p=news[year]).tolist() for year in years]
+    by_bayes = np.take(YEARS, [log_rates[:, list(map(model.row, text))].sum(axis=1).argmax() for text in texts])
+    answers = [model.date(text) for text in texts]
+    right = np.mean([chances.idxmax() for chances in answers] == years)
+    assert right > np.mean(by_bayes == years) - 0.05
+    if groups:  # four headlines make it surer than one would
+        assert np.mean([chances.max() for chances in answers]) == pytest.approx(right, abs=0.1)
+
+
 def test_a_corpus_with_no_time_in_it_gives_no_confident_date():
     rng = np.random.default_rng(3)
     rows = [(y, text, {"who": f"{y}-{who}"}) for y in YEARS for who in range(6) for text in speeches(1950, rng)]

@@ -21,10 +21,11 @@ Places = NDArray[np.intp]
 _FOLDS = 10
 _FEWEST_RUNS = 25
 _WITNESSES_IN_A_RUN = 20
-_EXCERPTS = {10: 300, 60: 200, 300: 800, 1500: 100}  # how many of each length
+_SHORT, _LONG = {10: 800, 60: 800}, {300: 800, 1500: 100}  # how many excerpts of each length
 _FEWEST_EXCERPTS = 30
 _PULL_TOGETHER = 100.0  # on the weights' differences; from 100 to 1,000 does equally well on speeches and novels
 _PULL_TO_DEFAULT = 1.0  # decides only where the excerpts cannot, as when each is dated without fail
+_LEAST_FACTOR = 0.01  # where nothing is sure the periods are almost equally likely, but they keep their order
 _IMPOSSIBLE = -1e4
 
 
@@ -50,35 +51,50 @@ class _Trials(NamedTuple):
 def calibrate(
     corpus: Corpus, words: list[str], witnesses: Witnesses, cluster: Cluster | None = None
 ) -> Calibration | None:
-    """Fit the weights of the clues, and a factor for each length of text; None if the corpus has too few witnesses."""
+    """Fit the clues' weights and a factor for each length of text; None if the corpus has too few witnesses."""
     if witnesses.by_sentence:
         return None
+
+    def held_out(labels: NDArray[np.int32], wanted: dict[int, int]) -> dict[int, _Trials]:
+        return _try(corpus, words, replace(witnesses, labels=labels), wanted, cluster)
+
     with one_blas_thread():
-        if not (tried := _try(corpus, words, witnesses, cluster)):
-            return None
-        main, default = tried[:3][-1], Calibration.default()
-        start = default.weights.ravel() * default.factor(main.sizes.mean())
-        weights = _fit(main, start, _PULL_TOGETHER * (np.eye(len(start)) - 1 / len(start)))
+        # A few words show their subject more than their speaker. Witnesses that were found from the text may follow its
+        # subjects, and to leave those out would hide what a short text is dated by.
+        apart = witnesses.labels if witnesses.are_given else np.arange(len(witnesses.labels), dtype=np.int32)
+        tried = held_out(_bundles(apart, witnesses.starts), _SHORT) | held_out(witnesses.labels, _LONG)
+        # The longest excerpts are too few for weights of their own.
+        fitted = {length: _fit_weights(trials) for length, trials in list(tried.items())[:3]}
         # The factors decide how sure an answer is, so they get a sterner trial where the speakers are not known.
         if not witnesses.are_given:
-            tried = _try(corpus, words, replace(witnesses, labels=_runs(corpus, witnesses)), cluster) or tried
-        scores = [trials._replace(sums=trials.sums @ weights.astype(np.float32)[:, None]) for trials in tried]
-        factors = np.concatenate([_fit(trials, np.ones(1), np.zeros((1, 1))) for trials in scores])
-    sizes = np.maximum.accumulate([float(trials.sizes.mean()) for trials in tried])
-    return Calibration(weights.reshape(N_CLASSES, N_SCALES), sizes, np.maximum(factors, 0))
+            tried = held_out(_runs(corpus, witnesses), _SHORT | _LONG) or held_out(witnesses.labels, _SHORT | _LONG)
+        if not (tried and fitted):
+            return None
+        weights = np.array([fitted.get(length, fitted[max(fitted)]) for length in tried])
+        factors = np.array(list(map(_fit_factor, tried.values(), weights)))
+    sizes = np.maximum.accumulate([float(trials.sizes.mean()) for trials in tried.values()])
+    return Calibration(weights.reshape(-1, N_CLASSES, N_SCALES), sizes, factors)
 
 
-def _try(corpus: Corpus, words: list[str], witnesses: Witnesses, cluster: Cluster | None) -> list[_Trials]:
-    """Return the trials of each length that has enough of them."""
+def _try(
+    corpus: Corpus, words: list[str], witnesses: Witnesses, wanted: dict[int, int], cluster: Cluster | None
+) -> dict[int, _Trials]:
+    """Return the trials of each ``wanted`` length that has enough of them."""
     slots, rows = Slots.of(corpus.timeline, corpus.period_tokens), corpus.rows_in(words)
     cells = witnesses.labels % _FOLDS * len(slots.positions) + slots.of_period[witnesses.periods]
     cells[witnesses.periods < 0] = -1
-    if (excerpts := _draw(corpus, rows, len(words), witnesses, cells)) is None:
-        return []
+    if (excerpts := _draw(corpus, rows, len(words), witnesses, cells, wanted)) is None:
+        return {}
     trials = _hold_out(corpus, rows, witnesses.starts, cells, slots, excerpts, cluster)
     is_telling = (np.count_nonzero(trials.offsets == 0, axis=1) > 1) & (trials.sizes > 0)
-    by_length = [is_telling & (trials.lengths == length) for length in _EXCERPTS]
-    return [trials.take(chosen) for chosen in by_length if chosen.sum() >= _FEWEST_EXCERPTS]
+    by_length = {length: is_telling & (trials.lengths == length) for length in wanted}
+    return {length: trials.take(chosen) for length, chosen in by_length.items() if chosen.sum() >= _FEWEST_EXCERPTS}
+
+
+def _bundles(labels: NDArray[np.int32], starts: np.ndarray) -> NDArray[np.int32]:
+    """Join witnesses as short as a headline with the next ones, so that several can make an excerpt."""
+    tokens = np.bincount(labels, np.diff(starts))
+    return np.unique((tokens.cumsum() - tokens) // (2 * max(_SHORT)), return_inverse=True)[1].astype(np.int32)[labels]
 
 
 def _runs(corpus: Corpus, witnesses: Witnesses) -> NDArray[np.int32]:
@@ -97,13 +113,15 @@ def _runs(corpus: Corpus, witnesses: Witnesses) -> NDArray[np.int32]:
     return (np.bincount(witnesses.labels, runs) / np.bincount(witnesses.labels)).astype(np.int32)[witnesses.labels]
 
 
-def _draw(corpus: Corpus, rows: np.ndarray, n_words: int, witnesses: Witnesses, cells: Places) -> _Excerpts | None:
+def _draw(
+    corpus: Corpus, rows: np.ndarray, n_words: int, witnesses: Witnesses, cells: Places, wanted: dict[int, int]
+) -> _Excerpts | None:
     """Take evenly spaced excerpts, as many from each witness. One may run through neighbouring pieces of a witness."""
     firsts = np.flatnonzero(np.diff(witnesses.labels, prepend=-1) | np.diff(cells, prepend=-2))
     starts = witnesses.starts[firsts]
     sizes, labels = np.diff(starts, append=witnesses.starts[-1]), witnesses.labels[firsts]
     positions, pieces, lengths = [], [], []
-    for length, most in _EXCERPTS.items():
+    for length, most in wanted.items():
         runs = np.flatnonzero((sizes >= length) & (cells[firsts] >= 0))
         count = min(most, sizes[runs].sum() // length)
         # A length that few texts reach would be judged by an odd few.
@@ -164,6 +182,16 @@ def _hold_out(
         distances = np.abs(slots.positions - slots.positions[answers[own], None]) + 2 * (others == 0)
         answers[own] = distances.argmin(axis=1)
     return _Trials(sums.reshape(n_excerpts, n_slots, -1), offsets, answers, excerpts.lengths, all_bags.sum(axis=1))
+
+
+def _fit_weights(trials: _Trials) -> np.ndarray:
+    start = Calibration.default().weights_for(trials.sizes.mean()).ravel()
+    return _fit(trials, start, _PULL_TOGETHER * (np.eye(len(start)) - 1 / len(start)))
+
+
+def _fit_factor(trials: _Trials, weights: np.ndarray) -> float:
+    scores = trials._replace(sums=trials.sums @ weights.astype(np.float32)[:, None])
+    return max(_fit(scores, np.ones(1), np.zeros((1, 1)))[0], _LEAST_FACTOR)
 
 
 def _fit(trials: _Trials, start: np.ndarray, penalty: np.ndarray) -> np.ndarray:

@@ -78,7 +78,7 @@ class Clues(NamedTuple):
 class Calibration(NamedTuple):
     """How much the clues count. The default is cautious, for a model that has none of its own."""
 
-    weights: NDArray[np.float64]  # (classes, scales)
+    weights: NDArray[np.float64]  # (sizes, classes, scales), or (classes, scales) if all sizes share them
     sizes: NDArray[np.float64]  # of texts, rising; see `damped`
     factors: NDArray[np.float64]  # on the weights, for a text of each size
 
@@ -96,9 +96,10 @@ class Calibration(NamedTuple):
         """This calibration as a model's extra arrays."""
         return {_PREFIX + name: array for name, array in self._asdict().items()}
 
-    def factor(self, size: float) -> float:
-        """The factor for a text of this ``size``. Past the largest that was tried, more words add no certainty."""
-        return float(np.interp(np.log(size), np.log(self.sizes), self.factors) * min(self.sizes[-1] / size, 1))
+    def weights_for(self, size: float) -> np.ndarray:
+        """The weights for a text of this ``size``. Past the largest that was tried, more words add no certainty."""
+        shares = [np.interp(np.log(size), np.log(self.sizes), is_own) for is_own in np.eye(len(self.sizes))]
+        return (self.weights * (shares * self.factors)[:, None, None]).sum(axis=0) * min(self.sizes[-1] / size, 1)
 
 
 def damped(uses: np.ndarray) -> Floats:

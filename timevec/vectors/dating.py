@@ -79,7 +79,7 @@ def _judge(model: Parts, text: Text, tokenizer: Splitting) -> _Verdict:
     slots, calibration = _slots(model), Calibration.saved_in(model.extras) or Calibration.default()
     clues = Clues.of(slots.pool(model.counts[:, rows]).T, slots.pool(model.period_tokens), slots.positions)
     say = damped(uses)
-    weights = clues.classes @ calibration.weights * (say * calibration.factor(say.sum()))[:, None]
+    weights = clues.classes @ calibration.weights_for(say.sum()) * say[:, None]
     votes = np.einsum("ws,wst->wt", weights, clues.log_ratios)
     chances = np.exp(votes.sum(axis=0) - votes.sum(axis=0).max())
     return _Verdict(rows, uses, votes, (1 - _DOUBT) * chances / chances.sum() + _DOUBT / len(chances))
