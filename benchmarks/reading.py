@@ -36,7 +36,7 @@ from xopen import xopen
 from timevec import Corpus
 from timevec.corpus.ngrams.shards import Scan
 from timevec.readers._ngram_parser import N_YEARS
-from timevec.readers.file_texts import open_texts
+from timevec.readers.formats.choosing import read_texts
 from timevec.readers.formats.records import Options
 from timevec.support.saving import replacing
 
@@ -72,7 +72,7 @@ def text(data: Path) -> None:
 
 def extract(paths: list[Path]) -> int:
     """Read the files' text without tokenising it, and return its length."""
-    return sum(len(piece) for path in paths for _, pieces in open_texts(path, Options()).texts for piece in pieces)
+    return sum(len(piece) for path in paths for text in read_texts(path, Options()) for piece in text.pieces)
 
 
 def write_markup(paragraphs: list[str], path: Path, copies: int) -> Path:
@@ -105,7 +105,7 @@ def memory_of_extracting(path: Path) -> float:
 def markup(data: Path) -> None:
     novels = sorted((data / "eltec-deu").rglob("*.xml"))
     time_markup("The novels", novels)
-    texts = [b"".join(pieces).decode() for path in novels[:10] for _, pieces in open_texts(path, Options()).texts]
+    texts = [b"".join(text.pieces).decode() for path in novels[:10] for text in read_texts(path, Options())]
     paragraphs = html.escape("\n\n".join(texts), quote=False).split("\n\n")
     with tempfile.TemporaryDirectory() as folder:
         for name in ("prose.xml", "prose.html", "words.xml", "words.html"):

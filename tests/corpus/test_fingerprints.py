@@ -22,7 +22,7 @@ def split(text): return [word for word in words(text) if word not in STOP and wo
 
 
 def read(tokenizer):
-    return Corpus([(1990, "The mill, the van")], tokenizer=tokenizer)
+    return Corpus([(1990, "The mill2 the van")], tokenizer=tokenizer)
 
 
 def without(*stop):
@@ -39,7 +39,10 @@ def defined(source):
     [
         (lambda text: text.split(), lambda text: text.lower().split()),
         (lambda text: text.split()[1:], lambda text: text.split()[:1]),
-        (lambda text: [w for w in text.split() if w.isalpha()], lambda text: [w for w in text if not w.isalpha()]),
+        (
+            lambda text: [w for w in text.split() if w.isalpha()],
+            lambda text: [w for w in text.split() if not w.isalpha()],
+        ),
         (without("the"), without("mill")),
         (partial(re.findall, r"\w+"), partial(re.findall, r"\S+")),
         (re.compile(r"\w+").findall, re.compile(r"\S+").findall),

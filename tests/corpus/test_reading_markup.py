@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from corpus_checks import fill, said, seeded
 from hypothesis import given, settings
@@ -6,7 +8,7 @@ from lxml import etree
 
 from timevec import Corpus
 from timevec.readers import files
-from timevec.readers.formats import choosing, markup
+from timevec.readers.formats import choosing, markup, xml_files
 from timevec.readers.formats.stray_markup import without_markup
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -43,6 +45,11 @@ def read(tmp_path, content, name="a.xml", **options):
         ("<p>wo<gap extent='1 letter'><desc>•</desc></gap>d a<gap><desc>illegible</desc></gap>b</p>", "wo·d a b"),
         ("<div type='contents'><p>Index</p></div><p>x<figure><figDesc>A cut</figDesc></figure></p>", "x"),
         ("<p>caf&eacute; &mdash; <!-- no -->b<?pi no?>ar <![CDATA[a<b]]></p>", "café bar a b"),
+        ("<p><restore><del>a</del></restore> <del>no <restore>b</restore></del></p>", "a b"),
+        ("<p>m<subst>\n<del>a</del>\n<add>i</add>\n</subst>ll</p>", "mill"),
+        ("<p><app><rdg>x</rdg><rdgGrp><rdg>y</rdg><lem>one</lem></rdgGrp></app></p>", "one"),
+        ("<p>a b<gap unit='char'/>c<gap unit='char'/> <hi>d</hi><gap unit='chars'/>, e</p>", "a e"),
+        ("<p><w><w>up</w><w>on</w></w><w>it</w></p>", "upon it"),
         ("<table><row><cell>a</cell><cell>b</cell></row></table>", "a b"),
         ("<u><seg><s><w>One</w><w>two</w><pc>.</pc></s></seg><vocal><desc>Laughter</desc></vocal></u>", "one two"),
     ],
@@ -147,7 +154,7 @@ def test_expansion_and_depth_are_bounded(tmp_path):
     with pytest.raises(ValueError, match=r"a\.xml: .*(amplification|loop)"):
         read(tmp_path, tei("<p>&e9;</p>", prolog=f"<!DOCTYPE TEI [{entities}]>"))
     with pytest.raises(ValueError, match=r"a\.xml: .*(deep|depth)"):
-        read(tmp_path, tei("<hi>" * 300 + "a" + "</hi>" * 300))
+        read(tmp_path, tei("<hi>" * 3000 + "a" + "</hi>" * 3000))
 
 
 @pytest.mark.parametrize("content", [tei("<p>a</p>")[:-20], tei("<p>a & b</p>"), tei("<p>a</q>"), tei("<p>a</p>") * 2])
@@ -253,14 +260,27 @@ def test_a_long_text_is_handed_over_in_pieces(tmp_path, name, wrap):
     assert len(corpus.sentence_starts) == 100_001
 
 
-@pytest.mark.parametrize("name", ["1850.html", "1850.txt"])
-def test_renewing_the_parser_changes_nothing(tmp_path, monkeypatch, name):
-    block = "<div><p>A <b>mi</b>ll<br>turns<nav><a>no</a></nav><!-- <p>no --><script>'<p>no'</script><li>Yes</div>\n"
-    expected = read(tmp_path, f"<section>{block * 50}</section>", name).document_text(0)
-    monkeypatch.setattr(markup, "_RENEWED_AFTER", 0)
-    monkeypatch.setattr(files, "PIECE", 37)
-    monkeypatch.setattr(choosing, "_HEAD", 6000 if name.endswith("txt") else 37)
-    assert Corpus.from_folder(tmp_path).document_text(0) == expected
+@pytest.mark.parametrize(
+    ("name", "around", "record", "options"),
+    [
+        ("a.xml", "<all><set>{}</set></all>", "<r><id>x{0}</id><a><year>{0}</year><text>A {0}th</text></a></r>", {}),
+        ("a.xml", "<all>{}</all>", "<doc year='{0}'>A <b>{0}</b>th</doc>\n", {}),
+        ("a.xml", "<all>{}</all>", "<row at='{0}' says='A {0}th'/>", {"text": "@says", "time": "//row/@at"}),
+        ("a.xml", "<all>{}</all>", "<issue year='{0}'><a>A {0}th</a></issue>", {"unit": "a"}),
+        ("a.xml", "<all>{}</all>", "<date>{0}</date><post>A {0}th</post>", {}),
+        ("a.txt", "{}", "<DOC><DATE>{0}</DATE><TEXT><P>A {0}th</TEXT></DOC>\n", {}),
+        ("a.xml", "<teiCorpus>{}</teiCorpus>", tei("<p>A {0}th</p>", SOURCE.replace("1850", "{0}")), {"unit": "p"}),
+    ],
+)
+def test_how_much_is_held_at_once_changes_nothing(tmp_path, monkeypatch, name, around, record, options):
+    years = range(1800, 1900)
+    whole = read(tmp_path, around.format("".join(map(record.format, years))), name, **options)
+    assert said(whole) == {year: [f"a {year}th"] for year in years}
+    monkeypatch.setattr(markup, "BATCH", 300)
+    monkeypatch.setattr(xml_files, "_CHUNK", 137)
+    monkeypatch.setattr(files, "PIECE", 137)
+    streamed = Corpus.from_folder(tmp_path, **options)
+    assert said(streamed) == said(whole) and streamed.documents.equals(whole.documents)
 
 
 @pytest.mark.parametrize("ending", ["<p>café au lait", "<p>café", "</b>" * 500 + "<p>café au lait"])
@@ -318,7 +338,7 @@ def test_other_shapes_of_markup(tmp_path, name, content, expected):
 
 
 def test_dates_that_trail_their_texts_with_nothing_around_each_are_refused(tmp_path):
-    with pytest.raises(ValueError, match="several <date>"):
+    with pytest.raises(ValueError, match=r"dates disagree: 1850 \(time='//a/date\[1\]'\), 1950.*unit="):
         read(tmp_path, "<a><post>old</post><date>1850</date><post>new</post><date>1950</date></a>")
 
 
@@ -349,3 +369,53 @@ def test_annotation_that_is_not_read_is_not_taken_for_prose(tmp_path, name, cont
 def test_a_tokenizer_of_the_users_own_is_given_tagged_words(tmp_path):
     text = "The/at miller/nn sold/vbd his/pp$ grain/nn"
     assert said(read(tmp_path, text, "1850.txt", tokenizer=str.split)) == {1850: [text]}
+
+
+def test_speakers_and_stumps_are_no_words():
+    cases = Path(__file__).parent / "cases"
+    assert said(Corpus.from_folder(cases / "tei-speaker-labels")) == {1780: ["the grain is wet", "then dry it"]}
+    assert said(Corpus.from_folder(cases / "tei-gap-at-word-edge")) == {1578: ["they trust in and king"]}
+
+
+def test_a_files_own_entities_outrank_those_of_html(tmp_path):
+    prolog = '<!DOCTYPE TEI [<!ENTITY pi "pious"><!ENTITY mu "m&uuml;">]>'
+    assert said(read(tmp_path, tei("<p>&pi; &mu;de &alpha;</p>", prolog=prolog))) == {1850: ["pious müde α"]}
+
+
+@pytest.mark.parametrize(
+    ("word", "label", "encoding"),
+    [
+        ("café", "windows-1252", "utf-8-sig"),
+        ("café", "utf-8", "utf-16"),
+        ("café", "utf-16", "utf-8"),
+        ("café", "nonsense", "utf-8"),
+        ("镕𠀀", "gb2312", "gb18030"),
+        ("œuf", "iso-8859-9", "cp1254"),
+        ("œuf", "latin1", "cp1252"),
+        ("髙", "shift_jis", "cp932"),
+    ],
+)
+def test_a_pages_encoding_is_that_of_the_standard(tmp_path, word, label, encoding):
+    page = f"<!-- <meta charset=koi8-r> --><meta charset='{label}'><p>{word}"
+    assert read(tmp_path, page.encode(encoding), "1850.html", tokenizer=str.split).words == [word]
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<table hidden><tr><td>no</table><dl style='DISPLAY : none'><dt>no</dl><ul><li hidden>no<li>a</ul>", "a"),
+        ("<h1 hidden>no</h1><p hidden=until-found>a</p><dialog>no</dialog><b hidden>no</b>", "a"),
+        ("a<form>b<fieldset><legend>c</legend>d</fieldset></form>e", "a | b | c | d | e"),
+        ("<p>" + "<font size=2>a " * 3000 + "<p>b", "a " * 3000 + "| b"),
+        ("<p>" + "<b>a " * 300 + "<p>b", "a " * 300 + "| b"),
+        ("<title>no</title><main>a</main></body></html><p>b", "a | b"),
+    ],
+    ids=range(6),
+)
+def test_a_page_is_read_as_a_browser_shows_it(tmp_path, body, expected):
+    assert " | ".join(said(read(tmp_path, body, "1850.html"))[1850]) == expected
+
+
+def test_a_page_that_is_too_deep_is_not_cut_short_in_silence(tmp_path):
+    with pytest.raises(ValueError, match="depth"):
+        read(tmp_path, "<div>a" * 3000, "1850.html")

@@ -69,9 +69,10 @@ def test_a_twitter_archive(name):
 
 def test_nested_json():
     assert Corpus.from_table(CASES / "nested-json/utterances.jsonl", time="meta.year").periods == [1960, 2010]
-    stream = Corpus.from_table(CASES / "nested-json/stream.jsonl", time="created_at")
+    with pytest.warns(UserWarning, match="neither a text nor a time: 1 .*line 2"):
+        stream = Corpus.from_table(CASES / "nested-json/stream.jsonl", time="created_at")
     assert said(stream)[2020] == ["a long note that is cut in the middle of a word"]
-    assert stream.skipped == {"empty rows": 1}
+    assert stream.skipped == {"rows with neither a text nor a time": 1}
 
 
 @pytest.mark.parametrize("read", [Corpus.from_table, Corpus.from_folder])

@@ -20,7 +20,7 @@ SPELLINGS = {
     "-44": [-44, "-44", "44 BC", "44 B.C.E."],
     "1950-1959": ["1950s", "1950-1959"],
     "1985-03": ["1985-03", "03/1985", "March 1985", pd.Period("1985-03"), np.datetime64("1985-03")],
-    "1985-04 to 1985-06": ["1985Q2", "Q2 1985"],
+    "1985-04 to 1985-06": ["1985Q2", "Q2 1985", "1985 Apr-Jun", "avril-juin 1985", "1985 Apr-1985 Jun"],
     "1601-03-25": ["1601-03-25", "25 March 1601", "March 25th, 1601", "25.03.1601", "3/25/1601", dt.date(1601, 3, 25)],
     "1985-03-04": [
         "1985-03-04T23:30:00-05:00",
@@ -30,6 +30,12 @@ SPELLINGS = {
         "Mon Mar 04 10:00:00 +0000 1985",
         "4-Mar-1985",
         "1985年3月4日",
+        "Montag, 4. März 1985, 10:30 Uhr",
+        "lundi 4 mars 1985",
+        "mar, 4 de mar de 1985",
+        "4 марта 1985 г.",
+        "1985. március 4.",
+        "4 मार्च 1985",
         pd.Timestamp("1985-03-04 23:00", tz="America/New_York"),
         np.datetime64("1985-03-04T23:59:59.999999999"),
     ],
@@ -57,7 +63,20 @@ def test_time_format(time, time_format, expected):
 
 
 @pytest.mark.parametrize(
-    "time", ["3/4/85", "March 4", "4-Mar-85", "1985-02-30", "soon", 478785600, True, [1985], 1e999]
+    "time",
+    [
+        "3/4/85",
+        "March 4",
+        "4-Mar-85",
+        "1985-02-30",
+        "9 listopada 2015",
+        "vor März 1850",
+        "soon",
+        478785600,
+        True,
+        [1985],
+        1e999,
+    ],
 )
 def test_a_time_that_would_need_a_guess_is_refused(time):
     with pytest.raises(ValueError, match=r"item 1: cannot read.*time_format="):

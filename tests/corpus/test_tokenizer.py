@@ -88,7 +88,7 @@ def test_options():
 def test_a_script_without_spaces_asks_for_a_tokenizer(text):
     with pytest.raises(ValueError, match=r"item 0: .*without spaces.*tokenizer="):
         Corpus([(1990, text)])
-    assert Corpus([(1990, text)], tokenizer=list).counts.sum() == len(text)
+    assert Corpus([(1990, text)], tokenizer=list).counts.sum() == len(text.replace("。", ""))
     with pytest.warns(UserWarning, match=r"1 of the documents \(first: item 1\).*tokenizer="):
         Corpus([(1990, "plain words " * 200), (1990, text)])
 

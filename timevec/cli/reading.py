@@ -18,18 +18,18 @@ if TYPE_CHECKING:
 READING: Options = {
     "text": {
         "metavar": "COLUMN",
-        "help": "a table's column of texts, or an XML element (default: the one named like 'text')",
+        "help": "a table's column of texts, or an XML element or XPath (default: the one named like 'text')",
     },
     "time": {
         "metavar": "COLUMN",
-        "help": "its column of years or dates, or a field of the files (default: the one named like 'year' or 'date')",
+        "help": "its column of years or dates, or the files' field or XPath (default: one named like 'year' or 'date')",
     },
     "id": {"metavar": "COLUMN", "help": "its column of document names (of file names, in --table)"},
     "count": {"metavar": "COLUMN", "help": "its column of how many times each text was used"},
     "keep": {"nargs": "+", "metavar": "COLUMN", "help": "its other columns to keep, such as the author"},
     "table": {"type": Input, "metavar": "FILE", "help": "a table of metadata, with a row for each file of a folder"},
     "layer": {"choices": ("form", "lemma"), "help": "what to read from annotated files (default: form)"},
-    "unit": {"metavar": "NAME", "help": "the element or type of division that is a document, such as chapter"},
+    "unit": {"metavar": "NAME", "help": "the element, type of division or XPath that is a document, such as chapter"},
     "tokenizer": {"metavar": "MODULE:FUNCTION", "help": "a function that splits text into words, such as jieba:lcut"},
     "time_format": {"metavar": "FORMAT", "help": "how dates are written, such as %%d/%%m/%%Y, or unix"},
     "encoding": {"help": "the files' encoding (default: utf-8)"},

@@ -14,6 +14,7 @@ from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
 from timevec.corpus.tokenize.phrases import PhraseJoiner
 from timevec.corpus.tokenize.splitting import AnyTokenizer, Splitter
 from timevec.readers.documents import Document, Skipped
+from timevec.readers.files import Undecodable, refuse_mixed_encodings
 from timevec.readers.listing import NOT_TEXT
 from timevec.readers.parts import Reader
 from timevec.support.tasks import Runner
@@ -23,7 +24,6 @@ from timevec.time.periods import Period
 
 def build(
     documents: Iterable[Document],
-    skipped: Skipped,
     period: Period,
     time_format: str | None,
     tokenizer: AnyTokenizer,
@@ -32,14 +32,14 @@ def build(
     keep_text: bool,
     *,
     keys: Iterable[Any] | None = None,
-    layer: str = "form",
-    strict: bool = True,
     runner: Runner | None = None,
 ) -> Contents:
     """Encode ``documents``, and warn of whatever was left out. ``keys`` are those of the mapping that they are from.
 
-    Unless it is ``strict``, times that look like placeholders or two-digit years are only warned of.
+    Times that look like placeholders or two-digit years are refused in files and tables, and elsewhere warned of.
     """
+    reader = documents if isinstance(documents, Reader) else None
+    skipped, layer, strict = (reader.skipped, reader.options.layer, True) if reader else (Skipped(), "form", False)
     dating, splitter = Dating(period, time_format, keys, strict), Splitter(tokenizer, sentence_per_line, keep_text)
     rules = Rules(describe_tokenizer(tokenizer), plain_phrases(phrases), sentence_per_line, None, time_format, layer)
     if isinstance(rules.tokenizer, str):
@@ -51,13 +51,17 @@ def build(
         return Builder(Dating(period, time_format, keys, strict), own_splitter, own_skipped, whole=False)
 
     builder: Builder | ClusterBuilder
+    if runner is not None and runner.folder is not None:
+        builder = ClusterBuilder(runner, runner.folder, dating, splitter, new_builder)
+    else:
+        builder = Builder(dating, splitter, skipped)
     with printable_errors():
-        if runner is not None and runner.folder is not None and isinstance(documents, Reader):
-            builder = ClusterBuilder(runner, runner.folder, dating, splitter, new_builder)
-            builder.read(documents)
-        else:
-            builder = Builder(dating, splitter, skipped)
-            builder.read(documents)
+        try:
+            builder.read(documents)  # type: ignore[arg-type]
+        except Undecodable:
+            if reader is not None:
+                refuse_mixed_encodings(reader.sources, reader.options.codec)
+            raise
         doubts = dating.doubts()
         if skipped.examples and not builder.totals.n_sentences:
             counted = [f"skipped {what}: {count:,}" for what, count in skipped.items() if what not in skipped.examples]

@@ -91,7 +91,7 @@ class Corpus:
     ) -> None:
         keys = documents.keys() if isinstance(documents, Mapping) else None
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        self._hold(build(read_pairs(documents), Skipped(), *settings, keys=keys, strict=False))
+        self._hold(build(read_pairs(documents), *settings, keys=keys))
 
     @classmethod
     def from_folder(
@@ -135,10 +135,10 @@ class Corpus:
         table : DataFrame or path, optional
             Metadata. A row names its file, with or without the suffix, or gives the id of a text inside one.
         text : str, optional
-            The element that holds the text, in XML other than TEI; or the column, in a folder of tables.
+            The name or XPath of what holds the text, in XML or HTML; or the column, in a folder of tables.
         time : str, optional
             The table's column of times, by default "year" or the one named like it. With no table, it is a field of
-            the files themselves, such as an attribute.
+            the files themselves, or an XPath such as ``"//date[@type='publication']"``.
         id : str, optional
             The table's column of file names or ids. By default it is the one that names the most.
         keep : list of str, optional
@@ -147,7 +147,7 @@ class Corpus:
         layer : {"form", "lemma"}
             Which to read from annotated files. Examples show the forms either way.
         unit : str, optional
-            The element, or type of division, that is a document, such as "chapter", "sp" or "u".
+            The element, or type of division, that is a document, such as "chapter", "sp" or "u"; or an XPath.
         encoding : str
         skip_undated : bool
             Whether to leave out a file with no date, where otherwise it is an error.
@@ -160,27 +160,16 @@ class Corpus:
         The other parameters are those of `Corpus`.
         """
         has_tokenizer = not isinstance(tokenizer, Tokenizer | None)
-        skipped, options = Skipped(), Options(text_codec(encoding), layer, unit, text, time, has_tokenizer)
-        documents = read_folder(
-            folder,
-            skipped,
-            options,
-            files=files,
-            pattern=pattern,
-            table=table,
-            id=id,
-            count=count,
-            keep=keep,
-            skip_undated=skip_undated,
-        )
+        options = Options(text_codec(encoding), text, time, id, count, keep, skip_undated, layer, unit, has_tokenizer)
+        documents = read_folder(folder, files, pattern, table, options)
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
         with runner_of(1, executor, work_folder) as runner:
-            return cls._holding(build(documents, skipped, *settings, layer=layer, runner=runner))
+            return cls._holding(build(documents, *settings, runner=runner))
 
     @classmethod
     def from_table(
         cls,
-        table: "pd.DataFrame | FilePath | Iterable[FilePath]",
+        table: "pd.DataFrame | FilePath | Iterable[FilePath] | Iterable[Mapping[str, Any]]",
         text: str | None = None,
         time: str | None = None,
         id: str | None = None,
@@ -202,8 +191,8 @@ class Corpus:
 
         Parameters
         ----------
-        table : DataFrame, path, glob, folder, archive or list of paths
-            Files may be CSV, TSV, JSON Lines, JSON, Parquet or Excel, compressed or not.
+        table : DataFrame, Hugging Face dataset, list of dicts, path, glob, folder, archive or list of paths
+            Files may be CSV, TSV, JSON Lines, JSON, Parquet, Arrow or Excel, compressed or not.
         text, time, id, count : str
             The columns, in any letter case. A count says how many times the row's text was used. A nested field has a
             dotted name. By default "text" and "year" are read, or else the one column named like each ("body", "date").
@@ -218,11 +207,10 @@ class Corpus:
 
         The other parameters are those of `Corpus`.
         """
-        skipped, names = Skipped(), {"text": text, "time": time, "id": id, "count": count}
-        documents = Table(table, names, keep, encoding, skip_undated, skipped)
+        documents = Table(table, Options(text_codec(encoding), text, time, id, count, keep, skip_undated), Skipped())
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
         with runner_of(1, executor, work_folder) as runner:
-            return cls._holding(build(documents, skipped, *settings, runner=runner))
+            return cls._holding(build(documents, *settings, runner=runner))
 
     @classmethod
     def from_ngrams(

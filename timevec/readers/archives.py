@@ -3,16 +3,17 @@
 import shutil
 import tarfile
 import tempfile
-import weakref
 import zipfile
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 _TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_MOST_PACKED = 100  # times; prose packs to a third, and markup with a tag on every word to a thirtieth
+_PACKED_FREELY = 1 << 24  # bytes
 
 
 def is_archive(name: str) -> bool:
@@ -22,65 +23,68 @@ def is_archive(name: str) -> bool:
 
 def is_hidden(name: str) -> bool:
     """Tell whether a file or folder is one that systems and editors leave beside the user's own."""
-    return name.startswith((".", "__MACOSX", "~$")) or name.endswith("~")
+    return (name.startswith((".", "__MACOSX", "~$")) and name != "..") or name.endswith("~")
 
 
-class Archives:
-    """Holds one archive open at a time. ``decompress`` opens a compressed file."""
+def check_packing(name: object, packed: int, unpacked: int) -> None:
+    """Refuse a small file that would fill the memory, with one endless word, cell or run of spaces."""
+    if unpacked > _PACKED_FREELY + _MOST_PACKED * packed:
+        raise ValueError(
+            f"{name} unpacks to over {_MOST_PACKED} times its size, which is the limit, and which no real text does;"
+            " if it is meant to, unpack it first"
+        )
 
-    def __init__(self, decompress: Callable[[Path], AbstractContextManager[IO[bytes]]]) -> None:
-        self._decompress, self._held = decompress, ExitStack()
-        self._path: Path | None = None
+
+class Archives(ExitStack):
+    """Holds one archive open at a time. ``open_bytes`` opens a file that may be compressed."""
+
+    def __init__(self, open_bytes: Callable[..., Any]) -> None:
+        super().__init__()
+        self._open_bytes, self._path = open_bytes, None
         self._openers: dict[str, Callable[[], IO[bytes] | None]] = {}
-        weakref.finalize(self, self._held.close)
+
+    def __del__(self) -> None:
+        self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process opens the archives anew."""
-        return Archives, (self._decompress,)
+        return Archives, (self._open_bytes,)
 
-    def members(self, path: Path) -> list["Member"]:
+    def members(self, path: Any) -> list["Member"]:
         """Return the files in an archive that are not hidden, in order of name."""
-        self._turn_to(path)
-        return [Member(path, name, self) for name in sorted(self._openers) if not any(map(is_hidden, name.split("/")))]
+        names = sorted(self.openers(path))
+        return [Member(path, name, self) for name in names if not any(map(is_hidden, name.split("/")))]
 
-    def open(self, member: "Member") -> IO[bytes]:
-        """Open one file of an archive."""
-        self._turn_to(member.archive)
-        try:
-            file = self._openers[member.inner]()
-        except (RuntimeError, KeyError) as error:  # a password, a rare compression, or a link to nothing
-            raise ValueError(f"{member} cannot be taken out of its archive ({error}); unpack it first") from error
-        if file is None:
-            raise ValueError(f"{member} is a link to a folder; unpack the archive first")
-        return file
+    def openers(self, path: Any) -> dict[str, Callable[[], IO[bytes] | None]]:
+        """Return what opens each file of an archive. A second file of one name is put in the folder ``(again)``."""
+        if path != self._path:
+            self.close()
+            self._path, self._openers = None, {}
+            try:
+                for stored, opener in self._entries(path):
+                    name = PurePosixPath(stored.replace("\\", "/")).as_posix().lstrip("/")
+                    while name in self._openers:
+                        name = f"(again)/{name}"
+                    self._openers[name] = opener
+            except (zipfile.BadZipFile, tarfile.TarError) as error:
+                raise ValueError(f"{path} is cut short or damaged ({error}); fetch or make it again") from error
+            self._path = path
+        return self._openers
 
-    def _turn_to(self, path: Path) -> None:
-        if path == self._path:
-            return
-        self._held.close()
-        self._path, hold = None, self._held.enter_context
-        try:
-            if path.suffix.lower() == ".zip":
-                zipped = hold(zipfile.ZipFile(path))
-                files = [entry for entry in zipped.infolist() if not entry.is_dir()]
-                self._openers = {_plain(entry.filename): partial(zipped.open, entry) for entry in files}
-            else:
-                tar = hold(tarfile.TarFile(fileobj=hold(self._seekable(path))))
-                entries = [entry for entry in tar if entry.isfile() or entry.islnk() or entry.issym()]
-                self._openers = {_plain(entry.name): partial(tar.extractfile, entry) for entry in entries}
-        except (zipfile.BadZipFile, tarfile.TarError) as error:
-            raise ValueError(f"{path} is cut short or damaged ({error}); fetch or make it again") from error
-        self._path = path
-
-    def _seekable(self, path: Path) -> IO[bytes]:
-        """A compressed tar can only be read from its start, so it is decompressed once into a file with no name."""
-        if path.suffix.lower() == ".tar":
-            return path.open("rb")
-        copy = self._held.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-        with self._decompress(path) as file:
-            shutil.copyfileobj(file, copy)
-        copy.seek(0)
-        return copy
+    def _entries(self, path: Any) -> list[tuple[str, Any]]:
+        file = self.enter_context(path.open("rb"))
+        if path.suffix.lower() == ".zip":
+            zipped = self.enter_context(zipfile.ZipFile(file))
+            entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
+            check_packing(path, sum(one.compress_size for one in entries), sum(one.file_size for one in entries))
+            return [(entry.filename, partial(zipped.open, entry)) for entry in entries]
+        if path.suffix.lower() != ".tar":  # it can only be read from its start, so it is decompressed once
+            file = self.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            with self._open_bytes(path) as unpacked:
+                shutil.copyfileobj(unpacked, file)
+            file.seek(0)
+        tar = self.enter_context(tarfile.TarFile(fileobj=file))
+        return [(one.name, partial(tar.extractfile, one)) for one in tar if one.isfile() or one.islnk() or one.issym()]
 
 
 @dataclass(frozen=True)
@@ -94,18 +98,17 @@ class Member:
     def __str__(self) -> str:
         return f"{self.archive}/{self.inner}"
 
-    @property
-    def name(self) -> str:
-        return PurePosixPath(self.inner).name
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("name", "suffix", "parts"):
+            raise AttributeError(name)
+        return getattr(PurePosixPath(str(self)), name)
 
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.inner).suffix
-
-    @property
-    def parts(self) -> tuple[str, ...]:
-        return (*self.archive.parts, *self.inner.split("/"))
-
-
-def _plain(name: str) -> str:
-    return PurePosixPath(name.replace("\\", "/")).as_posix().lstrip("/")
+    def open(self, mode: str) -> IO[bytes]:
+        """Open the file, whose ``mode`` can only be ``"rb"``."""
+        try:
+            file = self.archives.openers(self.archive)[self.inner]()
+        except (RuntimeError, KeyError) as error:  # a password, a rare compression, or a link to nothing
+            raise ValueError(f"{self} cannot be taken out of its archive ({error}); unpack it first") from error
+        if file is None:
+            raise ValueError(f"{self} is a link to a folder; unpack the archive first")
+        return file

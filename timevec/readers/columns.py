@@ -1,25 +1,27 @@
 """Finds the wanted columns in a table's header, whatever their case and spacing."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from copy import copy
 from functools import lru_cache
 from typing import Any
 
 # Where a row is, as a label and a number, and its wanted cells; None for a row with nothing in it.
 Rows = Iterator[tuple[str, int, Sequence[Any] | None]]
+Steps = tuple[str, ...]  # from a record down to one of its fields
 
 HEADER_ROWS = 100  # how far down a file the header may be
 
 _STAND_INS = {
-    "text": [r"(\w+ ){0,2}(texts?|body)|contents?|speech|document|article|transcript|sentence|message|tweet"],
+    "text": [r"(\w+ ){0,2}(texts?|body)|contents?|speech|document|article|transcript|sentence|message|tweet|abstract"],
     "year": [
         r"(\w+ ){0,2}(year|date|created at)|datetime|timestamp|created( utc)?|published( at| in| on)?",
         r"time|day",  # beside a date, these are the hour and the day of the month
     ],
 }
 _OF_SOMETHING_ELSE = re.compile(
-    r"\b(birth|born|death|died|user|author|access|download|scrap|crawl|retriev|modif|updat|upload|edit(?!ion)|flair)"
+    r"\b(birth|born|death|died|user|author|access|download|scrap|crawl|retriev|modif|updat|upload|edit(?!ion)|flair"
+    r"|fund|grant|licen|copyright|acknowledg|alt\b|link|quoted|retweeted)"
 )
 _LIKE_A_DATE = re.compile(r".*\d{4}|\d+[-/.]\d+")
 _OWN_COLUMNS = ("id", "time", "period", "tokens")  # of corpus.documents
@@ -60,10 +62,17 @@ class Columns:
         self.guessed: dict[tuple[str, Any], None] = {}
         self.wanted = [*self.names.items(), *(("keep", name) for name in keep)]
 
-    @classmethod
-    def guessing(cls) -> "Columns":
-        """Return the columns of a table for which the user named none."""
-        return cls(Guess("text"), Guess("year"))
+    def with_paths(self, fields: Iterable[Steps]) -> dict[str, Steps]:
+        """Return a table's fields by their dotted names, with the wanted paths into them: ``versions.0.created``."""
+        named = {".".join(steps): steps for steps in fields}
+        for _, name in self.wanted:
+            start = max(
+                (one for one in named if plain_name(name).startswith(f"{plain_name(one)}.")), key=len, default=""
+            )
+            rest = str(name).split(".")[start.count(".") + 1 :]
+            if start and rest[0].lstrip("-").isdigit():
+                named[name] = (*named[start], *rest)
+        return named
 
     def without(self, positions: Container[int]) -> "Columns":
         """Return the rest of the columns. What is found of them is noted here too."""
@@ -131,6 +140,23 @@ class Columns:
                 else "it is empty"
             )
         )
+
+
+def getter(steps: Steps) -> Callable[[Any], Any]:
+    """Return the function that takes a field out of a record, or None if it is not there. A number indexes a list."""
+
+    def get(value: Any) -> Any:
+        for step in steps:
+            if isinstance(value, dict) and step in value:
+                value = value[step]
+            elif isinstance(value, dict):
+                value = next((inner for key, inner in value.items() if plain_name(key) == plain_name(step)), None)
+            else:
+                is_item = step.lstrip("-").isdigit() and hasattr(value, "__len__") and not isinstance(value, str)
+                value = value[int(step)] if is_item and -len(value) <= int(step) < len(value) else None
+        return value
+
+    return get
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,5 @@
 """Gives each document of a folder's files its date, its id and its columns."""
 
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,19 +10,19 @@ from typing import Any, Self
 
 from timevec.readers.columns import kept_name
 from timevec.readers.documents import Document, LongText, Skipped, Untyped, describe_place
-from timevec.readers.file_texts import date_of_path, open_texts, why_undated
 from timevec.readers.files import Source, content_suffix
-from timevec.readers.formats.choosing import MARKUP
-from timevec.readers.formats.fields import date_of, field_named
+from timevec.readers.formats.choosing import MARKUP, Text, read_texts
+from timevec.readers.formats.fields import Disagreement, dates_among, field_named, listed, settled, years_of
 from timevec.readers.formats.records import AboutTheCorpus, IsATable, NotText, Options, Record
 from timevec.readers.listing import NOT_TEXT
-from timevec.readers.metadata import MOST_NAMED, FileIndex, Metadata, NoJoin, Row, TextIndex
+from timevec.readers.metadata import MOST_NAMED, Index, Metadata, NoJoin, Row
 from timevec.readers.parts import Reader, deal
-from timevec.readers.path_dates import codes_spelt_like_months, columns_in, marks_a_date, numbered_series
+from timevec.readers.path_dates import PathDates
 from timevec.support.text import printable
-from timevec.time.times import is_undated, parse_time
+from timevec.time.times import is_undated
 
 _LOOKED_AT = 1000  # documents, before a field that none of them has is taken for a slip
+_OR_SKIP = "leave such files out with skip_undated=True"
 
 
 @dataclass
@@ -37,82 +36,62 @@ class _Tally:
     disagreeing: list[str] = field(default_factory=list)
 
 
+@dataclass
 class DatedFiles(Reader):
-    """Dates and describes the documents of a folder's files, with the fields that are ``kept``.
+    """Dates and describes the documents of some ``files``, by their paths, with the fields that are ``kept``."""
 
-    ``is_chosen`` is whether the user chose these very files.
-    """
+    files: dict[str, Source]
+    options: Options
+    paths: PathDates
+    skipped: Skipped
+    kept: dict[Any, str]
+    is_chosen: bool  # whether the user chose these very files
 
-    def __init__(
-        self,
-        sources: dict[str, Source],
-        options: Options,
-        pattern: re.Pattern[str] | None,
-        skip_undated: bool,
-        skipped: Skipped,
-        is_chosen: bool,
-        kept: dict[Any, str],
-    ) -> None:
-        self._sources, self._options, self._pattern, self._is_chosen = sources, options, pattern, is_chosen
-        self._skip_undated, self.skipped = skip_undated, skipped
-        self._rows: dict[str, Row] = {}
+    def __post_init__(self) -> None:
+        self.sources, self.tally, self._is_part = list(self.files.values()), _Tally(set(self.kept)), False
+        self._is_mostly_plain = not self.is_chosen and 2 * sum(".txt" in name for name in self.files) > len(self.files)
+        self._rows: dict[str, dict[str, Row]] = {}  # by file, and by the id of a text in it or else by ""
         self._time_column: str | None = None
-        self._joins_texts = False  # whether the rows are of the texts inside the files
-        self._serial = set() if pattern else numbered_series(sources)
-        self._coded = set() if pattern else codes_spelt_like_months(sources)
-        self._is_mostly_plain = not is_chosen and 2 * sum(".txt" in name for name in sources) > len(sources)
-        self._kept, self.tally, self._is_part = kept, _Tally(set(kept)), False
-        self._keys_of_texts: dict[str, list[str]] = {}
-        self._path_dates: dict[str, Any] = {}
 
     def join(self, metadata: Metadata, root: Path) -> None:
-        """Find each file's row; or each text's, if the rows are not one to a file."""
-        self._options, self._time_column = replace(self._options, time=None), metadata.time
-        self._kept = {name: new_name for name, new_name in self._kept.items() if name not in metadata.keep}
-        self.tally, names = _Tally(set(self._kept), dict.fromkeys(map(str, metadata.header))), list(self._sources)
+        """Find each file's row; or each text's, if the rows are not one to a file. That reads the files once more."""
+        self.options, self._time_column = replace(self.options, time=None), metadata.time
+        self.kept = {name: new_name for name, new_name in self.kept.items() if name not in metadata.keep}
+        self.tally = _Tally(set(self.kept), dict.fromkeys(map(str, metadata.header)))
+        kind, labels = "file", {name: (name, "") for name in self.files}
         try:
-            self._rows = metadata.join(FileIndex(root, names))
+            rows = metadata.join(Index(kind, {name: name for name in self.files}, root))
         except NoJoin as by_file:
-            ids = dict(self._ids_of_texts())
-            if not any(ids.values()):
+            kind, labels = "text", {}
+            for name, source in self.files.items():
+                with suppress(NotText):
+                    ids = (text.record.fields.get("id", "") for text in read_texts(source, self.options))
+                    labels |= {f"{name}#{own}" if own else name: (name, own) for own in ids}
+            if not (ids_of := {label: own for label, (_, own) in labels.items() if own}):
                 raise
             try:
-                self._rows = metadata.join(TextIndex({label: own for label, own in ids.items() if own}))
+                rows = metadata.join(Index(kind, ids_of))
             except NoJoin as by_id:
                 raise ValueError(f"{by_file}; and {by_id}") from None
-            self._joins_texts, names = True, list(ids)
-        alone = [name for name in names if name not in self._rows]
-        what = f"{'texts' if self._joins_texts else 'files'} with no row in the table"
+        for label, row in rows.items():
+            self._rows.setdefault(labels[label][0], {})[labels[label][1]] = row
+        alone, what = [label for label in labels if label not in rows], f"{kind}s with no row in the table"
         if self._time_column is not None:
-            for name in alone:
-                self.skipped.add(what, (name,), MOST_NAMED)
-                if not self._joins_texts:
-                    del self._sources[name]
+            self.files = {name: source for name, source in self.files.items() if name in self._rows}
+            for label in alone:
+                self.skipped.add(what, (label,), MOST_NAMED)
         elif alone:
             shown = printable("; ".join(alone[:MOST_NAMED])) + "; ..." * (len(alone) > MOST_NAMED)
             warnings.warn(f"{what}, and so no columns: {len(alone):,} ({shown})", stacklevel=2)
 
-    def _ids_of_texts(self) -> Iterator[tuple[str, str]]:
-        """Yield the key and the id of each text. This reads the files once more."""
-        for name, source in self._sources.items():
-            with suppress(NotText):
-                for record, _ in open_texts(source, self._options).texts:
-                    self._keys_of_texts.setdefault(name, []).append(key := _key_of_text(name, record))
-                    yield key, record.fields.get("id", "")
-
-    def _row_of(self, name: str, record: Record) -> Row | None:
-        return self._rows.get(_key_of_text(name, record) if self._joins_texts else name)
-
     def documents(self) -> Iterator[Document]:
         if not self._is_part:
             self._look_for_undated()
-        kept, tally = self._kept, self.tally
-        for name, source in self._sources.items():
-            columns: dict[str, Any] = {
-                kept_name(group): text for group, text in columns_in(name, self._pattern).items()
-            }
+        kept, tally = self.kept, self.tally
+        for name, source in self.files.items():
+            columns = {kept_name(group): Untyped(text) for group, text in self.paths.columns_in(name).items()}
             given = columns.pop(kept_name("id"), None)
-            for position, (record, time, content) in enumerate(self._dated_texts(name, source), 1):
+            for position, (record, row, time, content) in enumerate(self._dated_texts(name), 1):
                 fields = {"file": name} | record.fields if kept else {}
                 values = {key: value for key in kept if (value := field_named(fields, str(key))) is not None}
                 tally.n_documents, tally.has_units = tally.n_documents + 1, tally.has_units or record.is_part
@@ -120,8 +99,7 @@ class DatedFiles(Reader):
                     tally.unseen -= values.keys()
                     tally.offered |= dict.fromkeys(record.fields)
                     if tally.n_documents == _LOOKED_AT and not self._is_part:
-                        _refuse_unseen(tally)
-                row = self._row_of(name, record)
+                        self._refuse_unseen()
                 own = columns | (row.columns if row else {}) | {kept[key]: Untyped(values[key]) for key in values}
                 label = f"{name}#{record.fields.get('id') or position}" if record.is_part else name
                 place = (f"{source}, document", position) if record.is_part else (source,)
@@ -129,14 +107,13 @@ class DatedFiles(Reader):
 
     def parts(self) -> list[Self]:
         self._look_for_undated()
-        parts, names = [], list(self._sources)
-        for where, sources in deal(list(self._sources.values())):
+        parts, names = [], list(self.files)
+        for where, sources in deal(list(self.files.values())):
             parts.append(part := copy(self))
-            part._sources, part.sources = dict(zip(names[where], sources, strict=True)), sources
-            keys = (key for name in part._sources for key in self._keys_of_texts.get(name, [name]))
-            part._rows = {key: self._rows[key] for key in keys if key in self._rows}
-            part._serial, part._path_dates, part._keys_of_texts = self._serial.intersection(part._sources), {}, {}
-            part.skipped, part.tally, part._is_part = Skipped(), _Tally(set(self._kept)), True
+            part.files, part.sources = dict(zip(names[where], sources, strict=True)), sources
+            part._rows = {name: self._rows[name] for name in part.files if name in self._rows}
+            part.paths, part.skipped = self.paths.among(part.files), Skipped()
+            part.tally, part._is_part = _Tally(set(self.kept)), True
         return parts
 
     def absorb(self, tally: _Tally) -> None:
@@ -147,13 +124,13 @@ class DatedFiles(Reader):
         own.has_units |= tally.has_units
         own.disagreeing += tally.disagreeing
         if own.n_documents >= _LOOKED_AT:
-            _refuse_unseen(own)
+            self._refuse_unseen()
 
     def conclude(self) -> None:
         if self.tally.n_documents:
-            _refuse_unseen(self.tally)
-            if self._options.unit is not None and not self.tally.has_units:
-                raise ValueError(f"no file has an element, or a type of division, called unit={self._options.unit!r}")
+            self._refuse_unseen()
+            if self.options.unit is not None and not self.tally.has_units:
+                raise ValueError(f"no file has an element, or a type of division, called unit={self.options.unit!r}")
         if disagreeing := self.tally.disagreeing:
             warnings.warn(
                 f"{len(disagreeing):,} of the files have one date in their header, which was used, and another in"
@@ -161,97 +138,91 @@ class DatedFiles(Reader):
                 stacklevel=6,
             )
 
+    def _refuse_unseen(self) -> None:
+        if unseen := sorted(map(str, self.tally.unseen)):
+            raise ValueError(
+                f"keep={unseen!r} is not among what the files, or their table, say of the texts"
+                f" ({', '.join(['file', *self.tally.offered][:30])}); give a table of metadata with table=, or name a"
+                " group of pattern="
+            )
+
     def _look_for_undated(self) -> None:
         """Refuse a file with no date before any is read. Where headers date the files, that has to wait."""
-        for name, source in () if self._skip_undated or self._joins_texts else self._sources.items():
+        trial = copy(self)
+        trial.skipped, trial.tally = Skipped(), _Tally(set())
+        for name in () if self.options.skip_undated or self._time_column else self.files:
             with suppress(ValueError):
-                if not is_undated(date := self._time_of(Record(), name, source, None)):
-                    self._path_dates[name] = date
+                if self.options.time is None and self.paths.date_of(name, self.files[name], None) is not None:
                     continue
-            trial = copy(self)
-            trial.skipped, trial.tally = Skipped(), _Tally(set())
-            if next(trial._dated_texts(name, source), None):
+            if content_suffix(self.files[name]) in MARKUP or next(trial._dated_texts(name), None):
                 return
 
-    def _dated_texts(self, name: str, source: Source) -> Iterator[tuple[Record, Any, Iterator[Any]]]:
+    def _dated_texts(self, name: str) -> Iterator[tuple[Record, Row | None, Any, Iterator[Any]]]:
+        source, rows, is_begun = self.files[name], self._rows.get(name, {}), False
         try:
-            file = open_texts(source, self._options)
+            for text in read_texts(source, self.options):
+                is_begun, row = True, rows.get("") or rows.get(text.record.fields.get("id", ""))
+                if self._time_column is not None and row is None:
+                    continue  # it was counted when the table was joined
+                time = row.time if row and self._time_column else self._time_of(text, name)
+                if not is_undated(time):
+                    yield text.record, row, time, text.pieces
+                else:
+                    self._leave_out(text, name, row)
         except AboutTheCorpus:
             self.skipped["files that describe the corpus"] += 1
-            return
         except NotText as kind:
-            if self._is_chosen:
+            if self.is_chosen or is_begun:
                 advice = "read it with Corpus.from_table" if isinstance(kind, IsATable) else "convert it to text or TEI"
                 raise ValueError(f"{source} is {kind}, which is not read as a text; {advice}") from None
             self.skipped.add(NOT_TEXT, (f"{name}, {kind}",))
-            return
         except ValueError:
-            if not self._skip_undated or not is_undated(self._time_of(Record(), name, source, None)):
+            if is_begun or not self.options.skip_undated or rows or self.paths.date_of(name, source, None):
                 raise
             self.skipped.add("files with no date in their path that cannot be read", (name,))
-            return
-        number = re.sub(r"\D", "", name) if name in self._serial else file.number
-        for record, content in file.texts:
-            if self._time_column is not None and self._row_of(name, record) is None:
-                continue  # it was counted when the table was joined
-            if not is_undated(time := self._time_of(record, name, source, number)):
-                yield record, time, content
-            elif file.is_empty:
-                self.skipped.add("documents with no words", (source,))
-            elif self._is_mostly_plain and content_suffix(source) in MARKUP and not record.is_part:
-                self.skipped.add("undated XML and HTML among plain texts", (name,))  # an index, most likely
-            elif self._skip_undated:
-                self.skipped["documents with no date" if record.is_part else "files with no date"] += 1
-            else:
-                raise self._undated(record, name, source, number, time)
 
-    def _time_of(self, record: Record, name: str, source: Source, number: str | None) -> Any:
-        if self._time_column is not None:
-            return (row := self._row_of(name, record)) and row.time
-        if self._options.time is not None:
-            return field_named(record.fields, self._options.time)
-        own = date_of(record.fields) if record.fields else None
-        if own is None or (self._pattern is not None and marks_a_date(name, self._pattern)):
-            if number is None and name in self._path_dates:
-                return self._path_dates.pop(name)
-            return date_of_path(name, source, self._pattern, number, name in self._coded)
+    def _time_of(self, text: Text, name: str) -> Any:
+        record, time, source = text.record, self.options.time, self.files[name]
+        if time is not None and record.dates is None:
+            return field_named(record.fields, time)
+        dates = record.dates if record.dates is not None else dates_among(record.fields) if record.fields else {}
+        if time is None and (not dates or self.paths.is_marked(name)):
+            return self.paths.date_of(name, source, text.number)
+        try:
+            own = settled(dates)
+        except Disagreement as error:
+            if not self.options.skip_undated:
+                raise ValueError(f"{source}: {error}") from None
+            self.skipped.add("documents whose dates disagree, which count as undated", (f"{name}: {listed(dates)}",))
+            return None
         with suppress(ValueError):
-            if (
-                not record.is_part
-                and (other := date_of_path(name, source, None, number, name in self._coded)) is not None
-            ):
-                one, two = (parse_time(time).readings[0] for time in (own, other))
-                if one.last < two.first or two.last < one.first:
-                    self.tally.disagreeing.append(f"{name} says {own}")
+            if own and not time and not record.is_part and (other := self.paths.date_of(name, source, text.number)):
+                (first, last), (other_first, other_last) = years_of(own), years_of(str(other))
+                self.tally.disagreeing += [f"{name} says {own}"] * (last < other_first or other_last < first)
         return own
 
-    def _undated(self, record: Record, name: str, source: Source, number: str | None, time: Any) -> ValueError:
-        if self._time_column is not None and (row := self._row_of(name, record)):
-            return ValueError(
-                f"{describe_place(*row.place)}: the time of {name} is missing from column"
-                f" {self._time_column!r}; fill it in, or leave such files out with skip_undated=True"
-            )
+    def _leave_out(self, text: Text, name: str, row: Row | None) -> None:
+        """Count a text that has no date, or refuse it."""
+        record, source, time = text.record, self.files[name], self.options.time
         fields = ", ".join(f"{key!r:.40}" for key, value in list(record.fields.items())[:30] if value)
-        if self._options.time is not None:
-            return ValueError(
-                f"{source} has no date in a field time={self._options.time!r} (it has {fields or 'no fields'}); give a"
-                " table of metadata with table=, or leave such texts out with skip_undated=True"
+        if text.is_empty:
+            self.skipped.add("documents with no words", (source,))
+        elif self._is_mostly_plain and content_suffix(source) in MARKUP and not record.is_part:
+            self.skipped.add("undated XML and HTML among plain texts", (name,))  # an index, most likely
+        elif self.options.skip_undated:
+            self.skipped["documents with no date" if record.is_part else "files with no date"] += 1
+        elif row and self._time_column:
+            where = f"{describe_place(*row.place)}: the time of {name} is missing from column {self._time_column!r}"
+            raise ValueError(f"{where}; fill it in, or {_OR_SKIP}")
+        elif time is not None or record.dates:
+            raise ValueError(
+                f"{source} has a text with no date{f' in a field time={time!r}' * bool(time)} (it has"
+                f" {fields or 'no fields'}); give a table of metadata with table=, or {_OR_SKIP}"
             )
-        return ValueError(
-            f"{source} {why_undated(name, self._pattern, number)}; say where the date is with pattern= or table="
-            + (f" (or time=, if it is one of {fields})" if fields else "")
-            + ", choose the files to read with files=, or leave such files out with skip_undated=True"
-        )
-
-
-def _key_of_text(name: str, record: Record) -> str:
-    return f"{name}#{own}" if (own := record.fields.get("id")) else name
-
-
-def _refuse_unseen(tally: _Tally) -> None:
-    if tally.unseen:
-        unseen, offered = tally.unseen, {"file": None} | tally.offered
-        raise ValueError(
-            f"keep={sorted(map(str, unseen))!r} is not among what the files, or their table, say of the texts"
-            f" ({', '.join(list(offered)[:30])}); give a table of metadata with table=, or name a group of pattern="
-        )
+        else:
+            editions = f", but those of later editions: {listed(record.editions)}" * bool(record.editions)
+            raise ValueError(
+                f"{source} {self.paths.why_undated(name, text.number)}{editions}; say where the date is with pattern="
+                f" or table={f' (or time=, as an XPath or one of {fields})' * bool(fields)}, choose the files to read"
+                f" with files=, or {_OR_SKIP}"
+            )

@@ -15,7 +15,7 @@ from timevec.support.text import printable
 
 SEPARATORS = ",\t;|"
 _DATE = re.compile(r"(?:\d\d?[-/. ]\w+[-/. ]\d\d|\d{4})[-\d/.:+TZ ]*")
-_LONGEST_FIELD = 2**31 - 1
+_LONGEST_FIELD = 2**25  # characters; the longest novels have a third as many
 
 
 def read_delimited(path: Source, columns: Columns, codec: str) -> Rows:
@@ -94,6 +94,8 @@ def parse_rows(
             yield number, row
             number = reader.line_num + 1
     except csv.Error as error:
+        if "limit" in str(error):
+            raise ValueError(f"{path}, line {lines_before + number}: {error}; close its quote, or divide it") from error
         raise ValueError(
             f"{path}, line {lines_before + number}: a field opens with a double quote and does not end with one"
             f' ({error}); the file is cut short, or quotes inside a text need doubling ("")'
@@ -105,7 +107,7 @@ def _doubt_quotes(row: list[str], separator: str, time_at: int, path: Source, li
     n_lines = 0
     for text in separator.join(row).split("\n"):
         cells = text.split(separator)
-        if text and (len(cells) < len(row) or not _DATE.fullmatch(cells[time_at].strip())):
+        if text and (len(cells) != len(row) or not _DATE.fullmatch(cells[time_at].strip())):
             return False
         n_lines += bool(text)
     message = (

@@ -2,24 +2,29 @@
 
 import codecs
 import io
-import lzma
-import tarfile
-import zipfile
-import zlib
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from xopen import xopen
 
-from timevec.readers.archives import Member
+from timevec.readers.archives import Archives, Member, check_packing
 from timevec.support import saving
 
 Source = Path | Member
 
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 PIECE = 1 << 20
+
+_LONGEST_LINE = 1 << 23  # a longer one is cut wherever that falls
+_SELF_DESCRIBING = (".xml", ".html", ".htm", ".parquet", ".arrow", ".xlsx")
+_DAMAGE = re.compile("EOFError|zlib|zstd|isal|lzma|zipfile|tarfile", re.I)  # each library has an error of its own
+
+
+class Undecodable(ValueError):
+    """A file is not in the encoding that it was read with."""
 
 
 def content_suffix(path: Source) -> str:
@@ -43,30 +48,42 @@ def open_bytes(path: Source) -> Iterator[IO[bytes]]:
     suffix = path.suffix.lower().replace(".tgz", ".gz")
     try:
         with ExitStack() as stack:
-            if isinstance(path, Member):
-                saving.protect(path.archive)
-                file: IO[bytes] = stack.enter_context(path.archives.open(path))
-            else:
-                file = stack.enter_context(path.open("rb"))
-                saving.protect(file.fileno())
+            file = stack.enter_context(path.open("rb"))
+            saving.protect(path.archive if isinstance(path, Member) else file.fileno())
             if suffix in COMPRESSED:
-                start = file.read(4)
-                file.seek(0)
-                if not start:
+                if not (start := file.read(4)):
                     raise EOFError("it is empty")
+                file.seek(0)
                 suffix = "" if start == b"PAR1" else suffix  # to_parquet("a.parquet.gz") compresses inside the file
             if suffix == ".zip":
-                archive = stack.enter_context(zipfile.ZipFile(file))
-                file = stack.enter_context(archive.open(_only_member(archive, path)))
+                members = stack.enter_context(Archives(open_bytes)).members(path)
+                if len(members) != 1:
+                    raise ValueError(f"{path} holds {len(members)} files, and one is wanted; unpack it first")
+                file = stack.enter_context(members[0].open("rb"))
             elif suffix in COMPRESSED:
-                file = stack.enter_context(xopen(file, "rb", threads=0, format=suffix[1:]))  # type: ignore[call-overload]
+                unpacked = stack.enter_context(xopen(file, "rb", threads=0, format=suffix[1:]))  # type: ignore[call-overload]
+                file = io.BufferedReader(_Unpacking(unpacked, file, path), 1 << 16)
             yield file
     except UnicodeError as error:
         raise undecodable(path, error) from error
     except Exception as error:
-        if not _is_damage(error):
+        if not (error.errno is None if isinstance(error, OSError) else _DAMAGE.search(str(type(error)))):
             raise
         raise ValueError(f"{path} is cut short or damaged ({error}); fetch or make it again") from error
+
+
+class _Unpacking(io.RawIOBase):
+    """Refuses a compressed file as soon as too much has come out of it."""
+
+    def __init__(self, unpacked: Any, packed: IO[bytes], path: Source) -> None:
+        self._unpacked, self._packed, self._path = unpacked, packed, path
+        self.seek, self.tell = unpacked.seek, unpacked.tell  # type: ignore[method-assign]
+        self.readable = self.seekable = lambda: True  # type: ignore[method-assign]
+
+    def readinto(self, buffer: Any) -> int:
+        size: int = self._unpacked.readinto(buffer)
+        check_packing(self._path, self._packed.tell(), self.tell())
+        return size
 
 
 @contextmanager
@@ -86,37 +103,34 @@ def pieces_of(file: IO[str], codec: str) -> Iterator[str]:
     """Yield an open file in pieces that end at line ends."""
     while piece := file.read(PIECE):
         refuse_binary(piece, codec)
-        yield piece + file.readline()
+        yield piece + file.readline(_LONGEST_LINE)
 
 
-def undecodable(path: Source, error: UnicodeError) -> ValueError:
+def undecodable(path: Source, error: UnicodeError) -> Undecodable:
     """Return the error for a file that is not in the encoding it was read with."""
-    return ValueError(
+    return Undecodable(
         f"{path} is not {getattr(error, 'encoding', 'such')} text ({getattr(error, 'reason', error)}); say how it"
         " was saved with encoding=, such as 'cp1252' (older Windows and Excel) or 'utf-16'"
     )
+
+
+def refuse_mixed_encodings(sources: Iterable[Source], codec: str) -> None:
+    """Say so if only some files are `Undecodable`. No ``encoding=`` would do then: it would garble the others."""
+    odd, n_sure = [], 0
+    for source in (source for source in sources if content_suffix(source) not in _SELF_DESCRIBING):
+        try:
+            n_sure += not all(map(str.isascii, read_pieces(source, codec)))
+        except ValueError as error:
+            odd += [str(source)] * isinstance(error, Undecodable)
+    if odd and n_sure:
+        raise ValueError(
+            f"only some of the files are not {(name := codec.removesuffix('-sig'))} text: {len(odd):,}"
+            f" ({'; '.join(odd[:20])}{'; ...' * (len(odd) > 20)}). Convert those to {name}, as iconv does; reading"
+            f" all in another encoding would garble the {n_sure:,} that are"
+        ) from None
 
 
 def refuse_binary(text: str, codec: str) -> None:
     """Refuse text full of zero bytes, which decode without error but mean UTF-16 or no text at all."""
     if "\0" in text and text.count("\0") * 10 > len(text):
         raise UnicodeDecodeError(codec.removesuffix("-sig"), b"", 0, 0, "it is full of zero bytes")
-
-
-def _only_member(archive: zipfile.ZipFile, path: Source) -> str:
-    members = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
-    if len(members) != 1:
-        raise ValueError(f"{path} holds {len(members)} files and only a zip of one file can be read; unpack it first")
-    return members[0]
-
-
-def _is_damage(error: Exception) -> bool:
-    """Tell a decompressor's complaint, for which each has a class of its own, from any other error."""
-    if isinstance(error, OSError):
-        return error.errno is None
-    from_library = any(
-        name in f"{type(error).__module__}.{type(error).__name__}".lower() for name in ("zlib", "zstd", "isal")
-    )
-    return from_library or isinstance(
-        error, EOFError | zlib.error | lzma.LZMAError | zipfile.BadZipFile | tarfile.ReadError
-    )

@@ -8,33 +8,20 @@ from timevec.readers.archives import Member
 from timevec.readers.columns import columns_to_keep, plain_name
 from timevec.readers.dated_files import DatedFiles
 from timevec.readers.documents import Skipped
-from timevec.readers.file_texts import open_texts
 from timevec.readers.files import Source, content_suffix
-from timevec.readers.formats.choosing import MARKUP, TABLES
+from timevec.readers.formats.choosing import MARKUP, TABLES, check_kind
 from timevec.readers.formats.records import IsATable, NotText, Options
 from timevec.readers.listing import NOT_TEXT, Chosen, list_folder
 from timevec.readers.metadata import Metadata
 from timevec.readers.parts import Reader
-from timevec.readers.path_dates import compile_pattern
+from timevec.readers.path_dates import PathDates, compile_pattern
 from timevec.readers.table import Table
 from timevec.support.array_file import FilePath
 
 
-def read_folder(
-    folder: FilePath,
-    skipped: Skipped,
-    options: Options,
-    *,
-    files: str | None,
-    pattern: str | None,
-    table: Any,
-    id: str | None,
-    count: str | None,
-    keep: Any,
-    skip_undated: bool,
-) -> Reader:
+def read_folder(folder: FilePath, files: str | None, pattern: str | None, table: Any, options: Options) -> Reader:
     """Return the reader of the files' documents; or, if they are all tables, of their rows."""
-    root, regex = Path(folder).expanduser(), compile_pattern(pattern)
+    root, regex, skipped = Path(folder).expanduser(), compile_pattern(pattern), Skipped()
     if not root.exists():
         raise FileNotFoundError(f"there is no folder {folder}; to choose among a folder's files use files=")
     if isinstance(table, str | os.PathLike) and not Path(table).expanduser().exists() and (root / table).is_file():
@@ -48,18 +35,19 @@ def read_folder(
         for name, value in (("pattern", pattern), ("unit", options.unit), ("layer", options.layer != "form" or None)):
             if value is not None:
                 raise ValueError(f"{name}= does not apply to {folder}, which holds tables")
-        names = {"text": options.text, "time": options.time, "id": id, "count": count}
-        return Table(tables, names, keep, options.codec, skip_undated, skipped)
-    if count is not None or (id is not None and table is None):
-        raise ValueError(f"{'id' if count is None else 'count'}= names a column of a table, and {folder} holds texts")
+        return Table(tables, options, skipped)
+    if options.count is not None or (options.id is not None and table is None):
+        raise ValueError(f"{'count' if options.count else 'id'}= names a column of a table, and {folder} holds texts")
     groups = set(map(plain_name, regex.groupindex if regex else ()))
-    kept = {name: new_name for name, new_name in columns_to_keep(keep).items() if plain_name(name) not in groups}
+    kept = {
+        name: new_name for name, new_name in columns_to_keep(options.keep).items() if plain_name(name) not in groups
+    }
     if files is None:
         _take_out_copies(sources, skipped)
     is_chosen = files is not None or root in sources.values()
-    reader = DatedFiles(sources, options, regex, skip_undated, skipped, is_chosen, kept)
+    reader = DatedFiles(sources, options, PathDates.of(sources, regex), skipped, kept, is_chosen)
     if table is not None and sources:
-        reader.join(Metadata(table, options.time, id, kept, options.codec, skipped), root)
+        reader.join(Metadata(table, options, kept, skipped), root)
     return reader
 
 
@@ -91,7 +79,7 @@ def _tables(sources: dict[str, Source], options: Options, skipped: Skipped) -> C
         return Chosen()
     for source in others or sources.values():
         try:
-            open_texts(source, options)
+            check_kind(source, options)
         except IsATable:
             return Chosen(sources.values())
         except NotText:

@@ -1,100 +1,121 @@
-"""Reads JSON Lines, arrays of objects, and a Twitter archive's tweets.js. Nested fields have dotted names."""
+"""Reads JSON whose records stand one to a line, in an array, or in lists inside those, as an API's pages hold them."""
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from timevec.readers.columns import HEADER_ROWS, Columns, Rows, plain_name
+from timevec.readers.columns import HEADER_ROWS, Columns, Rows, Steps, getter
+from timevec.readers.documents import Skipped
 from timevec.readers.files import Source, open_text
 
-_SCRIPT = re.compile(r"\s*window\.[\w.]+ *= *")
+_SCRIPT = re.compile(r"^\s*window\.[\w.]+ *= *")  # as a Twitter archive's tweets.js starts
+_BETWEEN = re.compile(r"[\s;]*")
 _DEEPEST = 8  # levels of nesting in which a column is looked for
 
 
-def json_rows(path: Source, columns: Columns, codec: str) -> Rows:
+def json_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield the records. Any may leave a column out, but one of the first few must have it."""
-    records = _records(path, codec)
-    first = list(islice(records, HEADER_ROWS))
-    getters = _getters([record for *_, record in first], columns, path)
-    for label, number, record in chain(first, records):
-        if not isinstance(record, dict):
-            raise ValueError(f"{label} {number}: expected an object with named fields, got {record!r:.80}")
-        if record and not getters:
-            getters = _getters([record], columns, path)
-        if record.get("truncated") is True and isinstance(whole := record.get("extended_tweet"), dict):
-            record["text"] = whole.get("full_text") or record.get("text")  # Twitter's stream cuts "text" at 140
-        yield label, number, [get(record) for get in getters] if record else None
+    values = _values(path, codec)
+    first = list(islice(values, HEADER_ROWS))
+    while first and not any(value for *_, value in first) and (later := next(values, None)):
+        first.append(later)
+    filled = [value for *_, value in first if value]
+    lists, fields = _layout(filled, columns, path, skipped) if filled else ([()], [])
+    getters = list(map(getter, fields))
+    for label, number, value in chain(first, values):
+        for record in [one for steps in lists for one in _inside(value, steps)] or [value] if lists[0] else [value]:
+            if not isinstance(record, dict):
+                raise ValueError(f"{label} {number}: expected an object with named fields, got {record!r:.80}")
+            if record.get("truncated") is True and isinstance(whole := record.get("extended_tweet"), dict):
+                record["text"] = whole.get("full_text") or record.get("text")  # Twitter's stream cuts "text" at 140
+            yield label, number, [get(record) for get in getters] if record else None
 
 
-def _getters(records: list[Any], columns: Columns, path: Source) -> list[Callable[[Any], Any]]:
-    """Return a function for each of the columns, as they are found in ``records``; none if those have no fields."""
-    found = dict.fromkeys(steps for record in records if isinstance(record, dict) for steps in _leaves(record))
-    # A field that is null in some records and an object in others is not a column.
+def _layout(values: list[Any], columns: Columns, path: Source, skipped: Skipped) -> tuple[list[Steps], list[Steps]]:
+    """Return the outermost places whose records have the columns, and where each column is in a record."""
+    places: list[Steps] = [()]
+    fields: dict[Steps, dict[str, Steps]] = {}
+    for place in places:
+        records = [one for value in values for one in _inside(value, place) if isinstance(one, dict)][
+            : 10 * HEADER_ROWS
+        ]
+        lists = (
+            steps
+            for record in records
+            for steps, value in _leaves(record)
+            if type(value) is list and dict in map(type, value)
+        )
+        places += [place + steps for steps in dict.fromkeys(lists) if len(place) < _DEEPEST]
+        fields[place] = columns.with_paths(fields_of(records))
+    fitting = sorted((place for place in places if None not in columns.find(list(fields[place]), path)), key=len)
+    if len(values) == 1 and len(fitting) > 1 and not fitting[0] and len(_inside(values[0], fitting[1])) > 1:
+        del fitting[0]  # a file's one object is what its records come in, though it have a message and a date
+    if not fitting:
+        _refuse_other_orients(values, path)
+        raise columns.not_found(sorted(map(list, fields.values()), key=len, reverse=True), path)
+    lists_read = [place for place in fitting if len(place) == len(fitting[0])]
+    for place in fitting[len(lists_read) :]:
+        skipped.add("lists of records inside or beside those that were read", (f"{'.'.join(place)!r} in {path}",))
+    header = {name: steps for place in lists_read for name, steps in fields[place].items()}
+    return lists_read, [list(header.values())[at] for at in columns.require(list(header), path)]
+
+
+def _inside(value: Any, place: Steps) -> list[Any]:
+    """Return what is at a ``place``, going through every item of each list on the way."""
+    values = [value]
+    for step in place:
+        found = (one.get(step) for one in values if isinstance(one, dict))
+        values = [item for one in found if one for item in (one if isinstance(one, list) else [one])]
+    return values
+
+
+def fields_of(records: list[Any]) -> list[Steps]:
+    """Return where the records have fields. One that is null in some and an object in others is none."""
+    found = dict.fromkeys(steps for record in records for steps, _ in _leaves(record))
     objects = {steps[:depth] for steps in found for depth in range(len(steps))}
-    fields = [steps for steps in found if steps not in objects]
-    return [_getter(fields[at]) for at in columns.require(list(map(".".join, fields)), path)] if fields else []
+    return [steps for steps in found if steps not in objects]
 
 
-def _leaves(record: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[str, ...]]:
+def _leaves(record: dict[str, Any], above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
     for key, value in record.items():
         if isinstance(value, dict) and value and len(above) < _DEEPEST:
-            yield from _leaves(value, (*above, key))
+            yield from _leaves(value, (*above, str(key)))
         else:
-            yield (*above, key)
+            yield (*above, str(key)), value
 
 
-def _getter(steps: tuple[str, ...]) -> Callable[[Any], Any]:
-    def get(value: Any) -> Any:
-        for step in steps:
-            if not isinstance(value, dict):
-                return None
-            if step in value:
-                value = value[step]
-            else:
-                value = next((inner for key, inner in value.items() if plain_name(key) == plain_name(step)), None)
-        return value
-
-    return get
-
-
-def _records(path: Source, codec: str) -> Iterator[tuple[str, int, Any]]:
-    label, is_first = f"{path}, line", True
+def _values(path: Source, codec: str) -> Iterator[tuple[str, int, Any]]:
+    """Yield the value on each line; or, if the first is spread over lines, each in the file. Arrays are opened."""
+    label, decode, is_first = f"{path}, line", json.JSONDecoder().raw_decode, True
     with open_text(path, codec) as file:
         for number, line in enumerate(file, 1):
-            if line.isspace():
+            text, at = line.strip(), 0
+            if is_first and text:
+                text, is_first = _SCRIPT.sub("", text), False
+                text += "" if text[-1:] in "}]" and text[0] + text[-1] != "[}" else file.read().rstrip()
+            if not text:
                 yield label, number, {}
-                continue
-            if is_first and (script := _SCRIPT.match(line)):
-                line = line[script.end() :]
-            # An array, or an object that is spread over lines, is the rest of the file.
-            is_whole = is_first and (line.lstrip().startswith("[") or not line.rstrip().endswith("}"))
-            try:
-                value = json.loads((line + file.read()).rstrip().removesuffix(";") if is_whole else line)
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise ValueError(
-                    f"{label} {number}: expected one JSON object a line, or one array of objects ({error})"
-                ) from error
-            if is_first and isinstance(value, dict):
-                value = _unwrapped(value, path)
-            if isinstance(value, list) and is_first:
-                yield from ((f"{path}, record", position, record) for position, record in enumerate(value, 1))
-            else:
-                yield label, number, value
-            is_first = False
+            while at < len(text):
+                try:
+                    value, at = decode(text, at)
+                except (json.JSONDecodeError, RecursionError) as error:
+                    raise ValueError(
+                        f"{label} {number}: expected one JSON object a line, or one array of objects ({error})"
+                    ) from error
+                if isinstance(value, list):
+                    yield from ((f"{path}, record", position, record) for position, record in enumerate(value, 1))
+                else:
+                    yield label, number, value
+                at = at if at == len(text) else _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
 
 
-def _unwrapped(value: dict[str, Any], path: Source) -> Any:
-    """Return the records of ``{"data": [...]}``, or else the object itself. Refuse a table that is not by records."""
-    inner = list(value.values())
-    shapes = {tuple(item) for item in inner if isinstance(item, dict)}
-    is_by_label = len(inner) > 1 and all(isinstance(item, dict) and item for item in inner) and len(shapes) == 1
-    if is_by_label or set(value) == {"columns", "index", "data"}:
+def _refuse_other_orients(values: list[Any], path: Source) -> None:
+    value = values[0]
+    inner = list(value.values()) if len(values) == 1 and isinstance(value, dict) else []
+    if len(inner) > 1 and (all(isinstance(item, dict) for item in inner) or set(value) == {"columns", "index", "data"}):
         raise ValueError(
             f"{path} holds a table by its columns or its index, as pandas' to_json() writes by default; save it with"
             " to_json(orient='records', lines=True), or pass pandas.read_json(path) as the table"
         )
-    lists = [item for item in inner if isinstance(item, list) and item and isinstance(item[0], dict)]
-    has_text = any(at is not None for at in Columns.guessing().find(list(value), path))
-    return lists[0] if len(lists) == 1 and not has_text else value

@@ -16,9 +16,10 @@ from timevec.readers.formats.choosing import kind_not_read
 NOT_TEXT = "files that are not plain text"
 
 _ABOUT_THE_FOLDER = re.compile(r"(read[-_ ]?me|licen[cs]e|copying|changelog|citation)(\.\w+)?", re.I)
-# What Spark, Hive and Dask leave beside the data that they write.
+# What Spark, Hive, Dask and Hugging Face leave beside the data that they write.
 _BOOKKEEPING = re.compile(
     r"(?:^|/)_(?:SUCCESS|(?:common_)?metadata|(?:started|committed)_\w+|temporary|delta_log)(?:/|$)"
+    r"|(?:^|/)(?:dataset_(?:infos?|dict)\.json|cache-[\da-f]{16}.*\.arrow)$"
 )
 
 
@@ -116,7 +117,8 @@ def _members(archives: Archives, path: Path, name: str) -> dict[str, Source]:
 
 
 def _is_wanted(name: str, source: Source, skipped: Skipped) -> bool:
-    if "_" in name and _BOOKKEEPING.search(name):
+    is_state = name.endswith("state.json") and Path(str(source)).with_name("dataset_info.json").exists()
+    if is_state or (("_" in name or "cache-" in name) and _BOOKKEEPING.search(name)):
         return False
     if _ABOUT_THE_FOLDER.fullmatch(source.name):
         skipped["README and licence files"] += 1

@@ -4,15 +4,16 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from timevec.readers.columns import Columns, Guess, NoColumn
 from timevec.readers.documents import Skipped, describe_place
 from timevec.readers.files import COMPRESSED
+from timevec.readers.formats.records import Options
 from timevec.readers.path_dates import catalogue_number_in
 from timevec.readers.table import announce, table_rows
+from timevec.readers.typed_rows import as_frame
 from timevec.time.times import is_missing
 
 MOST_NAMED = 20  # of the files and rows that found no partner
@@ -45,9 +46,8 @@ class Metadata:
         The part of ``keep`` that is in the table.
     """
 
-    def __init__(
-        self, table: Any, time: str | None, id: str | None, keep: dict[Any, str], codec: str, skipped: Skipped
-    ) -> None:
+    def __init__(self, table: Any, options: Options, keep: dict[Any, str], skipped: Skipped) -> None:
+        table, time, id, codec = as_frame(table), options.time, options.id, options.codec
         self.header = _header(table, time, id, list(keep), codec)
         self.time, self._id, self._skipped = time or _guessed_time(self.header), id, skipped
         found = Columns(keep=list(keep)).find(self.header, "the table")
@@ -64,7 +64,7 @@ class Metadata:
             {id: self._first_kept - 1} if id is not None else dict(zip(others, range(-len(others), 0), strict=True))
         )
 
-    def join(self, index: "FileIndex | TextIndex") -> dict[str, Row]:
+    def join(self, index: "Index") -> dict[str, Row]:
         """Return the row of each file or text of ``index`` that has one."""
         rows, skipped, first_kept, time = self._rows, self._skipped, self._first_kept, self.time
         at, matches = self._joining_column(index)
@@ -73,7 +73,7 @@ class Metadata:
             if len(files) > 1:
                 raise ValueError(
                     f"{describe_place(*place)}: {cells[at]!r} could be {files[0]} or {files[1]};"
-                    f" {index.advice}, or choose the files with files="
+                    " say more in the table, or choose the files with files="
                 )
             kept = dict(zip(self.keep.values(), cells[first_kept:], strict=False))
             row = Row(None if time is None else cells[0], kept, place)
@@ -93,7 +93,7 @@ class Metadata:
                 skipped.add(alone, (f"{cells[at]!r:.80} in {where}", place[1]), MOST_NAMED)
         return {name: row for name, (_, row) in best.items()}
 
-    def _joining_column(self, index: "FileIndex | TextIndex") -> tuple[int, list[tuple[int, list[str]]]]:
+    def _joining_column(self, index: "Index") -> tuple[int, list[tuple[int, list[str]]]]:
         """Return the position of the column that names the most files, and what each of its cells names."""
         most = (0, False)
         best: dict[Any, list[tuple[int, list[str]]]] = {}
@@ -117,48 +117,29 @@ class Metadata:
         return self._candidates[column], matches
 
 
-class TextIndex:
-    """Finds the texts inside files by their ids. ``ids`` has each one's."""
+class Index:
+    """Finds files by the end of their paths from ``root``, or texts by their ids; or either by their numbers.
 
-    kind, advice = "text", "make the ids differ"
+    ``names`` has the path or the id of each.
+    """
 
-    def __init__(self, ids: dict[str, str]) -> None:
-        self._by_id: dict[str, list[str]] = defaultdict(list)
-        self._by_number: dict[str, list[str]] = defaultdict(list)
-        for label, own in ids.items():
-            self._by_id[_plain(own)].append(label)
-            self._by_number[_plain(own).lstrip("0")].append(label)
-        self.wanted = f"the id of a text, such as {next(iter(self._by_id), '')!r}"
-
-    def find(self, cell: Any) -> tuple[int, list[str]]:
-        """Return how loosely ``cell`` had to be read, and the texts that it then names."""
-        key = "" if is_missing(cell) else _plain(cell)
-        if key in self._by_id:
-            return 0, self._by_id[key]
-        return _BY_NUMBER, self._by_number.get(key.lstrip("0"), []) if key.isdigit() else []
-
-
-class FileIndex:
-    """Finds files by the end of their paths, or by their numbers."""
-
-    kind, advice = "file", "give more of the path in the table"
-
-    def __init__(self, root: Path, names: Sequence[str]) -> None:
-        self.wanted = f"the name of a file in the folder, such as {names[0]}, with or without its suffix"
-        self._by_number: dict[str, list[str]] = defaultdict(list)
-        self._by_end: dict[str, list[str]] = defaultdict(list)
-        self._by_folded_end: dict[str, list[str]] = defaultdict(list)
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        above = Path(os.path.abspath(root)).as_posix()  # noqa: PTH100
-        for name in names:
+    def __init__(self, kind: str, names: dict[str, str], root: Path | None = None) -> None:
+        self.kind, example = kind, next(iter(names.values()))
+        self.wanted = f"the id of a text, such as {example!r}"
+        if root is not None:
+            self.wanted = f"the name of a file in the folder, such as {example}, with or without its suffix"
+        tables: list[dict[str, list[str]]] = [defaultdict(list) for _ in range(4)]
+        self._by_number, self._by_end, self._by_folded_end, self._by_name = tables
+        above = "" if root is None else f"{_plain(Path(os.path.abspath(root)).as_posix())}/"  # noqa: PTH100
+        for label, name in names.items():
             stem = _spellings(name.rpartition("/")[2])[-1]
             if number := stem if stem.isdigit() else catalogue_number_in(name.rpartition("/")[2]):
-                self._by_number[number.lstrip("0")].append(name)
-            for spelling in _spellings(_plain(name)):
-                self._by_name[spelling.casefold()].append(name)
-                for end in _ends(f"{_plain(above)}/{spelling}"):
-                    self._by_end[end].append(name)
-                    self._by_folded_end[end.casefold()].append(name)
+                self._by_number[number.lstrip("0")].append(label)
+            for spelling in _spellings(_plain(name)) if root else [_plain(name)]:
+                self._by_name[spelling.casefold()].append(label)
+                for end in _ends(above + spelling):
+                    self._by_end[end].append(label)
+                    self._by_folded_end[end.casefold()].append(label)
 
     def find(self, cell: Any) -> tuple[int, list[str]]:
         """Return how loosely ``cell`` had to be read, and the files that it then names."""

@@ -10,6 +10,7 @@ from typing import Any, Self
 from timevec.readers.archives import Archives, Member
 from timevec.readers.documents import Document, Skipped
 from timevec.readers.files import Source, open_bytes
+from timevec.readers.formats.records import Options
 from timevec.support import saving
 
 _SMALLEST_PART = 2**24  # bytes
@@ -27,9 +28,10 @@ class Reader(ABC):
     n_positions : int
         How many positions, the default ids of rows, the absorbed parts have used.
     sources : list
-        The files that a part reads.
+        The files that it reads.
     """
 
+    options: Options
     skipped: Skipped
     tally: Any
     sources: list[Source]

@@ -3,9 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain, filterfalse
+from typing import Any, Self
 
-from timevec.readers.documents import Untyped
+from timevec.readers.archives import Member
 from timevec.time.days import Days
 from timevec.time.times import parse_time
 
@@ -62,45 +65,59 @@ def catalogue_number_in(path: str) -> str | None:
     return match and (match[1] or match[2])
 
 
-def numbered_series(paths: Iterable[str]) -> set[str]:
-    """Return the paths whose one number could be a year, but is a serial number, as in the rest of its series.
+@dataclass
+class PathDates:
+    """Dates a folder's files by their paths, which show each other's serial numbers and codes."""
 
-    Beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850.
-    """
-    series: dict[str, list[tuple[str, bool]]] = defaultdict(list)
-    for path in paths:
-        if match := _ONE_NUMBER.fullmatch(path):
-            series[f"{match[1]}#{match[3]}"].append((path, re.fullmatch(_YEAR, match[2]) is not None))
-    return {
-        path
-        for members in series.values()
-        if sum(not is_year for _, is_year in members) >= max(2, len(members) / 20)
-        for path, is_year in members
-        if is_year
-    }
+    pattern: re.Pattern[str] | None
+    serial: set[str]  # beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850
+    coded: set[str]  # beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco
+    _known: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def of(cls, paths: Iterable[str], pattern: re.Pattern[str] | None) -> Self:
+        """Look over all the ``paths``, unless a ``pattern`` says where the dates are."""
+        numbered: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
+        lettered: dict[str, dict[str, str]] = defaultdict(dict)
+        for path in () if pattern else paths:
+            if match := _ONE_NUMBER.fullmatch(path):
+                numbered[match[1], match[3]][path] = re.fullmatch(_YEAR, match[2]) is not None
+            if match := _LEADING_CODE.search(path):
+                lettered[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
+        serial = [series for series in numbered.values() if [*series.values()].count(False) >= max(2, len(series) / 20)]
+        coded = [series for series in lettered.values() if len({*filterfalse(_ANY_NAME.match, series.values())}) > 1]
+        months = {path for series in coded for path, code in series.items() if _ANY_NAME.match(code)}
+        return cls(pattern, set(chain(*serial)), months)
 
-def codes_spelt_like_months(paths: Iterable[str]) -> set[str]:
-    """Return the paths whose file name starts with a code that is no month, as in the rest of its series.
+    def among(self, paths: Iterable[str]) -> Self:
+        """Return no more than what dates some of the paths."""
+        return type(self)(self.pattern, self.serial.intersection(paths), self.coded.intersection(paths))
 
-    Beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco, and not of the 11th of March.
-    """
-    series: dict[str, dict[str, str]] = defaultdict(dict)
-    for path in paths:
-        if match := _LEADING_CODE.search(path):
-            series[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
-    return {
-        path
-        for codes in series.values()
-        if sum(not _ANY_NAME.match(code) for code in set(codes.values())) >= 2
-        for path, code in codes.items()
-        if _ANY_NAME.match(code)
-    }
+    def date_of(self, path: str, source: object, number: str | None) -> int | str | None:
+        """Return a file's date. That of an archive may be of its release, so the path inside it comes first."""
+        if path not in self.serial and (number or path not in self._known):
+            inner = isinstance(source, Member) and not self.pattern and source.inner
+            names = [_LEADING_CODE.sub("###", name) if path in self.coded else name for name in (inner, path) if name]
+            self._known[path] = next(filter(None, (date_in(name, self.pattern, number) for name in names)), None)
+        return self._known.get(path)
 
+    def why_undated(self, path: str, number: str | None) -> str:
+        """Say why a path gives no date."""
+        if self.pattern is not None and not self.pattern.search(path):
+            return f"does not match {self.pattern.pattern!r}"
+        number = catalogue_number_in(path) or (re.sub(r"\D", "", path) if path in self.serial else number)
+        if number is not None and re.search(rf"(?<!\d){number}(?!\d)", path):
+            return f"has no year in its path or in a header: {number} is a book number or another serial number"
+        return "has no year from 1000 to 2099 in its path, and no date in a header"
 
-def without_code(path: str) -> str:
-    """Return one of the `codes_spelt_like_months` with that code blanked out."""
-    return _LEADING_CODE.sub("###", path)
+    def is_marked(self, path: str) -> bool:
+        """Tell whether there is a pattern that dates the file, and does not only find its columns."""
+        return self.pattern is not None and (not (match := self.pattern.search(path)) or bool(_date_groups(match)))
+
+    def columns_in(self, path: str) -> dict[str, str]:
+        """Return what the named groups of the pattern find in ``path``, but for those that are its date."""
+        match = self.pattern and self.pattern.search(path)
+        return {name: text for name, text in match.groupdict("").items() if name not in _DATE_GROUPS} if match else {}
 
 
 def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = None) -> int | str | None:
@@ -111,10 +128,8 @@ def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = Non
     """
     if pattern is not None:
         match = pattern.search(path)
-        if match is None:
-            return None
-        if date := _date_groups(match):
-            return date
+        if match is None or _date_groups(match):
+            return match and _date_groups(match)
     undated = path
     if marked := catalogue_number_in(path):
         undated = re.sub(rf"(?<!\d){marked}(?!\d)", "#", path)
@@ -163,24 +178,11 @@ def _days(text: str) -> Days | None:
         return None
 
 
-def marks_a_date(path: str, pattern: re.Pattern[str]) -> bool:
-    """Tell whether ``pattern`` is there to date files, and not only to find their columns."""
-    match = pattern.search(path)
-    return match is None or bool(_date_groups(match))
-
-
-def columns_in(path: str, pattern: re.Pattern[str] | None) -> dict[str, Untyped]:
-    """Return what the named groups of ``pattern`` find in ``path``, but for those that are its date."""
-    match = pattern.search(path) if pattern is not None and pattern.groupindex else None
-    named = match.groupdict("") if match else {}
-    return {name: Untyped(text) for name, text in named.items() if name not in _DATE_GROUPS}
-
-
 def _date_groups(match: re.Match[str]) -> str:
     """Return the date that a pattern marks out; nothing if it marks only columns."""
     named = match.groupdict()
     if named.get("year"):
-        return "-".join(named[field] for field in ("year", "month", "day") if named.get(field))
+        return "-".join(named[part] for part in ("year", "month", "day") if named.get(part))
     if date := named.get("date") or named.get("time"):
         return date
     columns = {number for name, number in match.re.groupindex.items() if name not in _DATE_GROUPS}

@@ -1,7 +1,8 @@
-"""Reads tables with one document a row: DataFrames, CSV, TSV, JSON, JSON Lines, Parquet and Excel."""
+"""Reads tables with one document a row: DataFrames, CSV, TSV, JSON, JSON Lines, Parquet, Arrow and Excel."""
 
 import datetime as dt
 import math
+import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -16,13 +17,14 @@ from urllib.parse import unquote
 from timevec.readers.columns import Columns, Guess, Rows, columns_to_keep, plain_name
 from timevec.readers.delimited import read_delimited
 from timevec.readers.documents import Document, Skipped, Untyped, describe_place
-from timevec.readers.files import Source, content_suffix, open_bytes, text_codec
+from timevec.readers.files import Source, content_suffix, open_bytes
 from timevec.readers.formats.choosing import kind_of_file
+from timevec.readers.formats.records import Options
 from timevec.readers.formats.stray_markup import without_markup
 from timevec.readers.json_rows import json_rows
 from timevec.readers.listing import Chosen, table_files
 from timevec.readers.parts import Reader, deal, part_size
-from timevec.readers.typed_rows import as_frame, excel_rows, frame_rows, parquet_rows
+from timevec.readers.typed_rows import as_frame, columnar_rows, excel_rows, frame_rows
 from timevec.support.text import printable
 from timevec.time.times import is_missing, is_undated, no_time
 
@@ -37,29 +39,27 @@ _document = partial(tuple.__new__, Document)  # takes half the time of the class
 
 
 class Table(Reader):
-    """Reads the rows of a table as documents. ``names`` has the columns of the text, time, id and count."""
+    """Reads the rows of a table as documents."""
 
-    def __init__(
-        self, source: Any, names: dict[str, Any], keep: Any, encoding: str, skip_undated: bool, skipped: Skipped
-    ) -> None:
-        kept = columns_to_keep(keep)
-        for name in list(kept):
-            if plain_name(name) == "id" and plain_name(names["id"] or "id") == "id":
-                names = names | {"id": name}
-                del kept[name]
-        guesses = {argument: guess for argument, guess in Columns.guessing().names.items() if names[argument] is None}
-        self._columns, self._kept_names = Columns(**names | guesses, keep=list(kept)), list(kept.values())
-        self._codec, self._skip_undated, self.skipped = text_codec(encoding), skip_undated, skipped
-        self._frame = as_frame(source) if _is_in_memory(source) else None
+    def __init__(self, source: Any, options: Options, skipped: Skipped) -> None:
+        kept, id = columns_to_keep(options.keep), options.id
+        for name in [name for name in kept if plain_name(name) == "id" == plain_name(id or "id")]:
+            id, _ = name, kept.pop(name)
+        text, time = (
+            Guess(usual) if name is None else name for name, usual in ((options.text, "text"), (options.time, "year"))
+        )
+        self._columns, self._kept_names = Columns(text, time, id, options.count, list(kept)), list(kept.values())
+        source = source if isinstance(source, str | os.PathLike | Chosen) else as_frame(source)
+        self._frame = source if hasattr(source, "columns") else None
         self.sources = table_files(source, skipped) if self._frame is None else []
-        self._is_first, self._first_row = True, 0
+        self.options, self.skipped, self._first = options, skipped, 0  # the position of its first row or file
 
     def documents(self) -> Iterator[Document]:
-        columns, kept_names, skipped, skip_undated = self._columns, self._kept_names, self.skipped, self._skip_undated
+        columns, kept_names, skipped = self._columns, self._kept_names, self.skipped
         if self._frame is None:
-            rows = table_rows(Chosen(self.sources), columns, self._codec, skipped)
+            rows = table_rows(Chosen(self.sources), columns, self.options.codec, skipped)
         else:
-            rows = frame_rows(self._frame, columns, self._first_row)
+            rows = frame_rows(self._frame, columns, self._first)
         position = -1
         has_id, has_count, first_kept = "id" in columns.names, "count" in columns.names, len(columns.names)
         for position, (label, number, cells) in enumerate(rows):
@@ -70,8 +70,8 @@ class Table(Reader):
             is_plain_time = type(time) is str and "1" <= time < "3"  # it starts with 1 or 2, as nearly all do
             if not is_plain_time and is_undated(time):
                 if is_missing(text):
-                    skipped["empty rows"] += 1
-                elif skip_undated:
+                    skipped.add("rows with neither a text nor a time", place)
+                elif self.options.skip_undated:
                     skipped["rows with no time"] += 1
                 else:
                     raise ValueError(
@@ -82,7 +82,7 @@ class Table(Reader):
             if not is_plain_time and isinstance(time, str) and _TOTAL.fullmatch(time):
                 skipped.add("rows of totals", place)
                 continue
-            if position == 0 and self._is_first and isinstance(text, str) and _FILE_NAME.fullmatch(text):
+            if position == self._first == 0 and isinstance(text, str) and _FILE_NAME.fullmatch(text):
                 raise ValueError(
                     f"{describe_place(*place)}: column {columns.found['text']!r} holds names of files, such as"
                     f" {text!r}; to read those files, pass their folder to Corpus.from_folder, and this table as table="
@@ -92,6 +92,8 @@ class Table(Reader):
             elif text in _DELETED:
                 skipped["deleted posts"] += 1
                 continue
+            elif text == "[No abstract available]":  # as Scopus has it
+                text = ""
             elif "<" in text or "&" in text or "\x1b" in text:
                 text = without_markup(text)
             if columns.found["time"] == "created_utc":
@@ -112,8 +114,7 @@ class Table(Reader):
 
     def _part(self, start: int, sources: list[Source], frame: Any) -> Self:
         part = copy(self)
-        part.sources, part._frame, part.skipped = sources, frame, Skipped()
-        part._is_first, part._first_row = start == 0, start
+        part.sources, part._frame, part.skipped, part._first = sources, frame, Skipped(), start
         return part
 
     def absorb(self, tally: tuple[int, dict[tuple[str, Any], None]]) -> None:
@@ -135,13 +136,9 @@ def announce(guessed: dict[tuple[str, Any], None]) -> None:
 
 def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield the rows of a DataFrame, or of the files that ``source`` names."""
-    if _is_in_memory(source):
+    if hasattr(source, "columns"):
         return frame_rows(source, columns)
     return chain.from_iterable(_partition_rows(path, columns, codec, skipped) for path in table_files(source, skipped))
-
-
-def _is_in_memory(source: Any) -> bool:
-    return hasattr(source, "columns") or isinstance(source, dict)
 
 
 def _content(cell: Any, columns: Columns, place: tuple[str, int]) -> Any:
@@ -151,7 +148,7 @@ def _content(cell: Any, columns: Columns, place: tuple[str, int]) -> Any:
     if isinstance(cell, dict) or (is_list and any(isinstance(item, dict) for item in cell[:1])):
         raise ValueError(
             f"{describe_place(*place)}: column {columns.found['text']!r} holds objects, not text ({cell!r:.80});"
-            " a field inside an object of a JSON or Parquet file has a dotted name, such as text='body.text'"
+            " a field inside an object has a dotted name, such as text='body.text' or 'parts.0.text'"
         )
     if is_list and len(cell) and isinstance(cell[0], str):
         return [without_markup(item) if isinstance(item, str) and " " in item else item for item in cell]
@@ -200,11 +197,11 @@ def _merged(cells: Sequence[Any], given: dict[int, Untyped]) -> list[Any]:
 def _file_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     suffix = content_suffix(path)
     with open_bytes(path) as file:
-        kind = kind_of_file(file, suffix, codec)
-    if kind == "Parquet" or suffix in (".parquet", ".pq"):
-        return parquet_rows(path, columns)
-    if kind == "JSON" or suffix in (".json", ".jsonl", ".ndjson"):
-        return json_rows(path, columns, codec)
+        kind = kind_of_file(file.read(4096), suffix, codec)
+    if kind == "columnar":
+        return columnar_rows(path, columns)
+    if kind == "JSON":
+        return json_rows(path, columns, codec, skipped)
     if suffix in (".xlsx", ".xlsm", ".ods") or (suffix == ".xls" and kind not in (None, "markup")):
         return excel_rows(path, columns, skipped)
     if suffix == ".xls" and kind == "markup":

@@ -1,65 +1,89 @@
-"""Reads the tables whose cells have types: DataFrames, Parquet and spreadsheets."""
+"""Reads the tables whose cells have types: those in memory, Parquet, Arrow and spreadsheets."""
 
 import io
 import json
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
-from timevec.readers.archives import Member
-from timevec.readers.columns import HEADER_ROWS, Columns, Rows
+from timevec.readers.archives import Member, check_packing
+from timevec.readers.columns import HEADER_ROWS, Columns, Rows, getter
 from timevec.readers.documents import Skipped, untyped
 from timevec.readers.files import COMPRESSED, Source, content_suffix, open_bytes
+from timevec.readers.json_rows import fields_of
 
 _ROWS_AT_ONCE = 1000
 
 
 def as_frame(table: Any) -> Any:
-    """Return a table that is in memory as a DataFrame."""
+    """Return a table that is in memory as a DataFrame; anything else, such as paths, as it is or as a list."""
     import pandas as pd
 
-    if not isinstance(table, pd.DataFrame | dict) and not hasattr(table, "to_pandas"):
-        raise TypeError(f"the table must be a pandas DataFrame or the path of a file, got a {type(table).__name__}")
-    return table.to_pandas() if hasattr(type(table), "to_pandas") else pd.DataFrame(table)
+    if isinstance(table, Mapping) and table and all(hasattr(split, "column_names") for split in table.values()):
+        return pd.concat(map(as_frame, table.values()), ignore_index=True)  # a Hugging Face dataset in splits
+    if hasattr(type(table), "to_pandas") and hasattr(table, "__len__"):
+        return table.to_pandas()
+    if isinstance(table, Mapping):
+        return pd.DataFrame(table)
+    if isinstance(table, str | bytes | pd.DataFrame) or not isinstance(table, Iterable):
+        return table
+    items = table if isinstance(table, list) else list(table)
+    return pd.DataFrame(items, dtype=object) if items and isinstance(items[0], Mapping) else items
 
 
-def frame_rows(table: Any, columns: Columns, first: int = 0) -> Rows:
+def frame_rows(frame: Any, columns: Columns, first: int = 0) -> Rows:
     """Yield the rows of a DataFrame, whose named index is a column too. They are numbered from ``first``."""
-    frame = as_frame(table)
-    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    header = [*frame.columns, *levels]
-    series = [
-        frame.iloc[:, i].array if i < frame.shape[1] else frame.index.get_level_values(header[i]).array
-        for i in columns.require(header, "the table")
+    names = [*frame.columns, *(name for name in frame.index.names if name is not None and name not in frame.columns)]
+    header, places = list(names), [(at, list[str]()) for at in range(len(names))]
+    nested = [{str(name): cell} for name, column in frame[:HEADER_ROWS].items() for cell in column]
+    for name, (outer, *steps) in columns.with_paths(fields_of(nested)).items():
+        if steps:
+            header.append(name)
+            places.append((list(map(str, names)).index(outer), steps))
+    wanted = [
+        ((frame.iloc[:, at] if at < frame.shape[1] else frame.index.get_level_values(names[at])).array, steps)
+        for at, steps in map(places.__getitem__, columns.require(header, "the table"))
     ]
     for start in range(0, len(frame), _ROWS_AT_ONCE):
-        chunk = [column[start : start + _ROWS_AT_ONCE].astype(object).tolist() for column in series]
+        chunk = [
+            _within(cells[start : start + _ROWS_AT_ONCE].astype(object).tolist(), steps) for cells, steps in wanted
+        ]
         for number, cells in enumerate(zip(*chunk, strict=True), first + start):
             yield "the table's row at position", number, cells
 
 
-def parquet_rows(path: Source, columns: Columns) -> Rows:
-    """Yield the rows a batch at a time. The fields of a struct have dotted names."""
+def _within(cells: list[Any], steps: Sequence[str]) -> Iterable[Any]:
+    return map(getter(tuple(steps)), cells) if steps else cells
+
+
+def columnar_rows(path: Source, columns: Columns) -> Rows:
+    """Yield the rows of Parquet or Arrow a batch at a time. The fields of a struct have dotted names."""
     with _needing("parquet", path):
         import pyarrow
         import pyarrow.parquet
     label, number = f"{path}, row", 0
     try:
         with _open_seekable(path) as file:
-            # Spark's INT96 timestamps wrap round outside 1677-2262 if they are read as nanoseconds.
-            table = pyarrow.parquet.ParquetFile(
-                file, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="ms"
-            )
-            header = _flat(table.schema_arrow.empty_table()).column_names
-            names = [header[position] for position in columns.require(header, path)]
-            for batch in table.iter_batches(_ROWS_AT_ONCE, columns=list(dict.fromkeys(names))):
+            start, _ = file.read(4), file.seek(0)
+            if is_parquet := start not in (b"ARRO", b"\xff\xff\xff\xff"):
+                # Spark's INT96 timestamps wrap round outside 1677-2262 if they are read as nanoseconds.
+                table = pyarrow.parquet.ParquetFile(
+                    file, buffer_size=1 << 20, pre_buffer=False, coerce_int96_timestamp_unit="ms"
+                )
+            else:
+                table = pyarrow.ipc.open_file(file) if start == b"ARRO" else pyarrow.ipc.open_stream(file)
+            schema = table.schema_arrow if is_parquet else table.schema
+            header = columns.with_paths((name,) for name in _flat(schema.empty_table()).column_names)
+            wanted = [list(header.values())[at] for at in columns.require(list(header), path)]
+            if is_parquet:
+                table = table.iter_batches(_ROWS_AT_ONCE, columns=list({name for name, *_ in wanted}))
+            for batch in map(table.get_batch, range(table.num_record_batches)) if start == b"ARRO" else table:
                 flat = _flat(pyarrow.Table.from_batches([batch]))
-                for cells in zip(*(_cells(flat, name) for name in names), strict=True):
-                    number += 1
-                    yield label, number, cells
+                for cells in zip(*(_within(_cells(flat, name), steps) for name, *steps in wanted), strict=True):
+                    yield label, (number := number + 1), cells
     except pyarrow.ArrowException as error:
-        raise ValueError(f"{path} is not a Parquet file, or is cut short or damaged ({error})") from error
+        raise ValueError(f"{path} is not a Parquet file or Arrow, or is cut short or damaged ({error})") from error
 
 
 def _flat(table: Any) -> Any:
@@ -90,6 +114,8 @@ def excel_rows(path: Source, columns: Columns, skipped: Skipped) -> Rows:
     with _needing("excel", path), _open_seekable(path) as file:
         is_old = file.read(4) == b"\xd0\xcf\x11\xe0"
         engine = "xlrd" if is_old else "odf" if content_suffix(path) == ".ods" else "openpyxl"
+        for entry in zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else ():
+            check_packing(path, entry.compress_size, entry.file_size)
         file.seek(0)
         try:
             sheets = pd.read_excel(file, sheet_name=None, engine=engine, header=None, dtype=object, na_filter=False)
@@ -100,28 +126,19 @@ def excel_rows(path: Source, columns: Columns, skipped: Skipped) -> Rows:
             raise ValueError(f"{path} is in {kind} format; save it as .xlsx or CSV, or pip install {library}") from None
         except (ValueError, KeyError, SyntaxError, zipfile.BadZipFile) as error:
             raise ValueError(f"{path} is not a spreadsheet, or is cut short or damaged ({error})") from error
-    other_rows: list[Sequence[Any]] = []
-    found = False
-    for name, sheet in sheets.items():
-        rows, label = sheet.to_numpy().tolist(), f"{path}, sheet {name!r}"
-        header = _first_header(rows[:HEADER_ROWS], columns, label)
-        if header is None:
-            other_rows += rows[:HEADER_ROWS]
-            if rows:
-                skipped.add("sheets without the columns", (label,))
+    tops = {name: sheet[:HEADER_ROWS].to_numpy().tolist() for name, sheet in sheets.items() if len(sheet)}
+    headers = {name: [at for at, row in enumerate(top) if columns.is_header(row, path)] for name, top in tops.items()}
+    if not any(headers.values()):
+        raise columns.not_found([row for top in tops.values() for row in top], path)
+    for name, found in headers.items():
+        label = f"{path}, sheet {name!r}"
+        if not found:
+            skipped.add("sheets without the columns", (label,))
             continue
-        found, (header_row, positions) = True, header
-        for number, row in enumerate(rows[header_row:], header_row + 1):
-            yield f"{label}, row", number, untyped([row[position] for position in positions], len(columns.names))
-    if not found:
-        raise columns.not_found(other_rows, path)
-
-
-def _first_header(rows: Iterable[Sequence[Any]], columns: Columns, source: str) -> tuple[int, list[int]] | None:
-    for number, row in enumerate(rows, 1):
-        if columns.is_header(row, source) and (positions := columns.positions(row, source)):
-            return number, positions
-    return None
+        positions = columns.require(tops[name][found[0]], label)
+        for number, row in enumerate(sheets[name][found[0] + 1 :].to_numpy().tolist(), found[0] + 2):
+            cells = untyped([row[position] for position in positions], len(columns.names))
+            yield f"{label}, row", number, cells if any(str(cell).strip() for cell in row) else None
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from timevec.time.days import EPOCH, MAX_YEAR, Days, calendar_date, day_number, months, today, years
+from timevec.time.month_names import in_english
 
 # Formats that count from a fixed day: ticks in a day, and that day.
 _CLOCKS = {"unix": (86_400, 0), "unix_ms": (86_400_000, 0), "excel": (1, -25_569)}
@@ -28,7 +29,7 @@ _GROUPED_YEAR = re.compile(r"([12])[,. '’](\d{3})(?:[.,]0+)?")
 _YEAR_OF_ERA = re.compile(r"(?:A\.?D\.? ?(\d{1,4}))|(\d{1,4}) ?(?:(B\.?C\.?(?:E\.?)?)|A\.?D\.?|C\.?E\.?)", re.I)
 _DECADE = re.compile(r"(\d{3})(?:0['’]?s|[-uxX])")  # library catalogues write 185- or 185u
 _YEARS = re.compile(r"(\d{4}) ?([-–/]) ?(\d{4}|\d\d?)")
-_BETWEEN = re.compile(r" (?:to|-) | ?(?:--|–|—) ?|/|-(?=[A-Za-z]{3})")
+_BETWEEN = re.compile(r" (?:to|-) | ?(?:--|–|—) ?|/|-(?=[^\W\d]{3})|(?<=[^\W\d]{3})-(?=\d{4} )")
 _DURATION = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T[\d.HMS]+)?")
 _SEASONS = {"spring": 3, "summer": 6, "autumn": 9, "fall": 9, "winter": 12}
 _SEASON = re.compile(rf"(?:({'|'.join(_SEASONS)})(?: of|,)? )?(\d{{4}}(?:[-–/]\d+)?)(?:,? ({'|'.join(_SEASONS)}))?")
@@ -40,7 +41,7 @@ _YEAR_LAST = re.compile(rf"(\d\d?)[-/.] ?(?:(\d\d?)[-/.] ?)?(\d{{4}}){_HOUR}")
 _TIME_OF_DAY = re.compile(r"(?:T|,? )\d\d?:\d\d.*")
 _CLOCK = re.compile(
     r"(?: at|,)? \d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp]\.?[Mm]\b\.?)?"
-    r"(?: ?(?:[A-Z]{1,3}T|UTC|Z)\b)?(?: ?[-+]\d\d:?\d\d\b)?(?: \([\w ]+\)?)?"  # the zone
+    r"(?: ?(?:[A-Z]{1,3}T|UTC|Z)\b)?(?: ?[-+]\d\d:?\d\d\b)?(?: \([\w ]+\)?| Uhr)?"  # the zone
 )
 _UNKNOWN_PARTS = re.compile(r"(?<=\d)(?:-(?:xx|uu|\?\?))+$", re.I)  # 1850-XX-XX
 _HAS_FULL_YEAR = re.compile(r"(?<![\d+:])\d{4}(?!\d)")
@@ -201,8 +202,10 @@ def _read_interval(text: str) -> Days | None:
     """Read two times with a dash, a slash or "to" between, or ISO 8601's start and duration."""
     for mark in _BETWEEN.finditer(text):
         start, end = text[: mark.start()], text[mark.end() :]
-        if start.isalpha() and (year := _HAS_FULL_YEAR.search(end)) and re.match("[A-Za-z]{3}", end):
+        if start.isalpha() and (year := _HAS_FULL_YEAR.search(end)) and end[:3].isalpha():
             start += f" {year[0]}"  # March-April 1850
+        elif end.isalpha() and re.fullmatch(r"\d{4} \D+", start):
+            end += f" {start[:4]}"  # 2006 Mar-Apr
         elif re.fullmatch(r"\d{4}-\d\d-\d\d", start) and re.fullmatch(r"\d\d(-\d\d)?", end):
             end = start[: -len(end)] + end  # 2020-03-30/04-05
         if (first := _one_end(start)) is None:
@@ -253,8 +256,9 @@ def _read_written_out(text: str) -> Days:
 def _read_named_month(text: str) -> Days:
     from dateutil import parser
 
-    if len(set(_HAS_FULL_YEAR.findall(text))) != 1 or not re.search(r"[A-Za-z]{3}", text):
+    if len(set(_HAS_FULL_YEAR.findall(text))) != 1 or not re.search(r"[^\W\d]", text):
         raise ValueError("neither a full year nor the name of a month")
+    text = in_english(text)
     # dateutil fills in what the text lacks, so whatever follows the default was not in the text.
     one, other = (
         parser.parse(text, default=default, ignoretz=True)

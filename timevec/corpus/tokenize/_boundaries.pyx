@@ -13,6 +13,7 @@ cdef enum:
     # No word has five ideographs or fifteen Thai letters, bar a few names; such a run is a clause.
     IDEOGRAPH_WEIGHT = 3
     CLAUSE_WEIGHT = 15
+    HEBREW = 0xD7  # the first byte of its letters
 
 cdef KeyTable CLITICS = KeyTable([b"s", b"d", b"m", b"ll", b"re", b"ve"])
 cdef KeyTable ALSO_ENGLISH = KeyTable([b"all", b"dell", b"nell", b"quell", b"quest"])  # among the elisions
@@ -38,7 +39,7 @@ cdef class Boundaries:
         cdef Py_ssize_t at = start, after, rest, weight = 0
         cdef Character here
         cdef unsigned char byte
-        cdef int following
+        cdef int following, before
         while True:
             while at < text.size and <unsigned char>((text.data[at] | 32) - c"a") < 26:
                 at += 1
@@ -74,7 +75,12 @@ cdef class Boundaries:
                     at = after
                     break
             elif byte == c"." or byte == c"," or byte == c":":
-                if not (following & DIGIT and character(text, previous(text, at)).kind & DIGIT):
+                before = character(text, previous(text, at)).kind
+                # Finnish and Swedish put a colon before the ending of an abbreviation: EU:n.
+                if not (following & before & DIGIT or byte == c":" and before & (UPPER | DIGIT) and following & LOWER):
+                    break
+            elif byte == c'"':  # which is typed for the mark of a Hebrew abbreviation
+                if not text.data[previous(text, at)] == text.data[after] == HEBREW:
                     break
             elif byte == c"&":
                 if not following & character(text, start).kind & UPPER:

@@ -1,3 +1,4 @@
 """Used only from other compiled modules."""
 
+STOPS: str
 SOFT_HYPHENS: str

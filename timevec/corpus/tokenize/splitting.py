@@ -1,9 +1,11 @@
 """Splits one document after another into sentences and tokens, whichever form it has and whoever's tokeniser it is."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, filterfalse, groupby
 from typing import Any
 
+from timevec.corpus.tokenize._characters import STOPS
 from timevec.corpus.tokenize._encoder import Encoder, has_a_sentence_a_line
 from timevec.corpus.tokenize.stream import TokenStream
 from timevec.corpus.tokenize.tokenizer import Tokenizer, with_line_breaks
@@ -15,6 +17,8 @@ from timevec.time.times import is_missing
 AnyTokenizer = Tokenizer | Callable[[str], Iterable[str] | Iterable[Iterable[str]]] | None
 
 _WORDS_IN_NO_TOKEN = 10
+# Not emoticons, emoji or symbols, which a tokeniser of tweets keeps on purpose.
+_MARKS = re.compile(rf"""[{STOPS}"'`«»\u2010-\u201f、-〃〈-】،؛¿¡-]+|[,;:()\[\]{{}}，；：（）·]""")
 
 
 class Splitter:
@@ -34,7 +38,7 @@ class Splitter:
 
     def split(self, text: str) -> Iterable[Iterable[str]]:
         """Return the sentences of a short text without adding it."""
-        return self.tokenizer(text) if self._custom is None else _sentences(self._custom(text))
+        return self.tokenizer(text) if self._custom is None else _sentences(_as_strings(self._custom(text)))
 
     def add(self, content: Any) -> bool:
         """Add a string, a long text, a list of tokens or a list of sentences, and tell whether it has a word."""
@@ -110,12 +114,34 @@ class Splitter:
             encoder.add_tokens(tokens, start, stream.text_size, self._custom is not None)
             stream.store_if_much()
 
+    def _split_own(self, text: str) -> list[Iterable[str]]:
+        """Unless the user's tokeniser finds the sentences itself, its punctuation marks end them, and are dropped."""
+        result = _as_strings(self._custom(text))  # type: ignore[misc]
+        items = result if type(result) is list or not _is_sequence(result) else list(result)
+        sentences = list(_sentences(items))
+        if not sentences or not isinstance(items[0], str) or set(map(type, items)) != {str}:
+            return sentences
+        if not (marks := set(filter(_MARKS.fullmatch, set(filterfalse(str.isalnum, items))))):
+            return sentences
+        stops = set() if self._sentence_per_line else {mark for mark in marks if not set(mark).isdisjoint(STOPS)}
+        runs = (run for is_stop, run in groupby(items, stops.__contains__) if not is_stop)
+        return [list(filterfalse(marks.__contains__, run)) for run in runs]
+
     def _add_custom(self, encoder: Encoder, text: str) -> None:
         for part in text.splitlines(keepends=True) if self._sentence_per_line else [text]:
             start = self.stream.keep(part.encode("utf-8", "replace"))
-            sentences = list(self.split(part.rstrip("\r\n") if self._sentence_per_line else part))
+            sentences = self._split_own(part.rstrip("\r\n") if self._sentence_per_line else part)
             for sentence in sentences:
                 encoder.add_tokens(sentence, start, self.stream.text_size if len(sentences) == 1 else start)
+
+
+def _as_strings(result: Any) -> Any:
+    """Return the words of spaCy's ``Doc``, in its sentences if it has any; and any other result as it is."""
+    if not hasattr(result, "has_annotation"):
+        return result
+    if not result.has_annotation("SENT_START"):
+        return [token.text for token in result]
+    return [[token.text for token in sentence if not token.is_punct] for sentence in result.sents]
 
 
 def _as_utf8(piece: str | bytes) -> bytes:

@@ -1,16 +1,12 @@
-# cython: binding=False, always_allow_keywords=False
-"""Collects the text of markup as lxml parses it, so that no tree is built and nothing stays in memory.
-
-lxml calls back for every tag and run of text, and the directives above make those calls plain ones of C.
-"""
+"""Collects the text of a tree of markup, with the spaces and breaks that its elements stand for."""
 
 cimport cython
 from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memcpy, memmove
+from libc.string cimport memcmp, memcpy
 
 from timevec.readers._buffer cimport Buffer, push
 
-from timevec.readers.formats.records import Record, Sentence
+from timevec.readers.formats.records import Sentence
 
 
 cdef extern from "Python.h":
@@ -20,21 +16,19 @@ cdef extern from "Python.h":
 cpdef enum Role:
     INLINE  # no effect on the text, so it may stand inside a word
     BLOCK  # a paragraph or sentence
-    BODY  # a block in which nothing is metadata
-    DOCUMENT
+    BODY  # a block that is text, though what is around it is not
     VERSE
     CELL
     WORD
-    CHOICE  # only the best of its children is read
     LINE_BREAK
     PAGE_BREAK
     # The content of the rest is not text.
+    DOCUMENT  # is handed back, to be read by itself
     SKIP
     NOTE  # is like a page break to the text around it
     OMISSION  # leaves a space
     JOIN  # the word goes on, whatever hyphen and spaces are around
     LOST_LETTERS
-    METADATA
 
 
 # What comes between the text so far and the next. A later one overrides an earlier one.
@@ -47,11 +41,11 @@ cdef enum:
     GLUE
     PARAGRAPH
 
-cdef enum:
-    DEEPEST = 256
-    HELD = 1 << 17  # bytes; a document's metadata may follow this much of its text
+cdef Py_ssize_t PIECE = 1 << 17  # bytes that are handed over at once, which stay in the processor's cache
 
-DOUBTFUL_BREAK = b"\x01"  # stands for a page break with no space beside it; XML cannot hold this character
+# XML cannot hold these characters.
+DOUBTFUL_BREAK = b"\x01"  # a page break with no space beside it
+LOST = b"\x02"  # letters that cannot be read
 cdef tuple WIDE_HYPHENS = tuple([mark.encode() for mark in "\N{HYPHEN}\N{SOFT HYPHEN}¬⸗"])
 
 
@@ -67,232 +61,97 @@ cdef inline bint is_plain(const unsigned char* source) noexcept:
     return (at_most(source, 0x1F) | at_most(source, 0x20) & at_most(source + 1, 0x20)) == 0
 
 
-cdef int remembered(rule, tuple reads, dict answers, attributes) except -1:
-    """Ask a rule once for each set of values of the attributes that it ``reads``."""
-    key = tuple([(<dict>attributes).get(name) for name in reads]) if type(attributes) is dict else None
-    answer = answers.get(key)
-    if answer is None:
-        answer = int(rule(attributes))
-        if len(answers) < 1000 and (key is not None or not attributes):
-            answers[key] = answer
-    return answer
-
-
 @cython.final
 cdef class Collector:
-    """A parser target for lxml. ``dialect`` says what each element is (see ``markup.py``)."""
+    """``rule_of`` gives a tag's rule (see ``markup.py``), and ``marked`` the roles of particular elements."""
 
-    cdef object dialect, record, flushed, described
-    cdef dict known, own_fields
-    cdef list parts, records, choices, path, entries, lemmas
+    cdef object rule_of
+    cdef dict marked, rules
+    cdef list parts, lemmas
     cdef Buffer text
-    cdef int gap, depth, skip_from, metadata_from, n_bodies, n_words
-    cdef Py_ssize_t word_start, lemmas_before_word
-    cdef bint wants_lemmas, is_dated_first
-    cdef unsigned char[DEEPEST + 1] roles
+    cdef int gap
+    cdef bint wants_lemmas
     cdef readonly bint found_lemmas
-    cdef readonly list open_tags
-    cdef readonly Py_ssize_t n_elements
-    cdef public bint is_muted
 
-    def __init__(self, dialect, bint wants_lemmas):
-        self.dialect, self.wants_lemmas = dialect, wants_lemmas
-        self.known, self.text, self.record, self.open_tags = {}, Buffer(), Record(), []
-        self.parts, self.records, self.choices, self.path, self.entries, self.lemmas = [], [], [], [], [], []
+    def __init__(self, rule_of, dict marked, bint wants_lemmas):
+        self.rule_of, self.marked, self.wants_lemmas = rule_of, marked, wants_lemmas
+        self.rules, self.lemmas, self.text = {}, [], Buffer()
 
-    def take(self):
-        """Hand over the finished parts, and most of a long text that is not finished."""
-        cdef Py_ssize_t cut = self.text.size - 1
-        if self.text.size > HELD and not self.choices and not self.n_words and not self.wants_lemmas:
-            while cut > 0 and self.text.data[cut] != c"\n":
-                cut -= 1
-            if cut < self.text.size // 2:
-                cut = self.text.size - 1
-                while cut > 0 and self.text.data[cut] != c" ":
-                    cut -= 1
-            if cut > 0:
-                self.parts.append((self.record, self.text.data[:cut + 1]))
-                self.text.size -= cut + 1
-                memmove(self.text.data, self.text.data + cut + 1, self.text.size)
-        parts, self.parts = self.parts, []
-        return parts
+    def parts_of(self, text, children, bint is_text):
+        """Return the runs of text and, between them, the documents, each with whether all in it is text."""
+        self.parts = []
+        self.add_all(text, children, is_text)
+        self.flush()
+        return self.parts
 
-    def start(self, tag, attributes):
+    cdef int add_all(self, text, children, bint is_text) except -1:
+        self.write(text if is_text else None)
+        for child in children if len(children) else ():
+            self.add(child, is_text)
+            self.write(child.tail if is_text else None)
+        return 0
+
+    cdef int add(self, element, bint is_text) except -1:
         cdef int role
-        if self.is_muted:
-            return
-        if self.depth == DEEPEST:
-            raise ValueError(f"elements are nested more than {DEEPEST} deep, which is the limit")
-        self.depth += 1
-        self.n_elements += 1
-        self.open_tags.append(tag)
-        if self.skip_from:
-            return
-        known = self.known.get(tag)
-        if known is None:
-            name = self.dialect.name_of(tag)
-            rule = self.dialect.role_of(name)
-            known = (name, int(rule) if isinstance(rule, int) else rule, getattr(rule, "reads", None), {})
-            if len(self.known) < 10_000:
-                self.known[tag] = known
-        name, rule, reads, answers = <tuple>known
-        if self.metadata_from:
-            self.path.append((name, attributes, []))
-            return
-        if type(rule) is int:
-            role = rule
-        else:
-            role = rule(attributes) if reads is None else remembered(rule, reads, answers, attributes)
-        if self.roles[self.depth - 1] == CHOICE and not self.is_best_so_far(name):
-            role = SKIP
-        elif role == METADATA and self.n_bodies:
-            role = CELL
-        self.roles[self.depth] = role
-        if role != INLINE:
-            self.enter(role, name, attributes)
-
-    def end(self, tag):
-        cdef int role = self.roles[self.depth]
-        if self.is_muted or not self.depth:
-            return
-        self.open_tags.pop()
-        if self.skip_from:
-            if self.skip_from == self.depth:
-                self.skip_from = 0
-        elif self.metadata_from:
-            self.end_metadata()
-        elif role != INLINE:
-            self.leave(role)
-        self.depth -= 1
-
-    def data(self, text):
-        cdef Py_ssize_t size
-        cdef const char* source
-        if self.metadata_from:
-            self.path[len(self.path) - 1][2].append(text)
-        elif not self.skip_from and self.roles[self.depth] != CHOICE:
-            source = PyUnicode_AsUTF8AndSize(text, &size)
-            self.write(<const unsigned char*>source, size)
-
-    def close(self):
-        if not self.is_muted:
+        rule = self.marked.get(element) if self.marked else None
+        if rule is None and not is_text:
+            return self.add_all(None, element, False)
+        if rule is None and (rule := self.rules.get(tag := element.tag)) is None:
+            rule = self.rules[tag] = self.rule_of(tag)
+        if not isinstance(rule, int) and type(rule := rule(element)) is list:
+            for chosen in rule:
+                self.add(chosen, True)
+            return 0
+        role = rule
+        if role == WORD:
+            return self.add_word(element)
+        if role == DOCUMENT:
             self.flush()
-
-    cdef int enter(self, int role, name, attributes) except -1:
-        if role <= BODY:
-            self.n_bodies += role == BODY
-            self.end_paragraph()
-        elif role == WORD:
-            self.enter_word(attributes)
-        elif role == DOCUMENT:
-            self.flush()
-            self.records.append(self.record.fields | {"id": ""})
-            fields = self.records[len(self.records) - 1] | self.dialect.fields_of(name, attributes)
-            self.record = Record(fields, len(self.records) > 1 or name == self.dialect.unit)
-        elif role == CHOICE:
-            self.choices.append([self.text.size, self.gap, len(self.lemmas), None])
-        elif role == PAGE_BREAK:
+            self.parts.append((element, is_text))
+        elif role == JOIN:
+            self.text.size -= self.hyphen_size()
+            self.separate(GLUE)
+        elif role == PAGE_BREAK or role == NOTE:
             self.separate(WRAP if self.hyphen_size() else DOUBTFUL)
-        elif role == METADATA:
-            self.metadata_from = self.depth
-            self.path.append((name, attributes, []))
-        elif role < SKIP:
-            self.separate(LINE if role == VERSE else WRAP if role == LINE_BREAK else SPACE)
-        else:
-            self.skip_from = self.depth
-            if role == JOIN:
-                self.text.size -= self.hyphen_size()
-                self.separate(GLUE)
-            elif role == NOTE:
-                self.separate(WRAP if self.hyphen_size() else DOUBTFUL)
-            elif role == OMISSION:
-                self.separate(SPACE)
-            elif role == LOST_LETTERS:
-                self.write(b"\xc2\xb7", 2)  # a middle dot, which keeps the word in one piece
+        elif role == LOST_LETTERS:
+            self.append(b"\x02", 1)
+        self.mark_edge(role)
+        if role < DOCUMENT:
+            self.add_all(element.text, element, True)
+            self.mark_edge(role)
         return 0
 
-    cdef int leave(self, int role) except -1:
-        if role <= BODY:
-            self.n_bodies -= role == BODY
-            self.end_paragraph()
-        elif role == WORD:
-            self.n_words -= 1
-            if self.wants_lemmas and not self.n_words and len(self.lemmas) == self.lemmas_before_word:
-                form = self.text.data[min(self.word_start, self.text.size):self.text.size]
-                self.lemmas.append(form.replace(DOUBTFUL_BREAK, b"").decode().strip())
-        elif role == DOCUMENT:
-            self.flush()
-            self.record = Record(self.records.pop(), True)
-        elif role == CHOICE:
-            self.choices.pop()
-        elif role == VERSE or role == CELL:
-            self.separate(LINE if role == VERSE else SPACE)
-        return 0
-
-    cdef int enter_word(self, attributes) except -1:
-        cdef unsigned char last = self.text.data[self.text.size - 1] if self.text.size else 0
-        if not self.n_words:
-            self.word_start, self.lemmas_before_word = self.text.size, len(self.lemmas)
-            if last >= c"0" and self.gap != GLUE:
-                self.separate(SPACE)
-        self.n_words += 1
-        if self.wants_lemmas and (lemma := (attributes.get("lemma") or attributes.get("hw") or "").strip("|")):
-            self.lemmas.append(lemma.partition("|")[0])  # Korp gives a set of candidates
-            self.found_lemmas = True
-        return 0
-
-    cdef bint is_best_so_far(self, name) except -1:
-        """Tell whether to read a child of a choice, and if so take back the one that was read before."""
-        choice = self.choices[len(self.choices) - 1]
-        rank = self.dialect.rank_of(name)
-        if choice[3] is not None and rank <= choice[3]:
-            return False
-        self.text.size, self.gap, choice[3] = min(<Py_ssize_t>choice[0], self.text.size), choice[1], rank
-        del self.lemmas[choice[2]:]
-        return True
-
-    cdef int end_metadata(self) except -1:
-        name, attributes, texts = self.path.pop()
-        text = "".join(texts)
-        self.entries.append(([(step[0], step[1]) for step in self.path], name, attributes, text))
-        if self.path:
-            self.path[len(self.path) - 1][2].append(text)
-        else:
-            self.describe(name, self.dialect.describe(self.entries))
-            self.metadata_from, self.entries = 0, []
-        return 0
-
-    cdef int describe(self, name, dict fields) except -1:
-        """Give the document what an element says of it. What it said first stands, but a new date starts another."""
-        cdef bint has_text = self.text.size > 0 or self.flushed is self.record
-        if self.described is not self.record:
-            self.described, self.own_fields = self.record, {}
-        if name in fields and self.dialect.is_date(name):
-            if name not in self.own_fields:
-                self.is_dated_first = not has_text
-            elif has_text and fields[name] != self.own_fields[name]:
-                if not self.is_dated_first:
-                    raise ValueError(f"it has several <{name}>, and no element around each and the text that it dates")
+    cdef int mark_edge(self, int role) except -1:
+        if role == BLOCK or role == BODY:
+            if self.text.size > PIECE and not self.wants_lemmas:
+                push(self.text, b"\n\n", 2)
+            if self.text.size > PIECE or self.wants_lemmas:
                 self.flush()
-                self.described = self.record = Record(self.record.fields | {"id": ""}, True)
-                self.own_fields = {}
-        self.own_fields = fields | {key: value for key, value in self.own_fields.items() if value}
-        self.record.fields.update(self.own_fields)
+            self.separate(PARAGRAPH)
+        elif role == VERSE or role == LINE_BREAK or role == CELL or role == OMISSION:
+            self.separate(LINE if role == VERSE else WRAP if role == LINE_BREAK else SPACE)
+        return 0
+
+    cdef int add_word(self, element) except -1:
+        cdef Py_ssize_t start = self.text.size, n_lemmas = len(self.lemmas)
+        if start and self.text.data[start - 1] >= c"0" and self.gap < SPACE:
+            if self.rules.get(element.getparent().tag) != WORD:  # the parts of one word stay together
+                self.separate(SPACE)
+        self.add_all(element.text, element, True)
+        if self.wants_lemmas and len(self.lemmas) == n_lemmas:
+            lemma = (element.get("lemma") or element.get("hw") or "").strip("|").partition("|")[0]  # Korp gives a set
+            form = self.text.data[min(start, self.text.size):self.text.size].replace(DOUBTFUL_BREAK, b"")
+            self.lemmas.append(lemma or ("" if LOST in form else form.decode().strip()))
+            self.found_lemmas |= bool(lemma)
         return 0
 
     cdef inline void separate(self, int gap) noexcept:
         self.gap = max(self.gap, gap)
 
-    cdef int end_paragraph(self) except -1:
-        if self.wants_lemmas and not self.choices:
-            self.flush()
-        self.separate(PARAGRAPH)
-        return 0
-
     cdef int flush(self) except -1:
         if self.text.size:
-            text, self.flushed = self.text.data[:self.text.size], self.record
-            self.parts.append((self.record, Sentence(text.decode(), self.lemmas) if self.wants_lemmas else text))
+            text = self.text.data[:self.text.size]
+            self.parts.append(Sentence(text.decode(), self.lemmas) if self.wants_lemmas else text)
         self.text.size, self.lemmas = 0, []
         return 0
 
@@ -309,30 +168,35 @@ cdef class Collector:
                 return size
         return 0
 
-    cdef int write(self, const unsigned char* source, Py_ssize_t size) except -1:
-        """Add text, with each run of white space as one gap."""
-        cdef Py_ssize_t at = 0, start
+    cdef int append(self, const unsigned char* source, Py_ssize_t size) except -1:
+        if self.gap and self.text.size and self.gap != GLUE:
+            if self.gap == PARAGRAPH:
+                push(self.text, b"\n\n", 2)
+            elif self.gap == LINE or self.gap == WRAP and self.hyphen_size():
+                push(self.text, b"\n", 1)
+            else:
+                push(self.text, <char*>b"\x01" if self.gap == DOUBTFUL else <char*>b" ", 1)
+        self.gap = NOTHING
+        return push(self.text, source, size)
+
+    cdef int write(self, text) except -1:
+        """Add any text, with each run of white space as one gap."""
+        cdef Py_ssize_t at = 0, size = 0, start
+        cdef const unsigned char* source = NULL
+        if text is not None:
+            source = <const unsigned char*>PyUnicode_AsUTF8AndSize(text, &size)
         while at < size:
             if source[at] <= c" ":
                 self.separate(WRAP if source[at] == c"\n" else SPACE)
                 at += 1
                 while at + 8 <= size and memcmp(source + at, b"        ", 8) == 0:
                     at += 8
-                while source[at] == c" ":
-                    at += 1
                 continue
-            if self.gap and self.text.size and self.gap != GLUE:
-                if self.gap == PARAGRAPH:
-                    push(self.text, b"\n\n", 2)
-                elif self.gap == LINE or self.gap == WRAP and self.hyphen_size():
-                    push(self.text, b"\n", 1)
-                else:
-                    push(self.text, <char*>b"\x01" if self.gap == DOUBTFUL else <char*>b" ", 1)
-            self.gap, start = NOTHING, at
+            start = at
             # Single spaces are copied with their words. The text ends in a zero byte, so looking ahead is safe.
             while at + 8 <= size and is_plain(source + at):
                 at += 8
             while (source[at] > c" ") | ((source[at] == c" ") & (source[at + (at < size)] > c" ")):
                 at += 1
-            push(self.text, source + start, at - start)
+            self.append(source + start, at - start)
         return 0

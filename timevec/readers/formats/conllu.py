@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import chain
 
-from timevec.readers.formats.fields import names_of_dates, plain_name
+from timevec.readers.formats.fields import is_date
 from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, Sentence
 
 _FIRST_WORD = re.compile(r"(?:#.*\n|\s*\n)*+(?:# global\.columns|1(?:-\d+)?(?:\t[^\t\n]*){9})")
@@ -18,7 +18,6 @@ def is_conllu(head: str) -> bool:
 def read_conllu(lines: Iterable[str], options: Options) -> Parts:
     """Yield the sentences. Each ``# newdoc``, and each change of a date in the comments, starts a document."""
     record, names, wants_lemmas = Record(), ["ID", "FORM", "LEMMA", *"_" * 6, "MISC"], options.layer == "lemma"
-    dating = names_of_dates(options.time)
     comments: dict[str, str] = {}
     rows: list[list[str]] = []
     has_words = has_lemmas = False
@@ -37,7 +36,7 @@ def read_conllu(lines: Iterable[str], options: Options) -> Parts:
             text = comments.pop("text", None)
             comments.pop("sent_id", None)
             if comments:
-                record = _record_after(record, comments, dating, has_words)
+                record = _record_after(record, comments, options.time, has_words)
             form = names.index("FORM")
             # A range such as 1-2 (French "du") is followed by its words, and an empty node such as 1.1 is no word.
             words = [row for row in rows if row[0].isdigit()] if names[0] == "ID" else rows
@@ -53,13 +52,13 @@ def read_conllu(lines: Iterable[str], options: Options) -> Parts:
         raise ValueError(NO_LEMMAS)
 
 
-def _record_after(record: Record, comments: dict[str, str], dating: set[str], has_words: bool) -> Record:
+def _record_after(record: Record, comments: dict[str, str], time: str | None, has_words: bool) -> Record:
     fields = {key.removeprefix("newdoc ").removeprefix("meta::"): value for key, value in comments.items()}
     if any(key.startswith("newdoc") for key in comments):
         return Record(fields, is_part=True)
     if not has_words:
         return Record(fields)
-    if any(plain_name(key) in dating and record.fields.get(key) != value for key, value in fields.items()):
+    if any(is_date(key, time) and record.fields.get(key) != value for key, value in fields.items()):
         return Record(record.fields | {"id": ""} | fields, is_part=True)
     return record
 

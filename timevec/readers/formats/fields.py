@@ -2,19 +2,24 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 
 from timevec.time.days import calendar_date
 from timevec.time.times import is_undated, parse_time
 
-# Best first. A name such as birth_year or date_added is never taken for the date of the text.
+# These outrank the rest. A name such as birth_year or date_added is never taken for the date of the text.
+ORIGINAL = re.compile(r"(date|year)?(written|composed|composition|first(publi\w+|edition)|orig(inal)?(date|year))")
 _DATE_NAMES = """
     date datefrom year when pubdate pubyear publicationdate publicationyear datepublished published publishedtime issued
     datetime datecreated creationdate createdat datum jahr decade
 """
-DATE_NAMES = _DATE_NAMES.split()
-
+_ORDER = {name: place for place, name in enumerate(_DATE_NAMES.split())}  # the likeliest to be exact first
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
+
+
+class Disagreement(ValueError):
+    """A document has several dates, and no rule says which is its own."""
 
 
 @lru_cache(maxsize=1024)
@@ -23,9 +28,11 @@ def plain_name(name: str) -> str:
     return re.sub(r"^.*[:}]|^(dc|dcterms)\.|[-_. ]", "", name.lower())
 
 
-def names_of_dates(time: str | None) -> set[str]:
-    """Return the plain names of the fields that may date a text, given the user's ``time=``."""
-    return {plain_name(time)} if time else set(DATE_NAMES)
+@lru_cache(maxsize=1024)
+def is_date(name: str, time: str | None = None) -> bool:
+    """Tell whether a field of this name may date a text, given the user's ``time=``."""
+    name = plain_name(name)
+    return name == plain_name(time) if time else name in _ORDER or ORIGINAL.fullmatch(name) is not None
 
 
 def field_named(fields: Mapping[str, str], name: str) -> str | None:
@@ -35,16 +42,31 @@ def field_named(fields: Mapping[str, str], name: str) -> str | None:
     return next((value for key, value in fields.items() if plain_name(key) == plain_name(name)), None)
 
 
-def date_of(fields: Mapping[str, str]) -> str | None:
-    """Return a document's date, or None if it has none."""
-    named = {plain_name(key): value.strip() for key, value in fields.items() if not is_undated(value)}
-    if "datefrom" in named and named.get("dateto", named["datefrom"]) != named["datefrom"]:  # as in Korp
-        named["datefrom"] += f"/{named['dateto']}"
-    dates = [named[name] for name in DATE_NAMES if name in named]
-    if "year" in named and named["year"] not in dates[0]:
-        dates.insert(0, named["year"])  # a date of another year is that of something else, such as the download
-    # One that cannot be read is passed on, so that the error quotes it.
-    return next(filter(None, map(readable_date, dates)), dates[0]) if dates else None
+def dates_among(fields: Mapping[str, str]) -> dict[str, str]:
+    """Return the fields with the best claim to be a document's date."""
+    names = [name for name, value in fields.items() if is_date(name) and not is_undated(value)]
+    names = [name for name in names if plain_name(name) not in _ORDER and readable_date(fields[name])] or names
+    dates = {name: fields[name].strip() for name in sorted(names, key=lambda name: _ORDER.get(plain_name(name), 0))}
+    if "datefrom" in dates and not is_undated(end := fields.get("dateto")) and end != dates["datefrom"]:  # as in Korp
+        dates["datefrom"] += f"/{end}"
+    return {name: readable_date(date) or date for name, date in dates.items()}
+
+
+def settled(dates: Mapping[str, str]) -> str | None:
+    """Return the first of some dates that have a year in common. One that cannot be read is left for an error."""
+    readable = {name: date for name, date in dates.items() if readable_date(date)} if len(dates) > 1 else {}
+    spans = list(map(years_of, readable.values()))
+    if spans and max(first for first, _ in spans) > min(last for _, last in spans):
+        raise Disagreement(
+            f"its dates disagree: {listed(readable)}. Pass the time= that picks the text's own; or, if they date"
+            " different texts, name the element around each with unit="
+        )
+    return next(iter((readable or dates).values()), None)
+
+
+def listed(dates: Mapping[str, str]) -> str:
+    """Spell dates with the ``time=`` that picks each."""
+    return ", ".join(f"{date:.40} (time={name!r})" for name, date in list(dates.items())[:10])
 
 
 @lru_cache(maxsize=4096)
@@ -52,14 +74,14 @@ def readable_date(text: str) -> str:
     """Return ``text`` if it is a date, or else the years in it, as in "Printed in the yeare 1641"; or else nothing."""
     years = _YEAR.findall(text.rpartition("i.e.")[2])
     for date in (text, "-".join(dict.fromkeys([min(years), max(years)])) if years else ""):
-        try:
+        with suppress(ValueError):
             parse_time(date)
-        except ValueError:
-            continue
-        return date
+            return date
     return ""
 
 
-def first_year(date: str) -> int:
-    """Return the year that a `readable_date` starts in."""
-    return calendar_date(parse_time(date).readings[0].first)[0]
+@lru_cache(maxsize=4096)
+def years_of(date: str) -> tuple[int, int]:
+    """Return the first and the last year of what has a `readable_date`."""
+    days = parse_time(readable_date(date)).readings[0]
+    return calendar_date(days.first)[0], calendar_date(days.last)[0]

@@ -1,112 +1,155 @@
-"""Streams XML or HTML through lxml. A dialect says what each element is to the text."""
+"""Reads the documents of XML or HTML, holding few at a time. A subclass says what the elements of its kind mean."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from html.entities import html5
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Mapping
 from typing import Any
 
-from lxml import etree
-
-from timevec.readers.formats._collector import DOUBTFUL_BREAK, Collector, Role
+from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
+from timevec.readers.formats.fields import field_named
+from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, is_name, local_name, path_of, with_ancestors
 from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, Sentence
 
-Attributes = Mapping[str, str]
-Rule = Role | Callable[[Attributes], Role]
-# An element of a header: the names and attributes of those around it, then its own, and all the text in it.
-Entry = tuple[list[tuple[str, Attributes]], str, Attributes, str]
+# A role; or a function of the element that gives its role, or lists the elements to read in its place.
+Rule = Role | Callable[[Element], Role | list[Element]]
 
-# Nothing outside the file is ever read, and without huge_tree libxml2 bounds how far entities may expand.
-SAFELY: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "huge_tree": False}
+BATCH = 1 << 22  # bytes that are parsed before the documents that are complete are read and let go
 
-_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;)(\w{2,32};)")
-_START_TAG = re.compile(rb"<[A-Za-z][^<>]*>")
-_RENEWED_AFTER = 1 << 21  # bytes
 _NEARBY = 20_000  # bytes searched for a word; some ten pages
 _HALVES = re.compile(rf"\b(\w+){DOUBTFUL_BREAK.decode()}(\w+)")
+_DAMAGED = re.compile(rf"(?<![\w{LOST.decode()}])\w*+{LOST.decode()}[\w{LOST.decode()}]*")
 
 
-class Dialect:
-    """What the elements of one kind of markup mean. Names are in lower case, without their namespace."""
+class Markup:
+    """Reads one file.
 
-    def __init__(self, rules: Mapping[str, Rule], unit: str | None = None, unknown: Role = Role.INLINE) -> None:
-        self._rules, self.unit, self._unknown = rules, unit and unit.lower(), unknown
+    Attributes
+    ----------
+    texts : list of Node, or None if the text is everywhere
+    units : set of the elements that are documents
+    times : dict of each document's dates
+    marked : dict of the roles of particular elements, whatever their tags
+    """
 
-    def is_date(self, name: str) -> bool:
-        """Tell whether an element of metadata dates the text after it."""
+    rules: Mapping[str, Rule]  # by local name
+    unknown: Rule = Role.INLINE
+
+    def __init__(self, options: Options) -> None:
+        self.options, self._has_text, self._has_lemmas = options, False, False
+
+    def read(self, parser: Any, chunks: Iterable[bytes]) -> Parts:
+        """Yield the text of markup that comes in ``chunks``. The ``parser`` tells of the start of the root."""
+        root, held, enough = None, 0, BATCH
+        for chunk in chunks:
+            if held >= enough and root is not None:
+                is_released = yield from self._release(root)
+                held, enough = (0, BATCH) if is_released else (held, 2 * held)
+            parser.feed(chunk)
+            _refuse_losses(parser)
+            starts, held = list(parser.read_events()), held + len(chunk)
+            root = starts[0][1] if root is None and starts else root
+        last = parser.close()
+        _refuse_losses(parser)
+        if (root := last if root is None else root) is None:
+            return
+        tree, text = self._lay_out(root, []), self.options.text
+        yield from self._document(root, Record(), self.texts is None)
+        if text and is_name(text) and not self.texts and not self._has_text:
+            names = sorted({local_name(name) for shape in tree.shapes for name in shape})
+            raise ValueError(f"it has no element {text!r}; it has {', '.join(names[:40])}")
+        if self._has_text and self.options.layer == "lemma" and not self._has_lemmas:
+            raise ValueError(NO_LEMMAS)
+
+    def survey(self, tree: Tree, unfinished: list[Element]) -> None:
+        """Add to the attributes what the user need not say."""
+
+    def describe(self, element: Element, record: Record) -> None:
+        """Give the record of a document what the file says of it. It has the fields and dates of the one around it."""
+
+    def find_times(self, tree: Tree, around: set[Element]) -> Iterable[tuple[Element, Node]]:
+        """Yield the dates that the user chose, each with the least element that has it and is ``around`` text."""
+        for node in tree.select(self.options.time) if self.options.time else ():
+            yield next(element for element in path_of(node.element) if element in around), node
+
+    def _lay_out(self, root: Element, unfinished: list[Element]) -> Tree:
+        tree, text, unit = Tree(root), self.options.text, self.options.unit
+        self.texts = tree.select(text) if text else None
+        self.units = {node.element for node in tree.select(unit) if not node.attribute} if unit else set()
+        if unit and is_name(unit):
+            for element, _ in tree.named(lambda name: local_name(name).startswith(("div", "section"))):
+                kinds = element.get("type") or element.get("TYPE") or element.get("class") or ""
+                self.units |= {element} if unit.lower() in kinds.lower().split() else set()
+        self.marked: dict[Element, Role] = {}
+        self.times: dict[Element, list[Node]] = defaultdict(list)
+        self.survey(tree, unfinished)
+        self._holders = {node.element for node in self.texts or () if not node.attribute}
+        around = with_ancestors([root, *self.units, *(node.element for node in self.texts or ())])
+        for element, node in self.find_times(tree, around):
+            self.times[element].append(node)
+        self.units |= self.times.keys() - {root}
+        self._in_attributes = defaultdict(list)
+        for element, attribute in (node for node in self.texts or () if node.attribute):
+            owner = next((outer for outer in path_of(element) if outer in self.units), root)
+            self._in_attributes[owner].append(f"{element.get(attribute)}\n\n".encode())
+        self.marked |= dict.fromkeys(self._holders, Role.BODY) | dict.fromkeys(self.units, Role.DOCUMENT)
+        self._collector = Collector(self._rule_of, self.marked, self.options.layer == "lemma")
+        return tree
+
+    def _rule_of(self, tag: str) -> Rule:
+        return self.rules.get(local_name(tag), self.unknown)
+
+    def _release(self, root: Element) -> Generator[Any, None, bool]:
+        """Yield the documents that have been parsed to their end, and remove them. Return whether there were any."""
+        unfinished = [root]
+        while len(unfinished[-1]):
+            unfinished.append(unfinished[-1][-1])
+        self._lay_out(root, unfinished)
+        record, is_text, around = Record(), self.texts is None, with_ancestors(self.units)
+        for parent in unfinished:
+            if self.is_read_whole(parent):
+                break
+            record = self._record(parent, record) if parent in self.units or parent is root else record
+            is_text |= parent in self._holders
+            if ready := [child for child in parent[:-1] if child in around]:
+                yield from self._parts(record, self._collector.parts_of(None, ready, is_text))
+                for child in ready:
+                    child.clear()
+                    parent.remove(child)
+                return True
         return False
 
-    def name_of(self, tag: str) -> str:
-        """Return the name that the rules know an element by."""
-        return local_name(tag)
+    def is_read_whole(self, element: Element) -> bool:
+        """Tell whether the documents in an element must wait for its end, where their date may be."""
+        return False
 
-    def role_of(self, name: str) -> Rule:
-        """Return an element's role, or the function that tells it from the attributes."""
-        rule = self._rules.get(name, self._unknown)
-        if name == self.unit:
-            return Role.DOCUMENT
-        if not self.unit or not name.startswith(("div", "section")):
-            return rule
+    def _record(self, element: Element, outer: Record) -> Record:
+        own = {local_name(key): value for key, value in element.items()}
+        is_part = element in self.units or element.getparent() is not None
+        record, time = Record(outer.fields | {"id": ""} | own, is_part, outer.dates, outer.editions), self.options.time
+        if time and (nodes := self.times.get(element)):
+            record.dates = by_xpath({node: node.date for node in nodes}, element)
+        self.describe(element, record)
+        if time and not self.times and is_name(time) and field_named(record.fields, time) is not None:
+            record.dates = None
+        return record
 
-        def role(attributes: Attributes) -> Role:
-            kinds = attributes.get("type") or attributes.get("TYPE") or attributes.get("class") or ""
-            if self.unit in kinds.lower().split():
-                return Role.DOCUMENT
-            return rule(attributes) if callable(rule) else rule
+    def _document(self, element: Element, outer: Record, is_text: bool) -> Parts:
+        parts = self._collector.parts_of(element.text, element, is_text or element in self._holders)
+        parts = self._in_attributes.get(element, []) + parts
+        return self._parts(self._record(element, outer), parts or [b""] * (element in self.units))
 
-        return role
-
-    def rank_of(self, name: str) -> int:
-        """Return how good a reading is, where the edition offers several."""
-        return 0
-
-    def fields_of(self, name: str, attributes: Attributes) -> dict[str, str]:
-        """Return what the start tag of a document says of it."""
-        return {local_name(key): value for key, value in attributes.items()}
-
-    def describe(self, entries: list[Entry]) -> dict[str, str]:
-        """Return what an element of metadata says of the document around it."""
-        raise NotImplementedError
-
-
-class LenientParser:
-    """lxml's forgiving parser of HTML, for UTF-8. It holds all that it was ever fed, so it is renewed at times."""
-
-    feed_error_log = ()
-
-    def __init__(self, target: Collector) -> None:
-        self._target, self._size = target, 0
-        self._parser = etree.HTMLParser(target=target, encoding="utf-8", no_network=True)
-
-    def feed(self, text: bytes) -> None:
-        self._size += len(text)
-        if self._size > _RENEWED_AFTER and (tag := _START_TAG.search(text)):
-            self._parser.feed(text[: tag.start() + 1])
-            n_elements = self._target.n_elements
-            self._parser.feed(tag[0][1:])
-            text = text[tag.end() :]
-            if self._target.n_elements > n_elements:  # so it is a tag, and not inside a comment or a script
-                self._renew()
-        self._parser.feed(text)
-
-    def close(self) -> None:
-        self._parser.close()
-
-    def _renew(self) -> None:
-        """Start again, from inside the elements that are open."""
-        self._target.is_muted, self._size = True, 0
-        self._parser.close()
-        self._parser.feed("".join(f"<{name}>" for name in self._target.open_tags).encode())
-        self._target.is_muted = False
-
-
-def reading(*names: str) -> Callable[[Any], Rule]:
-    """Mark a rule as depending on these attributes alone, so that its answers are remembered."""
-
-    def mark(rule: Any) -> Any:
-        rule.reads = names
-        return rule
-
-    return mark
+    def _parts(self, record: Record, parts: list[Any]) -> Parts:
+        """Text between documents is a document too."""
+        self._has_lemmas |= self._collector.found_lemmas
+        current = record
+        for part in parts:
+            if type(part) is tuple:
+                yield from self._document(part[0], record, part[1])
+                current = Record(record.fields | {"id": ""}, True, record.dates, record.editions)
+                continue
+            self._has_text |= bool(part)
+            is_split = isinstance(part, Sentence)
+            yield current, Sentence(_mended(part.text.encode()).decode(), part.tokens) if is_split else _mended(part)
 
 
 def roles(**names: str) -> dict[str, Rule]:
@@ -114,72 +157,32 @@ def roles(**names: str) -> dict[str, Rule]:
     return {name: Role[role] for role, listed in names.items() for name in listed.split()}
 
 
-def local_name(tag: str) -> str:
-    """Return a name in lower case, without its namespace."""
-    return tag.rpartition("}")[2].rpartition(":")[2].lower()
+def _refuse_losses(parser: Any) -> None:
+    """lxml would go on in silence without an unknown entity, or without all that follows a fault."""
+    for entry in parser.feed_error_log:
+        if "UNDECLARED_ENTITY" in entry.type_name or (entry.level_name == "FATAL" and entry.domain_name != "HTML"):
+            advice = "; entities from other files are never fetched" if "ENTITY" in entry.type_name else ""
+            cause = f"{entry.message.partition(', use')[0].strip()}, line {entry.line}"
+            raise ValueError(f"it is cut short, or is not well-formed XML ({cause}){advice}")
 
 
-def collect(chunks: Iterable[bytes], dialect: Dialect, options: Options, make_parser: Callable[..., Any]) -> Parts:
-    """Yield the text of markup that comes in ``chunks``. ``make_parser`` takes ``target=``."""
-    collector = Collector(dialect, options.layer == "lemma")
-    parser, has_text = make_parser(target=collector), False
-
-    def parsed() -> Iterator[tuple[Record, bytes | Sentence]]:
-        for chunk in chunks:
-            parser.feed(chunk)
-            for entry in parser.feed_error_log:
-                if "UNDECLARED_ENTITY" in entry.type_name:
-                    raise malformed(ValueError(f"{entry.message}, line {entry.line}"))  # lxml would drop it in silence
-            yield from collector.take()
-        parser.close()
-        yield from collector.take()
-
-    try:
-        for record, part in parsed():
-            has_text = True
-            if isinstance(part, Sentence):
-                yield record, Sentence(_settled(part.text.encode()).decode(), part.tokens)
-            else:
-                yield record, _settled(part)
-    except etree.XMLSyntaxError as error:
-        raise malformed(error) from error
-    if has_text and options.layer == "lemma" and not collector.found_lemmas:
-        raise ValueError(NO_LEMMAS)
-
-
-def malformed(error: Exception) -> ValueError:
-    """Return the error for XML that lxml refuses."""
-    advice = "; entities from other files are never fetched" if "not defined" in str(error) else ""
-    return ValueError(f"it is cut short, or is not well-formed XML ({getattr(error, 'msg', error)}){advice}")
-
-
-def with_known_entities(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """Spell ``&eacute;`` and the like as numbers, since the DTD that defines them is not fetched."""
-    held = b""
-    for chunk in chunks:
-        chunk, held = held + chunk, b""
-        if b"&" in chunk:
-            if (last := chunk.rfind(b"&", -34)) >= 0:
-                chunk, held = chunk[:last], chunk[last:]
-            chunk = _ENTITY.sub(_as_numbers, chunk)
-        yield chunk
-    yield _ENTITY.sub(_as_numbers, held)
-
-
-def _as_numbers(entity: re.Match[bytes]) -> bytes:
-    return b"".join(b"&#%d;" % ord(char) for char in html5.get(entity[1].decode(), "")) or entity[0]
-
-
-def _settled(text: bytes) -> bytes:
+def _mended(text: bytes) -> bytes:
     """Decide whether each page break that has no space beside it is inside a word. Editions use it both ways."""
-    if DOUBTFUL_BREAK not in text:
+    if DOUBTFUL_BREAK not in text and LOST not in text:
         return text
     runs, start = [], 0
     while (at := text.find(DOUBTFUL_BREAK, start)) >= 0:
         is_closed_up = text[at + 1 : at + 2] in b".,;:!?)" or _is_inside_a_word(text, at)
         runs += [text[start:at], b"" if is_closed_up else b" "]
         start = at + 1
-    return b"".join([*runs, text[start:]])
+    text = b"".join([*runs, text[start:]])
+    return _DAMAGED.sub(_damaged_word, text.decode()).encode() if LOST in text else text
+
+
+def _damaged_word(match: re.Match[str]) -> str:
+    """A middle dot keeps a word in one piece. It would fall off either end, and leave a stump to pass for a word."""
+    word = re.sub(f"{LOST.decode()}+", "·", match[0])
+    return word if word.strip("·") == word else "·"
 
 
 def _is_inside_a_word(text: bytes, at: int) -> bool:

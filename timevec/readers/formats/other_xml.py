@@ -1,116 +1,212 @@
-"""XML of no known vocabulary. Its first pages show which elements are documents, which text and which metadata."""
+"""XML of no known vocabulary. A document is the least element that has both a date and a text."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any
+
+from lxml import etree
 
 from timevec.readers.formats import tei, web
 from timevec.readers.formats._collector import Role
-from timevec.readers.formats.fields import names_of_dates, plain_name
-from timevec.readers.formats.markup import Dialect, Entry, Rule, local_name
-from timevec.readers.formats.records import NotText, Options
+from timevec.readers.formats.fields import ORIGINAL, dates_among, is_date, plain_name, readable_date, years_of
+from timevec.readers.formats.markup import Markup, roles
+from timevec.readers.formats.nodes import (
+    Element,
+    Node,
+    Tree,
+    by_xpath,
+    local_name,
+    name_of,
+    path_of,
+    text_of,
+    with_ancestors,
+)
+from timevec.readers.formats.records import NotText, Options, Parts, Record
+from timevec.readers.formats.stray_markup import without_markup
 
 _BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", "description", "abstract")
-_HEADERS = ("meta", "metadata", "header", "info", "front", "bibl", "teiheader", "docinfo", "articlemeta")
-_LABELS = ("id", "author", "url", "link", "source", "genre", "category", "language")
-_OF_OTHERS = ("reflist", "references", "bibliography", "listbibl", "citation", "history", "comments", "permissions")
-_WORDS = ("word", "form", "body", "text")  # as attributes
+_LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
+    language""".split()  # noqa: SIM905
+# The dates in these, or of these types, are those of something else.
+_OF_OTHERS = re.compile(
+    r"ref(erence)?(s|list)?|bibliography|listbibl|citations?|history|comments|permissions|authors?|persons?|users?"
+    r"|.*(birth|death|access|download|digiti|modif|updat|revis|receiv|accept|complet|retriev|export).*"
+)
 _LONGEST_LABEL = 200  # characters
-_INLINE = ("a", "b", "i", "u", "em", "strong", "span", "hi", "emph", "sub", "sup", "sc", "italic", "bold")
+
+RULES = roles(INLINE="a b i u em strong span hi emph sub sup sc italic bold", BLOCK="p s", WORD="token tok word")
+RULES |= {name: web.RULES[name] for name in ("br", "script", "style")}
+RULES |= {name: tei.RULES[name] for name in ("note", "fw", "lb", "pb", "choice", "w", "l", "speaker")}
 
 
-class _OtherXml(Dialect):
-    def __init__(self, rules: Mapping[str, Rule], unknown: Role, options: Options) -> None:
-        super().__init__(rules, options.unit, unknown)
-        self._dating = names_of_dates(options.time)
+class OtherXml(Markup):
+    """Finds the text by the usual names of its element, and the dates by theirs."""
 
-    def is_date(self, name: str) -> bool:
-        return plain_name(name) in self._dating
+    rules = RULES
 
-    def describe(self, entries: list[Entry]) -> dict[str, str]:
-        fields: dict[str, str] = {}
-        for around, name, attributes, text in entries:
-            if not fields.get(name) and not any(plain_name(outer) in _OF_OTHERS for outer, _ in around):
-                value = " ".join(text.split()) or attributes.get("when") or attributes.get("value", "")
-                if not value and "name" in attributes and "content" in attributes:  # a meta tag, as in HTML
-                    name, value = attributes["name"], attributes["content"]
-                fields = ({} if value else self.fields_of(name, attributes)) | fields | {name: value}
-        return fields
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        self.unknown = lambda element: Role.INLINE if _is_in_prose(element) else Role.BLOCK
+        self._sizes, self._beside = Counter[str](), Counter[str]()  # of the text so far, by name
+        self._body, self._tags = "", set[str]()
+
+    def survey(self, tree: Tree, unfinished: list[Element]) -> None:
+        self.texts = self._bodies(tree) if self.texts is None else self.texts
+        self._dates = tree.select(self.options.time) if self.options.time else _likely_dates(tree)
+        elements = [element for element, attribute in self._dates if not attribute]
+        for parent, tag in {(element.getparent(), element.tag) for element in elements}:
+            if parent is not None and parent not in unfinished:
+                _enclose_runs(parent, tag)
+        if self.texts is None:
+            elements += [element for element, key in tree.named(lambda name: plain_name(name) in _LABELS) if not key]
+        self.marked = {element: Role.OMISSION for element in elements if not _is_in_prose(element)}
+
+    def _bodies(self, tree: Tree) -> list[Node] | None:
+        """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
+        by_name, sizes = defaultdict(list), self._sizes
+        for node in tree.named(lambda name: plain_name(name) in (*_BODIES, "word", "form")):
+            name, value = plain_name(node.attribute or name_of(node.element)), node.element.get(node.attribute or "_")
+            if value is not None and (name in ("word", "form") or (name == "text" and " " not in value)):
+                sizes["words"] += len(value)
+            elif name in _BODIES and (name != "content" if node.attribute else node.element is not tree.root):
+                by_name[name].append(node)
+                sizes[name] += _size(node.element) if value is None else len(value)
+        body = max(_BODIES, key=sizes.__getitem__)
+        sizes["all"] += _size(tree.root)
+        if sizes["words"] > max(sizes["all"], sizes[body]):
+            raise NotText("XML that has its words in attributes")
+        if 0 < 2 * sizes[body] < sizes["all"]:
+            others = [element for element, _ in tree.named(lambda name: _is_other(name) or name.lower() in _LABELS)]
+            known = {inner for one in (*others, *(node.element for node in by_name[body])) for inner in one.iter("*")}
+            for element in set(tree.root.iter("*")) - known:
+                self._beside[element.tag] += len(f"{element.text or ''}{element.tail or ''}".strip())
+        if not sizes[body] or max(self._beside.values(), default=0) > max(sizes[body], _LONGEST_LABEL):
+            body = ""
+        if self._has_text and body != self._body:
+            raise ValueError(f"only some of its records have their text in <{body or self._body}>; name it with text=")
+        self._body = body
+        return by_name[body] if body else None
+
+    def find_times(self, tree: Tree, around: set[Element]) -> Iterable[tuple[Element, Node]]:
+        """Whatever has the tag of a document is one, though it lack the date or the text."""
+        found = {node: owner for node in self._dates if (owner := self._owner(node, around)) is not None}
+        self._tags |= {owner.tag for owner in found.values() if owner is not tree.root}
+        self.units.update(tree.root.iterdescendants(*self._tags) if self._tags else ())
+        self._around = with_ancestors(self.units) | around
+        # An element around one record alone, as PubMed has two, holds more of its fields.
+        holding = Counter(element.getparent() for element in with_ancestors(self.units))
+        self._shared = (
+            with_ancestors([tree.root, *(outer for outer, count in holding.items() if count > 1)]) | self.units
+        )
+        for node in found:
+            yield next((outer for outer in path_of(node.element) if outer in self.units), tree.root), node
+
+    def _owner(self, date: Node, around: set[Element]) -> Element:
+        """Return the least element with the date and a text; None if the date is that of a reference or the like."""
+        path = path_of(date.element)
+        is_in_text = self.texts is None or not self._holders.isdisjoint(path)
+        label = max((at for at, element in enumerate(path) if element in self.marked), default=-1)
+        for at, element in enumerate(path):
+            if element in around:
+                return element
+            if not self.options.time and any(_is_other(one.tag) for one in (path[at:-1] if is_in_text else [element])):
+                return None
+            if is_in_text and at > label and not _is_in_prose(element):  # noqa: SIM102
+                if _size(element) > sum(_size(child) for child in element if child in self.marked):
+                    return element
+
+    def describe(self, element: Element, record: Record) -> None:
+        own: dict[str, str] = {}
+        self._gather(element if self.texts is not None else filter(self.marked.__contains__, element), own)
+        record.fields |= own
+        for outer in takewhile(lambda outer: outer not in self._shared, element.iterancestors()):
+            self._gather(outer if self.texts is not None else (), record.fields)
+        nodes = self.times.get(element, [])
+        if nodes and not self.options.time:
+            record.dates = _best_dates(nodes, element)
+        elif not nodes and element.tag in self._tags and element in self.units:
+            record.dates = {"": ""}  # others of its kind have dates, so that of the file or of its path is not its own
+        elif record.dates is None:
+            record.dates = {}
+
+    def _gather(self, children: Iterable[Element], fields: dict[str, str]) -> None:
+        """Of two fields with one name the first counts."""
+        for child in children:
+            if child in self._around:
+                continue
+            value = (text_of(child) if len(child) < 10 else "") or child.get("content") or child.get("value", "")
+            for name, text in ((name_of(child), value), *(() if value else child.items())):
+                fields[local_name(name)] = fields.get(local_name(name)) or text
+            if len(child) and not _is_other(child.tag):
+                self._gather(child, fields)
+
+    def _parts(self, record: Record, parts: list[Any]) -> Parts:
+        if not record.dates and any(type(part) is tuple for part in parts):  # a title of the records is none of them
+            parts = [part for part in parts if type(part) is not bytes or len(part) > _LONGEST_LABEL]
+        for at, part in enumerate(parts):
+            if type(part) is bytes and (b"<" in part or b"&" in part):  # feeds and exports hold HTML as text
+                parts[at] = without_markup(part.decode()).encode()
+        return super()._parts(record, parts)
 
 
-def dialect_of(root: Any, options: Options) -> Dialect:
-    """Return the dialect of a file whose beginning is the tree ``root``."""
-    names = {element: local_name(element.tag) for element in root.iter("*")}
-    empty = [element for element in names if not element.text and not len(element)]
-    if sum(len(text) for element in empty for key, text in element.items() if key.lower() in _WORDS) > _size(root):
-        raise NotText("XML that has its words in attributes")
-    in_prose = {name for element, name in names.items() if _is_in_prose(element)}
-    dating = names_of_dates(options.time)
-    texts = _texts(root, options.text)
-    around_text = {outer for element in texts for outer in element.iterancestors()}
-    in_text = {inner for element in texts for inner in element.iter("*")}
-
-    dates = {element for element in names if _is_date(element, dating)}
-    dated = {element for element in names if any(plain_name(key) in dating for key in element.attrib)}
-    dates = dates - in_text if dates - in_text or dated else dates  # a letter's dateline is part of its text
-    holders = around_text | set(texts)
-    documents = {root} | {next(_documents_around(element, dating, holders), root) for element in dates | dated}
-
-    rules: dict[str, Rule] = {
-        name: Role.INLINE if name in in_prose or name in _INLINE else Role.BLOCK for name in names.values()
-    }
-    rules |= {"p": Role.BLOCK, "s": Role.BLOCK} | {name: web.RULES[name] for name in ("br", "script", "style")}
-    rules |= {name: tei.RULES[name] for name in ("note", "fw", "lb", "pb", "choice", "w", "l")}
-    rules |= dict.fromkeys(["token", "tok", "word"], Role.WORD)
-    for element, name in names.items():
-        is_beside_text = element.getparent() in around_text and element not in holders and name not in ("p", "s")
-        is_label = not texts and plain_name(name) in (*_HEADERS, *_LABELS)
-        if is_beside_text or ((is_label or element in dates) and name not in in_prose):
-            rules[name] = Role.METADATA
-    rules |= {names[element]: Role.BODY for element in texts}
-    rules |= {names[element]: Role.DOCUMENT for element in documents}
-    return _OtherXml(rules, Role.INLINE if in_prose else Role.CELL, options)
+@lru_cache(maxsize=1024)
+def _is_other(name: str) -> bool:
+    return _OF_OTHERS.fullmatch(plain_name(name)) is not None
 
 
-def _texts(root: Any, wanted: str | None) -> list[Any]:
-    """Return the elements that hold the text; none if it is everywhere."""
-    by_name = defaultdict(list)
-    for element in root.iterdescendants("*"):
-        by_name[plain_name(local_name(element.tag))].append(element)
-    if wanted is not None:
-        if plain_name(wanted) not in by_name:
-            raise ValueError(f"it has no element {wanted!r}; it has {', '.join(list(by_name)[:30])}")
-        return by_name[plain_name(wanted)]
-    sizes = {name: sum(map(_size, by_name.get(name, ()))) for name in _BODIES}
-    body = max(sizes, key=sizes.__getitem__)
-    inside = {inner for element in by_name[body] for inner in (*element.iter("*"), *element.iterancestors())}
-    # A short <description> is not the text, if more is in the paragraphs beside it.
-    beside = (
-        sum(_size(element) for element in elements if element not in inside)
-        for name, elements in by_name.items()
-        if name not in _HEADERS + _LABELS
-    )
-    return by_name[body] if sizes[body] and max(beside, default=0) <= max(sizes[body], _LONGEST_LABEL) else []
+def _likely_dates(tree: Tree) -> list[Node]:
+    """The ``<Year>`` of a ``<DateCompleted>`` is no date by itself, and nor is one that prose mentions."""
+    return [
+        node
+        for node in tree.named(is_date)
+        if (outer := node.element if node.attribute else node.element.getparent()) is not None
+        and not local_name(outer.tag).endswith("date")
+        and not (not node.attribute and local_name(outer.tag) in ("p", "s", "l", "td"))
+        and not (_is_in_prose(node.element) or _is_other(_type_of(node.element)))
+    ]
 
 
-def _size(element: Any) -> int:
-    return sum(len(text.strip()) for text in element.itertext())
+def _type_of(element: Element) -> str:
+    return plain_name(element.get("type") or element.get("date-type") or "")
 
 
-def _is_in_prose(element: Any) -> bool:
-    parent = element.getparent()
-    return parent is not None and bool((parent.text or "").strip() or (element.tail or "").strip())
+def _best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
+    """Writing outranks the rest, and of two dates of publication the earlier counts."""
+    if len(nodes) == 1:
+        return {"": readable_date(date := nodes[0].date) or date}
+    if all(node.attribute and node.element is document for node in nodes):
+        return dates_among(nodes[0].element.attrib)
+    dates = {node: readable_date(date) or date for node in nodes if (date := node.date)}
+    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates}
+    readable = [node for node in dates if readable_date(dates[node])]
+    best = [node for node in readable if ORIGINAL.match(_type_of(node.element)) or ORIGINAL.match(names[node])]
+    if not best and readable and set(names.values()) == {"pubdate"}:
+        best = [min(readable, key=lambda node: years_of(dates[node])[1])]
+    return by_xpath({node: dates[node] for node in best or dates}, document) or {"": ""}
 
 
-def _is_date(element: Any, dating: set[str]) -> bool:
-    return plain_name(local_name(element.tag)) in dating and not _is_in_prose(element)
+def _enclose_runs(parent: Element, tag: str) -> None:
+    """Make an element of each date and what follows it, in a run of date, text, date, text."""
+    dates = list(parent.iterchildren(tag))
+    if len(dates) < 2 or ((after := dates[0].getnext()) is dates[1] and not (dates[0].tail or "").strip()):
+        return
+    before = {element.tag for element in dates[0].itersiblings(preceding=True)}
+    if after.tag in before or (dates[-1].getnext() is None and not (dates[-1].tail or "").strip()):
+        return
+    for element in [dates[0], *dates[0].itersiblings()]:
+        if element.tag == tag:
+            element.addprevious(run := parent.makeelement("dated-run"))
+        run.append(element)
 
 
-def _documents_around(element: Any, dating: set[str], holders: set[Any]) -> Iterator[Any]:
-    """Yield the elements that a date could be the date of, innermost first."""
-    path = [element, *element.iterancestors()]
-    kinds = [plain_name(local_name(outer.tag)) for outer in path]
-    outside = max((depth + 1 for depth, kind in enumerate(kinds) if kind in _HEADERS or kind in dating), default=0)
-    for outer in path[outside:]:
-        if not _is_in_prose(outer) and (outer in holders if holders else any(map(str.strip, outer.itertext()))):
-            yield outer
+def _size(element: Element) -> int:
+    return len(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).strip())
+
+
+def _is_in_prose(element: Element) -> bool:
+    before = element.getprevious()
+    text = before.tail if before is not None else getattr(element.getparent(), "text", None)
+    return bool((text and not text.isspace()) or (element.tail and not element.tail.isspace()))

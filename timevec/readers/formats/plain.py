@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from timevec.readers.formats.records import Parts, Record
+from timevec.readers.formats.records import NotText, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
 
 _START = r"\*{3} ?START OF[^\n*]{0,30}PROJECT GUTENBERG(?:[^*]{0,300}\*{3}|.*)|\*END\* ?THE SMALL PRINT.*"
@@ -20,6 +20,23 @@ _COHA_TEXT = re.compile(r"^(?:@@|##)(\d+)\b", re.M)
 _COHA_START = re.compile(r"\s*(?:@@\d+|##\d{4,})\s")
 _COHA_GAP = re.compile(r"@(?: @)+")
 _COHA_MARK = re.compile(r"<[pPh]>|@![A-Z][\w-]*")
+
+# What marks the records of the usual databases; and, for any other, a line that labels a date.
+_EXPORT = re.compile(
+    r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |(?:%0|RT) [A-Z]\w+ [A-Z]|PMID: \d"
+    r"|\d+ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|(?:L(?:ENGTH|ength):|WC)\s+[\d,]+ words|Publication info: "
+    r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|@\w+\{[^,\n]+,\n)"
+)
+_DATE_LINE = re.compile(r"\n[ \t]*((?i:(?:load-|publication )?(?:date|year)|datum|published)):[^\n]{0,30}?(\d{4})\b")
+_FIRST_RECORD = 3000  # characters
+
+
+def refuse_exports(head: str) -> None:
+    """Refuse many records in one file. They would be one text, dated by the download, with their labels as words."""
+    start = "\n" + head[:_FIRST_RECORD]
+    dated = set(_DATE_LINE.findall(f"\n{head}")) if ":" in start and _DATE_LINE.search(start) else ()
+    if _EXPORT.search(start) or len(dated) > len({label for label, _ in dated}):
+        raise NotText("a database's export of records with their own dates (export CSV or Excel, for from_table)")
 
 
 def catalogue_number(head: str) -> str | None:

@@ -1,129 +1,191 @@
 """TEI, in P5 and the older forms of EEBO-TCP and the BNC: what is text, and what the header says of it."""
 
 import re
-from collections.abc import Iterator
 
 from timevec.readers.formats._collector import Role
-from timevec.readers.formats.fields import first_year, readable_date
-from timevec.readers.formats.markup import Attributes, Dialect, Entry, Rule, reading, roles
+from timevec.readers.formats.fields import dates_among, readable_date, years_of
+from timevec.readers.formats.markup import Markup, Rule, roles
+from timevec.readers.formats.nodes import Element, Node, Tree, local_name, path_of, text_of
+from timevec.readers.formats.records import Record
 
 ROOTS = ("tei", "tei.2", "teicorpus", "teicorpus.2", "bncdoc", "ets")
 
 _NOT_THE_WORK = ("contents", "toc", "table_of_contents", "index", "notes", "footnotes", "endnotes", "errata")
 _EDITED = ("corr", "reg", "expan", "lem")
-# Where a header dates the work, best first. The date of the digital edition (fileDesc/publicationStmt) is none of them.
-_DATES = [
-    re.compile(path)
-    for path in (
-        r"/creation\b[^/]*(/(orig)?date\b[^/]*)?$|/correspaction:sent/date\b|/origdate\b",
-        r"/sourcedesc/.*(:firstedition/.*date\b|date:first)",
-        r"/setting\b[^/]*/date\b|/recording\b[^/]*(/date\b[^/]*)?$",
-        r"/sourcedesc/(?!.*:digitalsource/(?!bibl))(.*/)?date\b(?!:(access|digit|electronic))",
-        r"/filedesc/editionstmt/edition\b[^/]*/date\b",
-    )
-]
-_ABOUT_OTHERS = re.compile(r"/(author|editor|person|respstmt|title|acquisition|provenance|additional|physdesc)\b")
+_HEADERS = ("teiheader", "header", "standoff")
+# What a date is of, by its path. The first kind that fits is its kind, and the first kind that a header has is used.
+_KINDS = {
+    "written": r"/creation\b[^/]*(/date\b[^/]*)?$|/correspaction:sent/date\b|/origdate\b|:(writ|compos|creat)",
+    "first published": r":(first|premiere|original(?!source))|/event:print",
+    "spoken": r"/setting\b[^/]*/date\b|/recording\b[^/]*(/date\b[^/]*)?$",
+    "released": r"^/\w+/filedesc/(editionstmt|publicationstmt)/.*date\b",
+    "printed": r"/sourcedesc/.*date\b",
+}
+_ABOUT_OTHERS = re.compile(
+    r"/(author|editor|person|org|place|respstmt|title|acquisition|provenance|additional|physdesc|revisiondesc"
+    r"|encodingdesc|availability|relateditem|series)\b"
+)
+_DIGITAL = re.compile(r":digitalsource/(?!bibl)|date:(access|digit|electronic)")
 _LIFE = re.compile(r"(?<!\d)\d{4} ?[-–] ?(\d{4})")
 _POSTHUMOUS_YEARS = 10
 _FIRST_DIGITAL_EDITION = 1970  # an earlier date of release must be that of the work
+_OWN_DATELINE = "(. | body | body/div[last() = 1] | front/titlePage)/{}[@when or @when-iso]"
 
 
 def _break(usual: Role) -> Rule:
-    @reading("break", "type")
-    def role(attributes: Attributes) -> Role:
-        if attributes.get("break") == "no" or attributes.get("type") in ("inWord", "worddiv", "nobreak"):
+    def role(element: Element) -> Role:
+        if element.get("break") == "no" or element.get("type") in ("inWord", "worddiv", "nobreak"):
             return Role.JOIN
-        return Role.LINE_BREAK if attributes.get("break") == "yes" else usual
+        return Role.LINE_BREAK if element.get("break") == "yes" else usual
 
     return role
 
 
-def _division(attributes: Attributes) -> Role:
-    kind = attributes.get("type") or attributes.get("TYPE") or ""
-    return Role.OMISSION if kind.lower().replace(" ", "_") in _NOT_THE_WORK else Role.BLOCK
+def _kind(element: Element) -> str:
+    return (element.get("type") or element.get("TYPE") or "").lower()
 
 
-def _gap(attributes: Attributes) -> Role:
-    size = " ".join(attributes.values())
-    return Role.LOST_LETTERS if "letter" in size or "char" in size else Role.OMISSION
+def _best_reading(element: Element) -> list[Element]:
+    """Return the editor's corrected, regular or expanded form, or else the first."""
+    readings = []
+    for child in element:
+        readings += _best_reading(child) if local_name(child.tag) == "rdggrp" else [child]
+    readings = [reading for reading in readings if local_name(reading.tag) not in ("note", "witdetail", "wit")]
+    return sorted(readings, key=lambda reading: local_name(reading.tag) not in _EDITED)[:1]
+
+
+def _deletion(element: Element) -> Role | list[Element]:
+    """A ``<restore>`` cancels a deletion, from around it or from inside it."""
+    is_restored = any(local_name(outer.tag) == "restore" for outer in element.iterancestors())
+    return Role.INLINE if is_restored else [child for child in element if local_name(child.tag) == "restore"]
 
 
 RULES = roles(
-    DOCUMENT=" ".join(ROOTS),
-    METADATA="teiheader header",
-    BLOCK="""text wtext stext front body back group p ab s u sp speaker stage head lg item list row table trailer opener
-        closer salute signed dateline byline epigraph argument postscript titlepage titlepart docauthor docimprint
-        castitem figure floatingtext entry""",
-    VERSE="l",
-    CELL="cell label space",
+    BLOCK="""text wtext stext front body back group p ab s u sp stage head lg item list row table trailer opener closer
+        salute signed dateline byline epigraph argument postscript titlepage titlepart docauthor docimprint docedition
+        imprimatur castitem figure floatingtext entry sense def""",
+    VERSE="l addrline",
+    CELL="cell label space role roledesc actor docdate",
     WORD="w tok",
-    CHOICE="choice app rdggrp",
     NOTE="note fw",
-    SKIP="""del figdesc desc facsimile sourcedoc standoff index interp interpgrp linkgrp spangrp certainty
-        witdetail metamark surplus idg fs am rt""",
-    OMISSION="formula vocal kinesic incident event pause listbibl",
+    SKIP="""teiheader header figdesc desc facsimile sourcedoc standoff index interp interpgrp linkgrp spangrp certainty
+        witdetail metamark surplus idg fs am rt binaryobject""",
+    OMISSION="speaker formula vocal kinesic incident event pause listbibl listperson listwit listapp",
 ) | {
     "lb": _break(Role.LINE_BREAK),
-    "pb": _break(Role.PAGE_BREAK),
-    "cb": _break(Role.PAGE_BREAK),
-    "g": lambda attributes: Role.JOIN if attributes.get("ref", "").startswith("char:EOL") else Role.INLINE,
-    "pc": lambda attributes: Role.JOIN if attributes.get("force") == "weak" else Role.INLINE,
-    "ref": lambda attributes: Role.SKIP if "note" in attributes.get("type", "").lower() else Role.INLINE,
-    "gap": _gap,
-    **dict.fromkeys(["div", *(f"div{level}" for level in range(8))], _division),
+    **dict.fromkeys(["pb", "cb", "gb", "milestone"], _break(Role.PAGE_BREAK)),
+    **dict.fromkeys(["choice", "app"], _best_reading),
+    "subst": list,  # white space between its children is not text
+    "del": _deletion,
+    "g": lambda element: Role.JOIN if element.get("ref", "").startswith("char:EOL") else Role.INLINE,
+    "pc": lambda element: Role.JOIN if element.get("force") == "weak" else Role.INLINE,
+    "ref": lambda element: Role.SKIP if "note" in _kind(element) else Role.INLINE,
+    "gap": lambda element: Role.LOST_LETTERS if re.search("letter|char", str(element.values())) else Role.OMISSION,
+    **dict.fromkeys(
+        ["div", *(f"div{level}" for level in range(8))],
+        lambda element: Role.OMISSION if _kind(element).replace(" ", "_") in _NOT_THE_WORK else Role.BLOCK,
+    ),
 }
 
 
-class Tei(Dialect):
-    """Reads the editor's corrected, regular or expanded form where there are two."""
+class Tei(Markup):
+    """Each ``<TEI>`` is a document, and is dated by its header."""
 
-    def __init__(self, root: str, unit: str | None) -> None:
-        super().__init__(RULES | {root: Role.DOCUMENT}, unit)
+    rules = RULES
 
-    def rank_of(self, name: str) -> int:
-        return -1 if name in ("note", "witdetail") else name in _EDITED
+    def survey(self, tree: Tree, unfinished: list[Element]) -> None:
+        if not self.is_read_whole(tree.root) or tree.root.find("{*}TEI") is not None:
+            self.units.update(tree.root.iterdescendants("{*}TEI", "{*}TEI.2", "{*}tei", "{*}bncDoc", "{*}ETS"))
 
-    def describe(self, entries: list[Entry]) -> dict[str, str]:
+    def is_read_whole(self, element: Element) -> bool:
+        return local_name(element.tag) in ("tei", "tei.2", "bncdoc", "ets")
+
+    def describe(self, element: Element, record: Record) -> None:
         found = [
-            ("".join(map(_step, (*around, (name, attributes)))), attributes, " ".join(text.split()))
-            for around, name, attributes, text in entries
-            if name in ("date", "origdate", "creation", "recording", "author", "title", "surname", "forename")
+            ("".join(map(_step, reversed(path[: path.index(header) + 1]))), inner)
+            for header in element
+            if local_name(header.tag) in _HEADERS
+            for inner in header.iter("*")
+            if local_name(inner.tag) in _DESCRIBING and (path := path_of(inner))
         ]
 
         def texts(ending: str) -> list[str]:
             wanted = re.compile(rf"{ending}(:[^/]*)?$")
-            return [text for path, _, text in found if text and wanted.search(path)]
+            return [text for path, inner in found if wanted.search(path) and (text := text_of(inner))]
 
-        authors = texts("filedesc/titlestmt/author") or texts("/author")[:1]
-        names = [texts(f"filedesc/titlestmt/author/.*{part}") for part in ("surname", "forename")]
-        if len(authors) == len(names[0]) == len(names[1]):  # otherwise the parts of a name would run together
-            authors = [f"{surname}, {forename}" for surname, forename in zip(*names, strict=True)]
-        author = "; ".join(authors)
-        return {"date": next(_dates(found, author), ""), "author": author, "title": next(iter(texts("/title")), "")}
+        dates = dates_among(element.attrib)
+        if found:
+            authors = texts("filedesc/titlestmt/author") or texts("/author")[:1]
+            names = [texts(f"filedesc/titlestmt/author/.*{part}") for part in ("surname", "forename")]
+            death = max(map(int, _LIFE.findall(" ".join(authors))), default=None)
+            if len(authors) == len(names[0]) == len(names[1]):  # otherwise the parts of a name would run together
+                authors = [f"{surname}, {forename}" for surname, forename in zip(*names, strict=True)]
+            record.fields |= {"author": "; ".join(authors), "title": next(iter(texts("/title")), "")}
+            self._kind, dates, record.editions = _dates_of_work(element, found, death)
+        if self._kind not in ("written", "first published"):
+            dates = _with_datelines(element, dates, bool(found))
+        if dates or found:
+            record.fields["date"] = next(iter(dates.values()), "")
+        if self.options.time is None:
+            record.dates = dates if dates or found else record.dates
+        elif record.dates:
+            record.dates = {name: readable_date(date) or date for name, date in record.dates.items()}
 
-
-def _step(element: tuple[str, Attributes]) -> str:
-    kind = element[1].get("type")
-    return f"/{element[0]}:{kind.lower().replace('/', '')}" if kind else f"/{element[0]}"
-
-
-def _dates(found: list[tuple[str, Attributes, str]], author: str) -> Iterator[str]:
-    """Yield the dates of the work, best first."""
-    death = max(map(int, _LIFE.findall(author)), default=None)
-    for wanted in _DATES:
-        for path, attributes, text in found:
-            if wanted.search(path) and not _ABOUT_OTHERS.search(path) and (date := _date(attributes, text)):
-                is_late = death is not None and first_year(date) > death + _POSTHUMOUS_YEARS
-                if not (is_late and ":printsource" in path):  # ELTeC names the reprint that was scanned
-                    yield date
-    for path, attributes, text in found:
-        is_release = path.startswith("/teiheader/filedesc/publicationstmt/date")
-        if is_release and (date := _date(attributes, text)) and first_year(date) < _FIRST_DIGITAL_EDITION:
-            yield date
+    _kind = ""  # of the date in the last header
 
 
-def _date(attributes: Attributes, text: str) -> str:
-    ends = [attributes.get(one) or attributes.get(other) for one, other in (("from", "notBefore"), ("to", "notAfter"))]
-    stated = [attributes.get(name, "") for name in ("when", "when-iso", "value", "date")]
-    spellings = [*stated, "/".join(dict.fromkeys(filter(None, ends))), text]
-    return next(filter(None, map(readable_date, filter(None, spellings))), "")
+_DESCRIBING = ("date", "origdate", "creation", "recording", "event", "author", "title", "surname", "forename")
+
+
+def _step(element: Element) -> str:
+    kind = _kind(element).replace("/", "")
+    return f"/{local_name(element.tag)}:{kind}" if kind else f"/{local_name(element.tag)}"
+
+
+def _dates_of_work(
+    work: Element, found: list[tuple[str, Element]], death: int | None
+) -> tuple[str, dict[str, str], dict[str, str]]:
+    """Return the best kind of date that a header has, its dates of that kind, and those of later editions."""
+    by_kind: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
+    editions: dict[str, str] = {}
+    for path, element in found:
+        kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, path)), None)
+        if not kind or _ABOUT_OTHERS.search(path) or not (date := readable_date((node := Node(element)).date)):
+            continue
+        year = years_of(date)[0]
+        is_digital = _DIGITAL.search(path) or (re.search(_KINDS["released"], path) and year >= _FIRST_DIGITAL_EDITION)
+        is_late = kind == "printed" and (year > (death or year) + _POSTHUMOUS_YEARS or _is_edited(element, year))
+        if len(element) and any(local_name(child.tag) == "date" for child in element):
+            continue  # the date inside it says it more exactly
+        (editions if is_digital or is_late else by_kind[kind])[node.xpath(work)] = date
+    # A work is written no later than it is printed, so a later date of creation is the file's, or a mere bound.
+    printed = by_kind["first published"] or by_kind["printed"]
+    latest = min((years_of(date)[1] for date in printed.values()), default=None)
+    for name, date in list(by_kind["written"].items()):
+        if latest is not None and years_of(date)[1] > latest:
+            editions[name] = by_kind["written"].pop(name)
+    kind, dates = next(((kind, dates) for kind, dates in by_kind.items() if dates), ("", {}))
+    if kind in ("first published", "released"):
+        dates = dict([min(dates.items(), key=lambda item: years_of(item[1])[1])])
+    return kind, dates, editions
+
+
+def _is_edited(date: Element, year: int) -> bool:
+    """Tell whether a source is a scholar's edition of an author, or is itself digital, as its licence shows."""
+    sources = [outer for outer in date.iterancestors() if local_name(outer.tag).startswith(("bibl", "monogr"))]
+    inside = [inner for source in sources[:1] for inner in source.iter("*") if inner.get("role") != "translator"]
+    names = {local_name(inner.tag) for inner in inside}
+    is_digital = year >= _FIRST_DIGITAL_EDITION and "availability" in names
+    return is_digital or ({"author", "editor"} <= names and _kind(date) != "publication")
+
+
+def _with_datelines(element: Element, dates: dict[str, str], has_header: bool) -> dict[str, str]:
+    """A letter or an entry is of the day that it states. A book's dateline only puts a far later edition in doubt."""
+    steps = "*[local-name() = 'opener' or local-name() = 'closer' or local-name() = 'dateline']//*[local-name()='date']"
+    texts = element.findall("{*}text") if has_header else [element]
+    nodes = [Node(date) for text in texts for date in text.xpath(_OWN_DATELINE.format(steps))]
+    own = {node.xpath(element): date for node in nodes[:1] if (date := readable_date(node.date))}
+    if not has_header or not own:
+        return dates or own
+    earlier = min(map(years_of, own.values()))[1] + _POSTHUMOUS_YEARS
+    return dates | own if dates and all(years_of(date)[0] > earlier for date in dates.values()) else dates

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple
 
-from timevec.readers.formats.fields import names_of_dates, plain_name
+from timevec.readers.formats.fields import is_date
 from timevec.readers.formats.records import NO_LEMMAS, NotText, Options, Parts, Record, Sentence
 from timevec.readers.formats.stray_markup import without_markup
 
@@ -83,22 +83,18 @@ def _form_and_lemma(columns: list[tuple[str, ...]], wordy: list[int]) -> tuple[i
     return wordy[0], None
 
 
-def refuse_other_separators(head: str) -> None:
-    """Refuse lines of a word, its lemma and its tag that have lost their tabs, rather than read them as prose."""
-    lines = head[:2000].split("\n")[:-1]
-    if len(lines) > 4 and 3 * sum(_WITHOUT_TABS.fullmatch(line) is not None for line in lines) > len(lines):
-        raise NotText(_NOT_TABS)
-    lines = [line for line in lines if line]
-    is_regular = len({line.count(" ") for line in lines}) == 1 and not all(map(str.isupper, lines))
-    if len(lines) > 4 and is_regular and len(set(lines)) > 4 and all(map(_WITH_TAGS.fullmatch, lines)):
-        raise NotText(_NOT_TABS)
-
-
-def refuse_slashed_tags(head: str) -> None:
-    """Refuse ``The/at jury/nn``, as the Brown corpus has it, in which each tag would pass for a word."""
-    tokens = head[:500].split()
+def refuse_other_separators(opening: str) -> None:
+    """Refuse words with lemmas or tags that have no tabs between them, rather than take each tag for a word."""
+    tokens = opening[:500].split() if opening.count("/", 0, 500) > 4 else []
     if len(tokens) > 4 and sum(_SLASH_TAG.fullmatch(token) is not None for token in tokens) > 0.8 * len(tokens):
         raise NotText("text with a tag after each word (word/TAG), which needs a tokenizer= that knows them")
+    if opening.find("\n") >= 40 or opening.count("\n") <= max(len(opening) // 40, 4):
+        return
+    lines = list(filter(None, opening.split("\n")[:-1]))
+    is_regular = len({line.count(" ") for line in lines}) == 1 and not all(map(str.isupper, lines))
+    is_tagged = is_regular and len(set(lines)) > 4 and all(map(_WITH_TAGS.fullmatch, lines))
+    if is_tagged or 3 * sum(_WITHOUT_TABS.fullmatch(line) is not None for line in lines) > opening.count("\n"):
+        raise NotText(_NOT_TABS)
 
 
 def _is_token(line: str) -> bool:
@@ -163,7 +159,7 @@ class _Texts:
         self.record = Record()
         self._open: dict[str, dict[str, str]] = {}
         self._documents = {*_DOCUMENTS, (options.unit or "").lower()}
-        self._dating = names_of_dates(options.time)
+        self._time = options.time
         self._n_numbered = 0
 
     def start(self, text_id: str) -> Record:
@@ -179,7 +175,7 @@ class _Texts:
         fields = {key: html.unescape("".join(values)) for key, *values in _ATTRIBUTE.findall(tag[3])} if tag[3] else {}
         if tag[1] and name in self._open:
             del self._open[name]
-        elif not tag[1] and (name in self._documents or any(plain_name(key) in self._dating for key in fields)):
+        elif not tag[1] and (name in self._documents or any(is_date(key, self._time) for key in fields)):
             self._open.pop(name, None)
             self._open[name] = fields
         else:

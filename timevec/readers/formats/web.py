@@ -1,83 +1,99 @@
 """HTML pages: the text that a reader came for, without scripts, menus or page furniture."""
 
+import codecs
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import islice
+from typing import IO
 
-from timevec.readers.files import text_codec
+import webencodings
+from lxml import etree
+
+from timevec.readers.files import refuse_binary
+from timevec.readers.formats import plain
 from timevec.readers.formats._collector import Role
-from timevec.readers.formats.markup import Attributes, Dialect, Entry, LenientParser, Rule, collect, reading, roles
-from timevec.readers.formats.plain import is_gutenberg, without_gutenberg
+from timevec.readers.formats.fields import dates_among
+from timevec.readers.formats.markup import Markup, Rule, roles
+from timevec.readers.formats.nodes import Element, Tree, text_of
 from timevec.readers.formats.records import Options, Parts, Record
 
-_CHARSET = re.compile(r"""<meta[^<>]+charset\s*=\s*["']?([\w-]+)|<\?xml[^<>]+encoding\s*=\s*["']([\w-]+)""", re.I)
-_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
-_FURNITURE_ROLES = ("navigation", "banner", "contentinfo", "search", "doc-pagebreak", "doc-footnote", "doc-noteref")
-_FURNITURE_CLASSES = frozenset(
-    ["pagenum", "pageno", "footnote", "footnotes", "fnanchor", "reference", "mw-editsection"]
+_CHARSET = re.compile(
+    rb"""<!--.*?-->|<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.I | re.S
 )
+# Old pages open a <font> on every line and close none. A browser reads on after the end of the page, and lxml does not.
+_IGNORED = re.compile(rb"</?font\b[^<>]*>|</(?:body|html)\s*>", re.I)
+_PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
+_FURNITURE = {
+    "hidden": re.compile("^(?!until-found)", re.I),
+    "style": re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I),
+    "role": re.compile(r"\b(navigation|banner|contentinfo|search|doc-(pagebreak|footnote|noteref))\b"),
+    "class": re.compile(r"(?<!\S)(pagenum|pageno|footnotes?|fnanchor|reference|mw-editsection)(?!\S)"),
+}
+
+RULES = roles(
+    BLOCK="""p div section ul ol menu dir h1 h2 h3 h4 h5 h6 hgroup li dl dt dd table tr caption blockquote pre listing
+        xmp plaintext hr address figure figcaption main article header details summary center form fieldset legend""",
+    CELL="td th img input label",
+    VERSE="br",
+    SKIP="rt rp",
+    OMISSION="""script style noscript template nav footer aside svg math iframe object select button textarea title
+        datalist noembed noframes audio video canvas meter progress search""",
+) | {"dialog": lambda element: Role.OMISSION if element.get("open") is None else Role.BLOCK}
 
 
-def _unless_furniture(usual: Role) -> Rule:
-    @reading("hidden", "role", "class", "style")
-    def role(attributes: Attributes) -> Role:
-        if attributes and (
-            "hidden" in attributes
-            or "display:none" in attributes.get("style", "").replace(" ", "")
-            or attributes.get("role") in _FURNITURE_ROLES
-            or ("class" in attributes and not _FURNITURE_CLASSES.isdisjoint(attributes["class"].split()))
-        ):
-            return Role.SKIP if usual == Role.INLINE else Role.OMISSION
-        return usual
+def _unless_furniture(usual: Rule) -> Callable[[Element], Role | list[Element]]:
+    def role(element: Element) -> Role | list[Element]:
+        for key in element.keys():  # noqa: SIM118
+            if key in _FURNITURE and _is_furniture(key, element.get(key)):
+                return Role.SKIP if usual is Role.INLINE else Role.OMISSION
+        return usual(element) if callable(usual) else usual
 
     return role
 
 
-RULES = roles(
-    METADATA="head",
-    BLOCK="""h1 h2 h3 h4 h5 h6 li dl dt dd table tr caption blockquote pre hr address figure figcaption main article
-        header details summary center""",
-    CELL="td th img",
-    VERSE="br",
-    SKIP="rt rp",
-    OMISSION="script style noscript template nav footer aside svg math iframe object select button textarea title",
-) | {
-    **dict.fromkeys(["p", "div", "section", "ul", "ol"], _unless_furniture(Role.BLOCK)),
-    **dict.fromkeys(["span", "a", "sup"], _unless_furniture(Role.INLINE)),
-}
+@lru_cache(maxsize=4096)
+def _is_furniture(key: str, value: str) -> bool:
+    return _FURNITURE[key].search(value) is not None
 
 
-class _Html(Dialect):
-    def describe(self, entries: list[Entry]) -> dict[str, str]:
-        fields = {}
-        for _, name, attributes, text in entries:
-            key = attributes.get("name") or attributes.get("property") or attributes.get("itemprop")
-            if name == "title":
-                fields["title"] = " ".join(text.split())
-            elif name == "meta" and key:
-                fields[key.lower().removeprefix("citation_")] = attributes.get("content", "")
-            elif name == "script" and (published := _PUBLISHED.search(text)):
-                fields.setdefault("datepublished", published[1])
-        return fields
+class _Html(Markup):
+    rules = {name: _unless_furniture(rule) for name, rule in RULES.items()} | roles(BLOCK="body")  # till a script runs
+    unknown = staticmethod(_unless_furniture(Role.INLINE))
+
+    def survey(self, tree: Tree, unfinished: list[Element]) -> None:
+        plain.refuse_exports("\n".join(filter(str.strip, islice(tree.root.itertext(), 200))))
+
+    def describe(self, element: Element, record: Record) -> None:
+        for inner in element.iter("title", "meta", "script") if element.getparent() is None else ():
+            if inner.tag == "script":
+                if published := _PUBLISHED.search(inner.text or ""):
+                    record.fields.setdefault("datepublished", published[1])
+            elif key := inner.get("name") or inner.get("property") or inner.get("itemprop") or inner.tag:
+                record.fields.setdefault(key.lower().removeprefix("citation_"), inner.get("content") or text_of(inner))
+        if self.options.time is None:
+            record.dates = dates_among(element.attrib) or record.dates or dates_among(record.fields)
 
 
-def declared_charset(head: str) -> str | None:
-    """Return the encoding that a page or an XML file says it is in."""
-    match = _CHARSET.search(head, 0, 4096)
-    return match and (match[1] or match[2])
-
-
-def codec_of(declared: str | None, given: str) -> str:
-    """Return a page's codec: the one that it declares, unless the user gave another than UTF-8."""
-    if declared is None or given != "utf-8-sig":
-        return given
-    name = text_codec(declared)
-    return "cp1252" if name in ("iso8859-1", "ascii") else name  # as browsers read them
-
-
-def read_html(pieces: Iterable[bytes], head: str, options: Options) -> Parts:
+def read_html(file: IO[bytes], options: Options) -> Parts:
     """Yield the text of a page. Its title, and the names and contents of its meta tags, are its fields."""
-    parts = collect(pieces, _Html(RULES, options.unit), options, LenientParser)
-    return _without_licence(parts) if "Project Gutenberg" in head or is_gutenberg(head) else parts
+    text, _ = webencodings.decode(page := file.read(), _encoding_of(page, options.codec), errors="strict")
+    refuse_binary(text[:4096], options.codec)
+    parser = etree.HTMLPullParser([], encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
+    parts = _Html(options).read(parser, [_IGNORED.sub(b"", text.encode())] if text else [b" "])
+    yield from _without_licence(parts) if "Project Gutenberg" in text[:65536] else parts
+
+
+def _encoding_of(page: bytes, given: str) -> webencodings.Encoding:
+    """Return the encoding that the user gave, or else the one that the page declares. A byte-order mark beats both."""
+    if given != "utf-8-sig":
+        return webencodings.Encoding(given, codecs.lookup(given))
+    labels = (webencodings.lookup(label.decode()) for label in _CHARSET.findall(page, 0, 65536))
+    name = next((encoding.name for encoding in labels if encoding), "utf-8")
+    # As the standard has it: a declaration that could be read as ASCII is not in UTF-16, and GBK is read as GB18030.
+    return webencodings.lookup(
+        {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": "latin1", "gbk": "gb18030"}.get(name, name)
+    )
 
 
 def _without_licence(parts: Parts) -> Parts:
@@ -88,7 +104,7 @@ def _without_licence(parts: Parts) -> Parts:
         for record, text in parts:  # noqa: B007
             yield text.decode() if isinstance(text, bytes) else ""
 
-    for text in without_gutenberg(texts()):
+    for text in plain.without_gutenberg(texts()):
         # The dates in the meta tags are those of the electronic edition.
-        record.fields = {key: value for key, value in record.fields.items() if not key.startswith("dcterms.")}
+        record.dates = {name: date for name, date in (record.dates or {}).items() if not name.startswith("dcterms.")}
         yield record, text

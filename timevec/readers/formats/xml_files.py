@@ -1,16 +1,19 @@
-"""Tells one kind of XML from another, and reads it."""
+"""Tells one kind of XML from another, and parses it without fetching anything."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import partial
+from html.entities import html5
 from itertools import chain
+from typing import IO, Any
 
 from lxml import etree
 
-from timevec.readers.formats import other_xml, tei
-from timevec.readers.formats.markup import SAFELY, LenientParser, collect, local_name, malformed, with_known_entities
+from timevec.readers.formats import tei
+from timevec.readers.formats.nodes import local_name
+from timevec.readers.formats.other_xml import OtherXml
 from timevec.readers.formats.records import AboutTheCorpus, NotText, Options, Parts
-from timevec.readers.formats.stray_markup import without_colours, without_markup
+from timevec.readers.formats.stray_markup import without_colours
 
 _ABOUT_THE_CORPUS = ("listperson", "listorg", "taxonomy", "teiheader", "schema", "grammar", "stylesheet", "mets", "cmd")
 # These keep their words in attributes, or several times over.
@@ -28,62 +31,66 @@ _NOT_READ = {
     "worddocument": "a Word document",
     "rdf": "RDF",
 }
+_CHUNK = 1 << 20
+# To recover is to let pass an odd id or an undeclared prefix. What would lose text is refused by the reader.
+_PLAINLY: dict[str, Any] = {"recover": True, "no_network": True, "remove_comments": True, "remove_pis": True}
+_DECLARED = re.compile(rb"(\xef\xbb\xbf)?<\?xml[^<>]+encoding")
 _TEI_NAMESPACE = b'xmlns="http://www.tei-c.org/ns/1.0"'
 _DECLARATIONS = re.compile(rb"<!DOCTYPE[^\[>]*\[.*?\]\s*>", re.S)
-_INCLUDED = re.compile(rb"(?<=[\s>\[;])%[\w.-]+;")
+_INCLUDED = re.compile(rb"(?<=[\s>\[;])%[\w.-]+;")  # as older files bring in a DTD: %ISOlat1;
+_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;|apos;)(\w{2,32});")
 _TAG_START = re.compile(r"<(/?)(?!(?:p|br)[\s/>])(?=[A-Za-z])", re.I)
 
 
-def without_includes(head: bytes) -> bytes:
-    """Take out the calls, such as ``%ISOlat1;``, by which older files bring in a DTD. None is fetched."""
-    return _DECLARATIONS.sub(lambda declarations: _INCLUDED.sub(b"", declarations[0]), head, 1)
-
-
-def root_of(head: bytes, encoding: str | None) -> str:
-    """Return the name of the first element."""
-    parser = etree.XMLPullParser(["start"], encoding=encoding, **SAFELY)
-    try:
-        for chunk in with_known_entities(head[start : start + 512] for start in range(0, len(head), 512)):
-            parser.feed(chunk)
-            for _, element in parser.read_events():
-                return local_name(element.tag)
-    except etree.XMLSyntaxError as error:
-        raise malformed(error) from error
-    return ""
-
-
-def read_xml(head: bytes, rest: Iterable[bytes], root: str, encoding: str | None, options: Options) -> Parts:
-    """Yield the documents of an XML file. ``encoding`` is for a file that does not declare one."""
-    if root in _ABOUT_THE_CORPUS:
-        raise AboutTheCorpus("a description of the corpus")
-    if root in _NOT_READ:
-        raise NotText(_NOT_READ[root])
-    make_parser = partial(etree.XMLParser, encoding=encoding, **SAFELY)
+def read_xml(file: IO[bytes], options: Options) -> Parts:
+    """Yield the documents of an XML file. The user's encoding is for one that does not declare its own."""
+    head = _DECLARATIONS.sub(lambda found: _INCLUDED.sub(b"", found[0]), file.read(_CHUNK).lstrip(), 1)
     # Namespaces are ignored, and lxml is slow to put one before every name.
-    chunks = with_known_entities(chain([head.replace(_TEI_NAMESPACE, b" " * len(_TEI_NAMESPACE), 1)], rest))
-    if root in tei.ROOTS or b"<teiHeader" in head:
-        return collect(chunks, tei.Tei(root, options.unit), options, make_parser)
-    try:
-        beginning = etree.fromstring(b"".join(with_known_entities([head])), make_parser(recover=True))
-    except etree.XMLSyntaxError as error:
-        raise malformed(error) from error
-    if beginning is None:
-        raise malformed(ValueError("it has no element"))
-    return _unescaped(collect(chunks, other_xml.dialect_of(beginning, options), options, make_parser))
+    head = head.replace(_TEI_NAMESPACE, b" " * len(_TEI_NAMESPACE), 1)
+    encoding = None if _DECLARED.match(head) or options.codec == "utf-8-sig" else options.codec
+    make_parser = partial(etree.XMLPullParser, encoding=encoding, resolve_entities="internal", **_PLAINLY)
+    root = _root(make_parser(["start"]), head)
+    if (name := local_name(root.tag)) in _ABOUT_THE_CORPUS:
+        raise AboutTheCorpus("a description of the corpus")
+    if name in _NOT_READ:
+        raise NotText(_NOT_READ[name])
+    declared = root.getroottree().docinfo.internalDTD
+    own = {entity.name for entity in declared.iterentities()} if declared is not None else set()
+    reader = tei.Tei(options) if name in tei.ROOTS or b"<teiHeader" in head else OtherXml(options)
+    # To be told of the root slows the parser, and is needed only to let go of a large file's documents one by one.
+    is_streamed = len(head) > _CHUNK // 2 and not reader.is_read_whole(root)
+    parser = make_parser(["start"] * is_streamed, tag=root.tag, huge_tree=not own)  # or entities may have no bound
+    return reader.read(parser, _with_known_entities(chain([head], iter(partial(file.read, _CHUNK), b"")), own))
 
 
-def read_tagged(pieces: Iterator[str], head: str, options: Options) -> Parts:
+def read_tagged(pieces: Iterable[str], options: Options) -> Parts:
     """Yield the documents of text with tags that is not quite XML: CLMET has no root, and bare ampersands."""
     # With a prefix, <title> or <source> means nothing special to the parser of HTML, which forgives everything.
-    prefixed = partial(_TAG_START.sub, r"<\1x:")
-    beginning = etree.fromstring(f"<x:file>{prefixed(head)}", etree.HTMLParser(no_network=True)).find("body")[0]
-    chunks = map(str.encode, chain(["<x:file>"], map(prefixed, map(without_colours, pieces))))
-    return collect(chunks, other_xml.dialect_of(beginning, options), options, LenientParser)
+    prefixed = (_TAG_START.sub(r"<\1x:", without_colours(piece)).encode() for piece in pieces)
+    parser = etree.HTMLPullParser(["start"], tag="x:file", encoding="utf-8", huge_tree=True, **_PLAINLY)
+    return OtherXml(options).read(parser, chain([b"<x:file>"], prefixed))
 
 
-def _unescaped(parts: Parts) -> Parts:
-    """Feeds and exports hold HTML as text."""
-    for record, part in parts:
-        if isinstance(part, bytes) and (b"<" in part or b"&" in part):
-            part = without_markup(part.decode())
-        yield record, part
+def _root(parser: Any, head: bytes) -> Any:
+    """Parse no further than the first tag."""
+    for chunk in _with_known_entities((head[start : start + 256] for start in range(0, len(head), 256)), ()):
+        parser.feed(chunk)
+        for _, element in parser.read_events():
+            return element
+    raise ValueError("it is cut short, or is not well-formed XML (it has no element)")
+
+
+def _with_known_entities(chunks: Iterable[bytes], own: Container[str]) -> Iterator[bytes]:
+    """Spell ``&eacute;`` and the like as numbers, since their DTD is not fetched; but not the file's ``own``."""
+
+    def as_numbers(entity: re.Match[bytes]) -> bytes:
+        text = "" if (name := entity[1].decode()) in own else html5.get(f"{name};", "")
+        return b"".join(b"&#%d;" % ord(char) for char in text) or entity[0]
+
+    held = b""
+    for chunk in chunks:
+        chunk, held = held + chunk, b""
+        if (last := chunk.rfind(b"&", -34)) >= 0:
+            chunk, held = chunk[:last], chunk[last:]
+        yield _ENTITY.sub(as_numbers, chunk) if b"&" in chunk else chunk
+    yield _ENTITY.sub(as_numbers, held)

@@ -1,0 +1,204 @@
+"""A text has the date of its writing or first publication, or is refused: never that of an edition or a download."""
+
+import gzip
+import re
+from pathlib import Path
+
+import pytest
+from corpus_checks import fill, said
+from test_reading_markup import read, tei
+
+from timevec import Corpus
+
+CASES = Path(__file__).parent / "cases"
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def source(inner, statements=""):
+    return f"<fileDesc>{statements}<sourceDesc>{inner}</sourceDesc></fileDesc>"
+
+
+REPRINT = source("<bibl><date>1962</date></bibl>")
+EDITED = "<monogr><author>Vergil</author><editor>Greene</editor><imprint><date>1881</date></imprint></monogr>"
+
+
+def choices(error):
+    """Return each date that an error lists, with the time= that it gives for it."""
+    return re.findall(r"(\d{4})[-\d]* \(time=['\"](.*?)['\"]\)", str(error.value))
+
+
+def test_plays_are_dated_by_their_writing():
+    assert Corpus.from_folder(CASES / "tei-standoff-date").periods == [1780, 1890]
+    assert Corpus.from_folder(CASES / "tei-standoff-date", time="//event[@type='print']/@when").periods == [1781, 1891]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        source("<p/>", "<editionStmt><edition><date>9-11-2022</date></edition></editionStmt>"
+               "<publicationStmt><date type='publication'>1850</date></publicationStmt>"),
+        source("<bibl><date>1962</date><date type='first' when='1852'/><date type='premiere' when='1850'/></bibl>"),
+        REPRINT + "<creation><date notBefore-iso='1850-01' notAfter-iso='1850-06'/></creation>",
+        source("<bibl><date>1850</date></bibl>") + "<profileDesc><creation><date>2019</date></creation></profileDesc>",
+        source("<bibl type='firstEdition'><date>1850</date></bibl>")
+        + "<profileDesc><creation><date notBefore='1819' notAfter='1895'/></creation></profileDesc>",
+        source("<bibl><author>A</author><editor role='translator'>B</editor><date>1850</date></bibl>"),
+        source("<bibl><date>1850</date><relatedItem><bibl><date>1600</date></bibl></relatedItem></bibl>"),
+        source("<msDesc><history><origin><origDate when='1850'/></origin></history></msDesc>" + EDITED),
+    ],
+)  # fmt: skip
+def test_the_work_outranks_its_editions(tmp_path, header):
+    assert read(tmp_path, tei("<p>a</p>", header)).document_time(0) in ("1850", "1850-01/1850-06")
+
+
+@pytest.mark.parametrize(
+    ("header", "year"),
+    [
+        (source(f"<biblStruct>{EDITED}</biblStruct>"), 1881),
+        (
+            source("<biblFull><publicationStmt><availability/><date>April, 2015</date></publicationStmt></biblFull>"),
+            2015,
+        ),
+        (source("<p/>", "<editionStmt><edition><date>2022</date></edition></editionStmt>"), 2022),
+        (source("<bibl><date>1962</date></bibl>", "<titleStmt><author>A (1700-1780)</author></titleStmt>"), 1962),
+    ],
+)
+def test_a_later_edition_dates_a_text_only_when_asked_to(tmp_path, header, year):
+    with pytest.raises(ValueError, match="no date in a header, but those of later editions") as error:
+        read(tmp_path, tei("<p>a</p>", header))
+    assert Corpus.from_folder(tmp_path, time=choices(error)[0][1]).periods == [year]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.xml", tei("<p>a</p>", source("<bibl><date>1850</date></bibl><bibl><date>1950</date></bibl>"))),
+        (
+            "a.xml",
+            tei("<opener><dateline><date when='1850'/></dateline></opener><p>a</p>", REPRINT.replace("62", "50")),
+        ),
+        ("a.xml", "<doc><date>1850</date><published>1950</published><text>a</text></doc>"),
+        ("a.xml", "<doc date='1850-03-04' year='1950'>a</doc>"),
+        ("a.xml", "<doc><date type='x'>1850</date><date type='y'>1950</date><text>a</text></doc>"),
+        ("a.html", "<html><meta name=date content=1950><meta property=article:published_time content=1850><p>a"),
+        ("a.vrt", '<text date="1850" year="1950">\na\n</text>\n'),
+    ],
+)
+def test_dates_that_disagree_are_listed_with_what_picks_each(tmp_path, name, content):
+    with pytest.raises(ValueError, match=f"{name}: its dates disagree") as error:
+        read(tmp_path, content, name)
+    assert sorted(year for year, _ in choices(error)) == ["1850", "1950"]
+    for year, time in choices(error):
+        assert said(Corpus.from_folder(tmp_path, time=time)) == {int(year): ["a"]}
+    assert Corpus.from_folder(tmp_path, table={"file": [name], "year": [1700]}).periods == [1700]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<doc><date>1950</date><written>1850</written><text>a</text></doc>",
+        "<doc><date type='accessed'>2020</date><date>1850</date><text>a</text></doc>",
+        "<doc><author><year>1790</year></author><date>1850</date><text>a</text></doc>",
+        "<corpus date='2020'><body><entry date='1850'>a</entry></body></corpus>",
+        "<corpus date='2020'><text><year>1850</year><p>a</p></text></corpus>",
+        "<add><doc><field name='date'>1850</field><field name='text'>a</field></doc></add>",
+        "<a xmlns='urn:x'><dc:date>4. März 1850</dc:date><text>a</text></a>",
+    ],
+)
+def test_rules_that_settle_the_dates_of_other_xml(tmp_path, content):
+    assert said(read(tmp_path, content)) == {1850: ["a"]}
+
+
+def test_the_letters_of_an_edition_have_their_own_dates(tmp_path):
+    letters = "<div type='letter' when='1750'><p>a</p></div>"
+    letters += "<div type='letter'><opener><dateline><date when='1760-03-04'/></dateline></opener><p>b</p></div>"
+    assert said(read(tmp_path, tei(letters, REPRINT), unit="letter")) == {1750: ["a"], 1760: ["b"]}
+
+
+def test_a_record_with_no_date_does_not_take_that_of_its_file(tmp_path):
+    items = "<item><pubDate>1850</pubDate><description>a</description></item><item><description>b</description></item>"
+    with pytest.raises(ValueError, match="has a text with no date"):
+        read(tmp_path, f"<rss><channel><pubDate>2024</pubDate>{items}</channel></rss>", "feed-2024.xml")
+
+
+@pytest.mark.parametrize("options", [{}, {"time": "PubDate", "text": "AbstractText"}, {"time": "//PubDate/Year"}])
+def test_pubmed(options):
+    with pytest.warns(UserWarning, match="no words: 1 .*document 1"):
+        corpus = Corpus.from_folder(CASES / "pubmed-xml", keep="pmid", **options)
+    assert corpus.documents[["time", "pmid"]].to_numpy().tolist() == [[1952, 2], [1998, 3]]
+
+
+@pytest.mark.parametrize("time", [None, "pub-date", "//pub-date[@pub-type='ppub']"])
+@pytest.mark.parametrize("name", ["art.nxml", "long.nxml.gz"])
+def test_an_article_of_any_length(name, time):
+    corpus = Corpus.from_folder(CASES / "jats-article" / name, time=time)
+    assert corpus.periods == [2010] and corpus.sentence_text(0).startswith("Flour dust")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"text": "@Body", "time": "@CreationDate"}, {"text": "//row/@Body", "time": "CreationDate", "unit": "//row"}],
+)
+def test_rows_in_attributes(options):
+    corpus = Corpus.from_folder(CASES / "xml-rows-in-attributes", **options)
+    assert corpus.summary().documents.to_dict() == {2010: 20, 2020: 20} and corpus.sentence_text(0).startswith("How")
+
+
+def test_what_lies_beyond_the_first_pages_counts(tmp_path):
+    start = f"<all>{'<note>no</note>' * 10_000}<doc><text>{'a ' * 200_000}</text>"
+    content = f"{start}<date>1850</date></doc><doc year='1950'><text>b</text></doc></all>"
+    corpus = read(tmp_path, gzip.compress(content.encode()), "a.xml.gz")
+    assert (corpus.periods, corpus.words) == ([1850, 1950], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.xml", tei("<div when='1850'><sp><p>a</p></sp><stage>no</stage></div><div when='1950'><sp>b</sp></div>"),
+         {"text": "//tei:sp", "time": "//tei:div/@when"}),
+        ("a.html", "<p>no<article><time datetime=1850></time><p>a</article><article><time datetime=1950></time><p>b",
+         {"text": "article/p", "time": "time/@datetime", "unit": "//article"}),
+    ],
+)  # fmt: skip
+def test_xpath_in_tei_and_html(tmp_path, name, content, options):
+    assert said(read(tmp_path, content, name, **options)) == {1850: ["a"], 1950: ["b"]}
+    for bad in ("//a[", "(count(//a))"):
+        with pytest.raises(ValueError, match="is no XPath that selects"):
+            Corpus.from_folder(tmp_path, time=bad)
+
+
+@pytest.mark.parametrize("name", ["medline", "nexis", "wos"])
+def test_an_export_is_not_one_text_of_the_day_of_its_download(name):
+    with pytest.raises(ValueError, match=r"export of records.*CSV or Excel"):
+        Corpus.from_folder(CASES / "export-dated-by-download" / name)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Mills\nAnn Example\n512 words\n11 January 1993\nThe Post\n\nGrain.\n\nDocument POST000019930111abcd00001\n",
+        "Mills\nThe Post\nJanuary 11, 1993\nLength: 512 words\nBody\nGrain.\nEnd of Document\n",
+        "TY  - JOUR\r\nAB  - Grain.\r\nPY  - 1993\r\nER  - \r\n",
+        "%0 Journal Article\n%X Grain.\n%D 1993\n",
+        "@article{a1993,\n abstract = {Grain.},\n year = {1993}\n}\n",
+        "Title: Mills\nDate: 4 May 1993\nGrain.\n\nTitle: Roads\nDate: 4 May 2010\nTar.\n",
+        "<html><body><div>1 of 2 DOCUMENTS</div><p>January 11, 1993</p><p>Grain.</p>",
+    ],
+)
+def test_other_exports(tmp_path, content):
+    with pytest.raises(ValueError, match="export of records"):
+        read(tmp_path, content, "download-2024.txt")
+
+
+def test_an_export_with_tabs_is_a_table_and_a_letter_is_no_export(tmp_path):
+    fill(tmp_path / "a", {"savedrecs_2024.txt": "PT\tAU\tTI\tAB\tPY\nJ\tExample, A\tOn mills\tThe grain\t1993\n"})
+    assert said(Corpus.from_folder(tmp_path / "a", text="AB", time="PY")) == {1993: ["the grain"]}
+    with pytest.raises(ValueError, match="no column"):
+        Corpus.from_folder(tmp_path / "a")
+    assert read(tmp_path / "b", "Date: 4 May 1993\nDear Ann.\nDate: 5 May 1993\nMore.", "1993.txt").periods == [1993]
+
+
+def test_months_in_other_languages():
+    for name, year in (("news.csv", 2015), ("medline.csv", 2006)):
+        assert Corpus.from_table(CASES / "non-english-dates" / name, time="date").periods == [year]
