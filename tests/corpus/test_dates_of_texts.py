@@ -65,7 +65,7 @@ def test_the_work_outranks_its_editions(tmp_path, header):
     ],
 )
 def test_a_later_edition_dates_a_text_only_when_asked_to(tmp_path, header, year):
-    with pytest.raises(ValueError, match="no date in a header, but those of later editions") as error:
+    with pytest.raises(ValueError, match="no date in a header, but others that may be of later editions") as error:
         read(tmp_path, tei("<p>a</p>", header))
     assert Corpus.from_folder(tmp_path, time=choices(error)[0][1]).periods == [year]
 
@@ -182,13 +182,36 @@ def test_an_export_is_not_one_text_of_the_day_of_its_download(name):
         "TY  - JOUR\r\nAB  - Grain.\r\nPY  - 1993\r\nER  - \r\n",
         "%0 Journal Article\n%X Grain.\n%D 1993\n",
         "@article{a1993,\n abstract = {Grain.},\n year = {1993}\n}\n",
-        "Title: Mills\nDate: 4 May 1993\nGrain.\n\nTitle: Roads\nDate: 4 May 2010\nTar.\n",
         "<html><body><div>1 of 2 DOCUMENTS</div><p>January 11, 1993</p><p>Grain.</p>",
     ],
 )
 def test_other_exports(tmp_path, content):
     with pytest.raises(ValueError, match="export of records"):
         read(tmp_path, content, "download-2024.txt")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Title: Mills\nDate: 4 May 1993\nGrain.\n\nTitle: Roads\nDate: 4 May 2010\nTar.\n",
+        "---\ntitle: Mills\ndate: 1993-05-04\n---\nGrain.",
+        "12/03/1993, 10:15 - Ann: Grain\n12/03/2024, 10:15 - Ann: Tar\n",
+        "<html><article><time datetime='1993-05-04'>May</time><p>Grain</article>",
+        "<DOC id='NEWS_19930504.1'><TEXT>Grain</TEXT></DOC>\n<DOC id='NEWS_20100504.1'><TEXT>Tar</TEXT></DOC>",
+    ],
+)
+def test_a_path_does_not_date_a_file_that_says_otherwise(tmp_path, content):
+    with pytest.raises(ValueError, match=r"dates disagree: 2024, 1993.*pattern="):
+        read(tmp_path, content, "download-2024.txt")
+    assert Corpus.from_folder(tmp_path, pattern=r"\d+").periods == [2024]
+
+
+@pytest.mark.parametrize("date", ["<jaar>{}</jaar>", "<infon key='year'>{}</infon>", "<made at='{}0504T101500Z'/>"])
+def test_records_whose_dates_have_an_unknown_name_are_not_one_text(tmp_path, date):
+    records = "".join(f"<r>{date.format(year)}<infon key='n'>1</infon><text>a</text></r>" for year in (1850, 1950))
+    with pytest.raises(ValueError, match="dates disagree") as error:
+        read(tmp_path, f"<all><date>2024</date>{records}</all>")
+    assert Corpus.from_folder(tmp_path, time=choices(error)[-1][1]).periods == [1850, 1950]
 
 
 def test_an_export_with_tabs_is_a_table_and_a_letter_is_no_export(tmp_path):

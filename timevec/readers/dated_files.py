@@ -187,13 +187,19 @@ class DatedFiles(Reader):
             return field_named(record.fields, time)
         dates = record.dates if record.dates is not None else dates_among(record.fields) if record.fields else {}
         if time is None and (not dates or self.paths.is_marked(name)):
-            return self.paths.date_of(name, source, text.number)
+            if (
+                not (own := self.paths.date_of(name, source, text.number))
+                or not record.rivals
+                or self.paths.is_marked(name)
+            ):
+                return own
+            dates = {"": str(own)}
         try:
-            own = settled(dates)
+            own = settled(dates, () if time else record.rivals)
         except Disagreement as error:
             if not self.options.skip_undated:
                 raise ValueError(f"{source}: {error}") from None
-            self.skipped.add("documents whose dates disagree, which count as undated", (f"{name}: {listed(dates)}",))
+            self.skipped.add("documents whose dates disagree, which count as undated", (name,))
             return None
         with suppress(ValueError):
             if own and not time and not record.is_part and (other := self.paths.date_of(name, source, text.number)):
@@ -220,7 +226,8 @@ class DatedFiles(Reader):
                 f" {fields or 'no fields'}); give a table of metadata with table=, or {_OR_SKIP}"
             )
         else:
-            editions = f", but those of later editions: {listed(record.editions)}" * bool(record.editions)
+            others = [*record.others.items(), *record.rivals]
+            editions = f", but others that may be of later editions or of its parts: {listed(others)}" * bool(others)
             raise ValueError(
                 f"{source} {self.paths.why_undated(name, text.number)}{editions}; say where the date is with pattern="
                 f" or table={f' (or time=, as an XPath or one of {fields})' * bool(fields)}, choose the files to read"

@@ -6,19 +6,8 @@ from functools import cache
 
 _ENGLISH = ("", "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WORD = re.compile(r"[^\d\s.,/()'’-]+")
-_ARTICLES = {
-    "am",
-    "den",
-    "le",
-    "er",
-    "el",
-    "il",
-    "op",
-    "de",
-    "d",
-    "o",
-    "e",
-}  # and endings of ordinals, which CLDR does not write
+# Articles and the endings of ordinals, which CLDR does not write.
+_ARTICLES = {"am", "den", "le", "er", "el", "il", "op", "de", "d", "o", "e"}
 _COMMON = ("de", "fr", "es", "it", "pt", "nl")  # tried first, since loading all takes half a second
 
 
@@ -26,7 +15,7 @@ def in_english(text: str) -> str:
     """Return ``lundi 9 mars 2015`` as ``mar 9 2015``. English is left as it is, and so is what is in no language."""
     from dateutil.parser import parserinfo
 
-    words, english = _WORD.findall(_folded(text)), parserinfo()
+    words, english = _words(text), parserinfo()
     others = [word for word in words if english.weekday(word) is None and not english.jump(word)]
     if len(others) == 1 and english.month(others[0]):
         return text
@@ -59,17 +48,11 @@ def _languages(codes: tuple[str, ...] | None) -> list[tuple[dict[str, int], set[
         forms = [(use, width) for use in ("format", "stand-alone") for width in ("wide", "abbreviated")]
         names = (each for use, width in forms for each in locale.months[use][width].items())
         days = (name for use, width in forms for name in locale.days[use][width].values())
-        others = set(
-            _WORD.findall(_folded(" ".join([*days, *(form.pattern for form in locale.date_formats.values())])))
-        )
-        months = {
-            words[-1]: month
-            for month, name in names
-            if (words := _WORD.findall(_folded(name))) and not re.search(r"\d", name)
-        }
-        languages.append((months, others | _ARTICLES))
+        others = _words(" ".join([*days, *(form.pattern for form in locale.date_formats.values())]))
+        months = {_words(name)[-1]: month for month, name in names if not re.search(r"\d", name)}
+        languages.append((months, _ARTICLES.union(others)))
     return languages
 
 
-def _folded(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+def _words(text: str) -> list[str]:
+    return _WORD.findall(re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold())))

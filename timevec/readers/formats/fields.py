@@ -1,7 +1,7 @@
 """Finds the date among what a file says of a document."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
@@ -12,7 +12,7 @@ from timevec.time.times import is_undated, parse_time
 ORIGINAL = re.compile(r"(date|year)?(written|composed|composition|first(publi\w+|edition)|orig(inal)?(date|year))")
 _DATE_NAMES = """
     date datefrom year when pubdate pubyear publicationdate publicationyear datepublished published publishedtime issued
-    datetime datecreated creationdate createdat datum jahr decade
+    dateissued datetime datecreated creationdate createdat datum jahr decade
 """
 _ORDER = {name: place for place, name in enumerate(_DATE_NAMES.split())}  # the likeliest to be exact first
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
@@ -52,21 +52,27 @@ def dates_among(fields: Mapping[str, str]) -> dict[str, str]:
     return {name: readable_date(date) or date for name, date in dates.items()}
 
 
-def settled(dates: Mapping[str, str]) -> str | None:
+def settled(dates: dict[str, str], rivals: Iterable[tuple[str, str]] = ()) -> str | None:
     """Return the first of some dates that have a year in common. One that cannot be read is left for an error."""
-    readable = {name: date for name, date in dates.items() if readable_date(date)} if len(dates) > 1 else {}
-    spans = list(map(years_of, readable.values()))
+    if len(dates) < 2 and not rivals:
+        return next(iter(dates.values()), None)
+    pairs = [(name, date) for name, date in dates.items() if readable_date(date)]
+    for first, last in [years_of(date) for _, date in pairs[:1]]:
+        pairs += [
+            (name, date) for name, date in rivals if readable_date(date) and not first <= years_of(date)[0] <= last
+        ]
+    spans = [years_of(date) for _, date in pairs]
     if spans and max(first for first, _ in spans) > min(last for _, last in spans):
         raise Disagreement(
-            f"its dates disagree: {listed(readable)}. Pass the time= that picks the text's own; or, if they date"
-            " different texts, name the element around each with unit="
+            f"its dates disagree: {listed(pairs)}. Pass the time= that picks the text's own, or pattern= for that"
+            " of the path. If they date different texts, name the element around each with unit=, or export a table"
         )
-    return next(iter((readable or dates).values()), None)
+    return pairs[0][1] if pairs else next(iter(dates.values()), None)
 
 
-def listed(dates: Mapping[str, str]) -> str:
+def listed(dates: list[tuple[str, str]]) -> str:
     """Spell dates with the ``time=`` that picks each."""
-    return ", ".join(f"{date:.40} (time={name!r})" for name, date in list(dates.items())[:10])
+    return ", ".join(f"{date:.40}" + f" (time={name!r})" * bool(name) for name, date in dates[:10])
 
 
 @lru_cache(maxsize=4096)

@@ -125,7 +125,7 @@ class Markup:
     def _record(self, element: Element, outer: Record) -> Record:
         own = {local_name(key): value for key, value in element.items()}
         is_part = element in self.units or element.getparent() is not None
-        record, time = Record(outer.fields | {"id": ""} | own, is_part, outer.dates, outer.editions), self.options.time
+        record, time = Record(outer.fields | {"id": ""} | own, is_part, outer.dates, outer.others), self.options.time
         if time and (nodes := self.times.get(element)):
             record.dates = by_xpath({node: node.date for node in nodes}, element)
         self.describe(element, record)
@@ -145,7 +145,7 @@ class Markup:
         for part in parts:
             if type(part) is tuple:
                 yield from self._document(part[0], record, part[1])
-                current = Record(record.fields | {"id": ""}, True, record.dates, record.editions)
+                current = Record(record.fields | {"id": ""}, True, record.dates, record.others)
                 continue
             self._has_text |= bool(part)
             is_split = isinstance(part, Sentence)

@@ -15,6 +15,7 @@ Element = Any
 _NAME = re.compile(r"[\w:. -]+")
 _PREFIX = re.compile(r"""('[^']*'|"[^"]*")|(?<![\w@.-])[\w-]+:(?=[^\W\d])""")
 _NAMED_BY_ATTRIBUTE = ("meta", "field")
+_KINDS = ("type", "name", "key", "code", "tag")  # attributes that say what an element is
 # TEI's attributes for a date, each of which also has a form that ends in -iso.
 _ENDS = (("when", "value", "date", "datetime", "content", "iso8601date"), ("from", "notbefore"), ("to", "notafter"))
 
@@ -45,8 +46,10 @@ class Node(NamedTuple):
         """Return an XPath that picks it in a ``document``, and its like in others."""
         steps = [] if self.attribute is None else [f"@{self.attribute}"]
         for element in takewhile(lambda outer: outer is not document, path_of(self.element)):
-            alike = [other for other in element.getparent().iterchildren(element.tag) if _step(other) == _step(element)]
-            steps.append(_step(element) + f"[{alike.index(element) + 1}]" * (len(alike) > 1))
+            alike = [
+                other for other in element.getparent().iterchildren(element.tag) if step_to(other) == step_to(element)
+            ]
+            steps.append(step_to(element) + f"[{alike.index(element) + 1}]" * (len(alike) > 1))
         return "//" + "/".join([_bare(document.tag), *reversed(steps)])
 
 
@@ -127,13 +130,16 @@ def with_ancestors(elements: Iterable[Element]) -> set[Element]:
 
 
 def by_xpath(dates: dict[Node, str], document: Element) -> dict[str, str]:
-    """Return a document's different dates by the XPath of each. One by itself needs none."""
-    nodes = {date: node for node, date in reversed(dates.items())}
-    return {nodes[date].xpath(document) if len(nodes) > 1 else "": date for date in dict.fromkeys(dates.values())}
+    """Return a document's different dates by the XPath of each. That of one record among many needs none."""
+    nodes, is_file = {date: node for node, date in reversed(dates.items())}, document.getparent() is None
+    return {
+        nodes[date].xpath(document) if len(nodes) > 1 or is_file else "": date for date in dict.fromkeys(dates.values())
+    }
 
 
-def _step(element: Element) -> str:
-    kinds = (f"[@{key}={value!r}]" for key, value in element.items() if key.lower().endswith(("type", "name")))
+def step_to(element: Element) -> str:
+    """Return the step of XPath that picks an element and others of its kind."""
+    kinds = (f"[@{key}={value!r}]" for key, value in element.items() if key.lower().endswith(_KINDS))
     return _bare(element.tag) + "".join(kinds)
 
 

@@ -1,9 +1,7 @@
 """XML of no known vocabulary. A document is the least element that has both a date and a text."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -11,34 +9,28 @@ from lxml import etree
 
 from timevec.readers.formats import tei, web
 from timevec.readers.formats._collector import Role
-from timevec.readers.formats.fields import ORIGINAL, dates_among, is_date, plain_name, readable_date, years_of
+from timevec.readers.formats.fields import plain_name
 from timevec.readers.formats.markup import Markup, roles
-from timevec.readers.formats.nodes import (
-    Element,
-    Node,
-    Tree,
-    by_xpath,
-    local_name,
-    name_of,
-    path_of,
-    text_of,
-    with_ancestors,
-)
+from timevec.readers.formats.nodes import Element, Node, Tree, local_name, name_of, path_of, text_of, with_ancestors
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
+from timevec.readers.formats.xml_dates import (
+    best_dates,
+    enclose_runs,
+    is_in_prose,
+    is_other,
+    likely_dates,
+    unnamed_dates,
+)
 
 _BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", "description", "abstract")
 _LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
     language""".split()  # noqa: SIM905
-# The dates in these, or of these types, are those of something else.
-_OF_OTHERS = re.compile(
-    r"ref(erence)?(s|list)?|bibliography|listbibl|citations?|history|comments|permissions|authors?|persons?|users?"
-    r"|.*(birth|death|access|download|digiti|modif|updat|revis|receiv|accept|complet|retriev|export).*"
-)
 _LONGEST_LABEL = 200  # characters
 
 RULES = roles(INLINE="a b i u em strong span hi emph sub sup sc italic bold", BLOCK="p s", WORD="token tok word")
-RULES |= {name: web.RULES[name] for name in ("br", "script", "style")}
+RULES |= {name: web.RULES[name] for name in ("br", "script")}
+RULES["style"] = lambda element: Role.OMISSION if "{" in (element.text or "") else Role.INLINE  # CSS, or a font
 RULES |= {name: tei.RULES[name] for name in ("note", "fw", "lb", "pb", "choice", "w", "l", "speaker")}
 
 
@@ -49,20 +41,20 @@ class OtherXml(Markup):
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.unknown = lambda element: Role.INLINE if _is_in_prose(element) else Role.BLOCK
+        self.unknown = lambda element: Role.INLINE if is_in_prose(element) else Role.BLOCK
         self._sizes, self._beside = Counter[str](), Counter[str]()  # of the text so far, by name
         self._body, self._tags = "", set[str]()
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         self.texts = self._bodies(tree) if self.texts is None else self.texts
-        self._dates = tree.select(self.options.time) if self.options.time else _likely_dates(tree)
+        self._dates = tree.select(self.options.time) if self.options.time else likely_dates(tree)
         elements = [element for element, attribute in self._dates if not attribute]
         for parent, tag in {(element.getparent(), element.tag) for element in elements}:
             if parent is not None and parent not in unfinished:
-                _enclose_runs(parent, tag)
+                enclose_runs(parent, tag)
         if self.texts is None:
             elements += [element for element, key in tree.named(lambda name: plain_name(name) in _LABELS) if not key]
-        self.marked = {element: Role.OMISSION for element in elements if not _is_in_prose(element)}
+        self.marked = {element: Role.OMISSION for element in elements if not is_in_prose(element)}
 
     def _bodies(self, tree: Tree) -> list[Node] | None:
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
@@ -79,7 +71,7 @@ class OtherXml(Markup):
         if sizes["words"] > max(sizes["all"], sizes[body]):
             raise NotText("XML that has its words in attributes")
         if 0 < 2 * sizes[body] < sizes["all"]:
-            others = [element for element, _ in tree.named(lambda name: _is_other(name) or name.lower() in _LABELS)]
+            others = [element for element, _ in tree.named(lambda name: is_other(name) or name.lower() in _LABELS)]
             known = {inner for one in (*others, *(node.element for node in by_name[body])) for inner in one.iter("*")}
             for element in set(tree.root.iter("*")) - known:
                 self._beside[element.tag] += len(f"{element.text or ''}{element.tail or ''}".strip())
@@ -98,9 +90,7 @@ class OtherXml(Markup):
         self._around = with_ancestors(self.units) | around
         # An element around one record alone, as PubMed has two, holds more of its fields.
         holding = Counter(element.getparent() for element in with_ancestors(self.units))
-        self._shared = (
-            with_ancestors([tree.root, *(outer for outer, count in holding.items() if count > 1)]) | self.units
-        )
+        self._shared = self.units | with_ancestors([tree.root, *(outer for outer in holding if holding[outer] > 1)])
         for node in found:
             yield next((outer for outer in path_of(node.element) if outer in self.units), tree.root), node
 
@@ -112,9 +102,9 @@ class OtherXml(Markup):
         for at, element in enumerate(path):
             if element in around:
                 return element
-            if not self.options.time and any(_is_other(one.tag) for one in (path[at:-1] if is_in_text else [element])):
+            if not self.options.time and any(is_other(one.tag) for one in (path[at:-1] if is_in_text else [element])):
                 return None
-            if is_in_text and at > label and not _is_in_prose(element):  # noqa: SIM102
+            if is_in_text and at > label and not is_in_prose(element):  # noqa: SIM102
                 if _size(element) > sum(_size(child) for child in element if child in self.marked):
                     return element
 
@@ -126,11 +116,13 @@ class OtherXml(Markup):
             self._gather(outer if self.texts is not None else (), record.fields)
         nodes = self.times.get(element, [])
         if nodes and not self.options.time:
-            record.dates = _best_dates(nodes, element)
+            record.dates = best_dates(nodes, element)
         elif not nodes and element.tag in self._tags and element in self.units:
             record.dates = {"": ""}  # others of its kind have dates, so that of the file or of its path is not its own
         elif record.dates is None:
             record.dates = {}
+        if not self._tags and not self.units and not self.options.time:
+            record.rivals = tuple(unnamed_dates(element))
 
     def _gather(self, children: Iterable[Element], fields: dict[str, str]) -> None:
         """Of two fields with one name the first counts."""
@@ -140,7 +132,7 @@ class OtherXml(Markup):
             value = (text_of(child) if len(child) < 10 else "") or child.get("content") or child.get("value", "")
             for name, text in ((name_of(child), value), *(() if value else child.items())):
                 fields[local_name(name)] = fields.get(local_name(name)) or text
-            if len(child) and not _is_other(child.tag):
+            if len(child) and not is_other(child.tag):
                 self._gather(child, fields)
 
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
@@ -152,61 +144,5 @@ class OtherXml(Markup):
         return super()._parts(record, parts)
 
 
-@lru_cache(maxsize=1024)
-def _is_other(name: str) -> bool:
-    return _OF_OTHERS.fullmatch(plain_name(name)) is not None
-
-
-def _likely_dates(tree: Tree) -> list[Node]:
-    """The ``<Year>`` of a ``<DateCompleted>`` is no date by itself, and nor is one that prose mentions."""
-    return [
-        node
-        for node in tree.named(is_date)
-        if (outer := node.element if node.attribute else node.element.getparent()) is not None
-        and not local_name(outer.tag).endswith("date")
-        and not (not node.attribute and local_name(outer.tag) in ("p", "s", "l", "td"))
-        and not (_is_in_prose(node.element) or _is_other(_type_of(node.element)))
-    ]
-
-
-def _type_of(element: Element) -> str:
-    return plain_name(element.get("type") or element.get("date-type") or "")
-
-
-def _best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
-    """Writing outranks the rest, and of two dates of publication the earlier counts."""
-    if len(nodes) == 1:
-        return {"": readable_date(date := nodes[0].date) or date}
-    if all(node.attribute and node.element is document for node in nodes):
-        return dates_among(nodes[0].element.attrib)
-    dates = {node: readable_date(date) or date for node in nodes if (date := node.date)}
-    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates}
-    readable = [node for node in dates if readable_date(dates[node])]
-    best = [node for node in readable if ORIGINAL.match(_type_of(node.element)) or ORIGINAL.match(names[node])]
-    if not best and readable and set(names.values()) == {"pubdate"}:
-        best = [min(readable, key=lambda node: years_of(dates[node])[1])]
-    return by_xpath({node: dates[node] for node in best or dates}, document) or {"": ""}
-
-
-def _enclose_runs(parent: Element, tag: str) -> None:
-    """Make an element of each date and what follows it, in a run of date, text, date, text."""
-    dates = list(parent.iterchildren(tag))
-    if len(dates) < 2 or ((after := dates[0].getnext()) is dates[1] and not (dates[0].tail or "").strip()):
-        return
-    before = {element.tag for element in dates[0].itersiblings(preceding=True)}
-    if after.tag in before or (dates[-1].getnext() is None and not (dates[-1].tail or "").strip()):
-        return
-    for element in [dates[0], *dates[0].itersiblings()]:
-        if element.tag == tag:
-            element.addprevious(run := parent.makeelement("dated-run"))
-        run.append(element)
-
-
 def _size(element: Element) -> int:
     return len(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).strip())
-
-
-def _is_in_prose(element: Element) -> bool:
-    before = element.getprevious()
-    text = before.tail if before is not None else getattr(element.getparent(), "text", None)
-    return bool((text and not text.isspace()) or (element.tail and not element.tail.isspace()))

@@ -21,21 +21,20 @@ _COHA_START = re.compile(r"\s*(?:@@\d+|##\d{4,})\s")
 _COHA_GAP = re.compile(r"@(?: @)+")
 _COHA_MARK = re.compile(r"<[pPh]>|@![A-Z][\w-]*")
 
-# What marks the records of the usual databases; and, for any other, a line that labels a date.
+# What marks the records of the usual databases.
 _EXPORT = re.compile(
     r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |(?:%0|RT) [A-Z]\w+ [A-Z]|PMID: \d"
     r"|\d+ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|(?:L(?:ENGTH|ength):|WC)\s+[\d,]+ words|Publication info: "
     r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|@\w+\{[^,\n]+,\n)"
 )
-_DATE_LINE = re.compile(r"\n[ \t]*((?i:(?:load-|publication )?(?:date|year)|datum|published)):[^\n]{0,30}?(\d{4})\b")
+_DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published):[^\n]{0,30}?(\d{4})\b")
+_LOG_LINE = re.compile(r"\n\W?(?:\d\d?[-/.]\d\d?[-/.](?=\d{4}\b)|(?=\d{4}-\d\d-\d\d))(\d{4})")  # of a chat or a log
 _FIRST_RECORD = 3000  # characters
 
 
 def refuse_exports(head: str) -> None:
     """Refuse many records in one file. They would be one text, dated by the download, with their labels as words."""
-    start = "\n" + head[:_FIRST_RECORD]
-    dated = set(_DATE_LINE.findall(f"\n{head}")) if ":" in start and _DATE_LINE.search(start) else ()
-    if _EXPORT.search(start) or len(dated) > len({label for label, _ in dated}):
+    if _EXPORT.search("\n" + head[:_FIRST_RECORD]):
         raise NotText("a database's export of records with their own dates (export CSV or Excel, for from_table)")
 
 
@@ -68,8 +67,11 @@ def without_gutenberg(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def read_plain(pieces: Iterable[str], head: str) -> Parts:
-    """Yield a text file as one document."""
-    record = Record()
+    """Yield a text file as one document. Lines that state dates show if it is many, or is dated by its download."""
+    start = "\n" + head[:_FIRST_RECORD]
+    lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if ":" in start and _DATE_LINE.search(start) else None
+    years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_gutenberg(head) else {}
+    record = Record(rivals=tuple(("", year) for year in years))
     return ((record, without_markup(piece)) for piece in (without_gutenberg(pieces) if is_gutenberg(head) else pieces))
 
 

@@ -37,7 +37,8 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
     is_part: bool = False  # of a file that holds several
     dates: dict[str, str] | None = None  # those with the best claim, unless they are to be found among the fields
-    editions: dict[str, str] = field(default_factory=dict)  # those that are not the text's own
+    others: dict[str, str] = field(default_factory=dict)  # those of later editions, which a user may yet choose
+    rivals: tuple[tuple[str, str], ...] = ()  # those too unsure to date the text, but which its date must agree with
 
 
 class Sentence(NamedTuple):

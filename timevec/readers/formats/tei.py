@@ -1,6 +1,8 @@
 """TEI, in P5 and the older forms of EEBO-TCP and the BNC: what is text, and what the header says of it."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among, readable_date, years_of
@@ -29,7 +31,8 @@ _DIGITAL = re.compile(r":digitalsource/(?!bibl)|date:(access|digit|electronic)")
 _LIFE = re.compile(r"(?<!\d)\d{4} ?[-–] ?(\d{4})")
 _POSTHUMOUS_YEARS = 10
 _FIRST_DIGITAL_EDITION = 1970  # an earlier date of release must be that of the work
-_OWN_DATELINE = "(. | body | body/div[last() = 1] | front/titlePage)/{}[@when or @when-iso]"
+_DESCRIBING = ("date", "origdate", "creation", "recording", "event", "author", "title", "surname", "forename")
+_QUOTING = ("floatingtext", "quote", "q", "note", "epigraph", "teiheader")
 
 
 def _break(usual: Role) -> Rule:
@@ -92,6 +95,7 @@ class Tei(Markup):
     """Each ``<TEI>`` is a document, and is dated by its header."""
 
     rules = RULES
+    _kind = ""  # of the date in the last header
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         if not self.is_read_whole(tree.root) or tree.root.find("{*}TEI") is not None:
@@ -121,20 +125,18 @@ class Tei(Markup):
             if len(authors) == len(names[0]) == len(names[1]):  # otherwise the parts of a name would run together
                 authors = [f"{surname}, {forename}" for surname, forename in zip(*names, strict=True)]
             record.fields |= {"author": "; ".join(authors), "title": next(iter(texts("/title")), "")}
-            self._kind, dates, record.editions = _dates_of_work(element, found, death)
-        if self._kind not in ("written", "first published"):
-            dates = _with_datelines(element, dates, bool(found))
+            self._kind, dates, record.others = _dates_of_work(element, found, death)
+        if not found and self._kind not in ("written", "first published"):  # a letter is of the day that it states
+            dates = dates or dict(islice(_datelines(element), 1))
+        elif self._kind == "printed":
+            earlier = min(map(years_of, dates.values()))[0] - _POSTHUMOUS_YEARS
+            record.rivals = tuple(pair for pair in islice(_datelines(element), 10) if years_of(pair[1])[1] < earlier)
         if dates or found:
             record.fields["date"] = next(iter(dates.values()), "")
         if self.options.time is None:
             record.dates = dates if dates or found else record.dates
         elif record.dates:
             record.dates = {name: readable_date(date) or date for name, date in record.dates.items()}
-
-    _kind = ""  # of the date in the last header
-
-
-_DESCRIBING = ("date", "origdate", "creation", "recording", "event", "author", "title", "surname", "forename")
 
 
 def _step(element: Element) -> str:
@@ -179,13 +181,10 @@ def _is_edited(date: Element, year: int) -> bool:
     return is_digital or ({"author", "editor"} <= names and _kind(date) != "publication")
 
 
-def _with_datelines(element: Element, dates: dict[str, str], has_header: bool) -> dict[str, str]:
-    """A letter or an entry is of the day that it states. A book's dateline only puts a far later edition in doubt."""
-    steps = "*[local-name() = 'opener' or local-name() = 'closer' or local-name() = 'dateline']//*[local-name()='date']"
-    texts = element.findall("{*}text") if has_header else [element]
-    nodes = [Node(date) for text in texts for date in text.xpath(_OWN_DATELINE.format(steps))]
-    own = {node.xpath(element): date for node in nodes[:1] if (date := readable_date(node.date))}
-    if not has_header or not own:
-        return dates or own
-    earlier = min(map(years_of, own.values()))[1] + _POSTHUMOUS_YEARS
-    return dates | own if dates and all(years_of(date)[0] > earlier for date in dates.values()) else dates
+def _datelines(document: Element) -> Iterator[tuple[str, str]]:
+    """Yield the dates that a text gives itself, on its title page or at the head or foot of a letter."""
+    for line in document.iter("{*}docDate", "{*}dateline"):
+        if not any(local_name(outer.tag) in _QUOTING for outer in line.iterancestors()):
+            node = Node(next(line.iter("{*}date"), line))
+            if (node.element.keys() or node.element is not line) and (date := readable_date(node.date)):
+                yield "//docDate" if local_name(line.tag) == "docdate" else "//dateline//date", date

@@ -24,6 +24,7 @@ _CHARSET = re.compile(
 # Old pages open a <font> on every line and close none. A browser reads on after the end of the page, and lxml does not.
 _IGNORED = re.compile(rb"</?font\b[^<>]*>|</(?:body|html)\s*>", re.I)
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
+_POSTED = "//article[not(ancestor::article)]/descendant::time[1]/@datetime"
 _FURNITURE = {
     "hidden": re.compile("^(?!until-found)", re.I),
     "style": re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I),
@@ -73,6 +74,8 @@ class _Html(Markup):
                 record.fields.setdefault(key.lower().removeprefix("citation_"), inner.get("content") or text_of(inner))
         if self.options.time is None:
             record.dates = dates_among(element.attrib) or record.dates or dates_among(record.fields)
+            if not record.dates:  # or else they may be those of comments, and of links to other pages
+                record.rivals = tuple((_POSTED, date) for date in element.xpath(f".{_POSTED}"))
 
 
 def read_html(file: IO[bytes], options: Options) -> Parts:
