@@ -78,6 +78,7 @@ def test_a_later_edition_dates_a_text_only_when_asked_to(tmp_path, header, year)
             "a.xml",
             tei("<opener><dateline><date when='1850'/></dateline></opener><p>a</p>", REPRINT.replace("62", "50")),
         ),
+        ("a.xml", tei("<p>a</p>", source("<bibl><date>1850</date></bibl>") + "<creation><date>1950</date></creation>")),
         ("a.xml", "<doc><date>1850</date><published>1950</published><text>a</text></doc>"),
         ("a.xml", "<doc date='1850-03-04' year='1950'>a</doc>"),
         ("a.xml", "<doc><date type='x'>1850</date><date type='y'>1950</date><text>a</text></doc>"),
@@ -102,12 +103,20 @@ def test_dates_that_disagree_are_listed_with_what_picks_each(tmp_path, name, con
         "<doc><author><year>1790</year></author><date>1850</date><text>a</text></doc>",
         "<corpus date='2020'><body><entry date='1850'>a</entry></body></corpus>",
         "<corpus date='2020'><text><year>1850</year><p>a</p></text></corpus>",
+        "<all><comments><comment date='1850'>a</comment></comments></all>",
+        "<a><pub-date><year>1851</year></pub-date><pub-date><year>1850</year></pub-date><body>a</body></a>",
         "<add><doc><field name='date'>1850</field><field name='text'>a</field></doc></add>",
         "<a xmlns='urn:x'><dc:date>4. März 1850</dc:date><text>a</text></a>",
     ],
 )
 def test_rules_that_settle_the_dates_of_other_xml(tmp_path, content):
     assert said(read(tmp_path, content)) == {1850: ["a"]}
+
+
+def test_a_name_in_time_is_first_a_field_of_tei(tmp_path):
+    content = tei("<div type='year' n='1750'><p>a <date>1600</date><pb n='2'/></p></div>")
+    assert read(tmp_path, content, time="date").periods == [1850]
+    assert Corpus.from_folder(tmp_path, unit="year", time="n").periods == [1750]
 
 
 def test_the_letters_of_an_edition_have_their_own_dates(tmp_path):

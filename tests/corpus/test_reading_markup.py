@@ -283,6 +283,20 @@ def test_how_much_is_held_at_once_changes_nothing(tmp_path, monkeypatch, name, a
     assert said(streamed) == said(whole) and streamed.documents.equals(whole.documents)
 
 
+@pytest.mark.parametrize("layer", ["form", "lemma"])
+@pytest.mark.parametrize("wrap", [tei, "<doc><date>1850</date><by>me</by><text>{}</text></doc>".format])
+def test_one_very_long_text_is_let_go_block_by_block(tmp_path, monkeypatch, wrap, layer):
+    block = "<p><w lemma='a'>An</w> <hi>o</hi>ld<note><p>no</p><p>no</p></note> <w lemma='mill'>mills</w>.</p>\n"
+    content = wrap(f"<div>Start{block * 20}</div>" * 20)
+    whole = read(tmp_path, content, layer=layer)
+    monkeypatch.setattr(markup, "BATCH", 300)
+    monkeypatch.setattr(xml_files, "_CHUNK", 37)
+    streamed = Corpus.from_folder(tmp_path, layer=layer)
+    assert said(streamed) == said(whole) and streamed.documents.equals(whole.documents)
+    with pytest.raises(ValueError, match="a date follows many megabytes"):
+        read(tmp_path / "late", f"<doc><text>{block * 100}</text><date>1850</date></doc>", "2020.xml")
+
+
 @pytest.mark.parametrize("ending", ["<p>café au lait", "<p>café", "</b>" * 500 + "<p>café au lait"])
 def test_a_page_in_an_encoding_that_it_does_not_declare(tmp_path, ending):
     with pytest.raises(ValueError, match=r"1850\.html is not utf-8 text.*encoding="):

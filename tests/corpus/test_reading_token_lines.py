@@ -42,6 +42,8 @@ def test_conllu_plus_and_broken_lines(tmp_path):
     assert read(tmp_path, plus, "1850.conllu").words == ["went"]
     with pytest.raises(ValueError, match=r"1850\.conllu: line 2 has 1 columns"):
         read(tmp_path, conllu("1,a,a")[:-1] + "2 b b\n", "1850.conllu")
+    with pytest.raises(ValueError, match="before line 3 has ' 2' for the number of a word"):
+        read(tmp_path, conllu("1,a,a", " 2,b,b"), "1850.conllu")
 
 
 VRT = """<!-- #vrt positional-attributes: word ref lemma pos lex/ -->

@@ -1,6 +1,5 @@
 """Passes over token streams. Nothing here checks bounds: the callers validate whatever comes from outside."""
 
-cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport strcmp, strlen
@@ -9,46 +8,6 @@ from timevec.corpus.tokenize._key_table cimport KeyTable
 from timevec.readers._hashing cimport mix
 
 import numpy as np
-
-
-@cython.final
-cdef class WordCounter:
-    """Counts ids, at a cost that does not depend on how many ids go unused."""
-
-    cdef int64_t[::1] counts
-    cdef int32_t[::1] seen
-    cdef Py_ssize_t n_seen
-
-    def __init__(self, Py_ssize_t n_words):
-        self.counts = np.zeros(n_words, np.int64)
-        self.seen = np.empty(n_words, np.int32)
-
-    def add(self, const int32_t[::1] tokens, const int64_t[::1] starts, const int64_t[::1] weights):
-        """Count the sentences that ``starts`` marks out, each as often as its positive weight says."""
-        cdef int64_t[::1] counts = self.counts
-        cdef Py_ssize_t sentence, at
-        cdef int64_t weight = 1
-        cdef int32_t word
-        cdef bint weighted = weights is not None
-        with nogil:
-            for sentence in range(starts.shape[0] - 1):
-                if weighted:
-                    weight = weights[sentence]
-                for at in range(starts[sentence], starts[sentence + 1]):
-                    word = tokens[at]
-                    if counts[word] == 0:
-                        self.seen[self.n_seen] = word
-                        self.n_seen += 1
-                    counts[word] += weight
-
-    def take(self):
-        """Return the ids seen, in order, and their counts; then start again from zero."""
-        words = np.sort(np.asarray(self.seen)[:self.n_seen])
-        counts = np.asarray(self.counts)
-        taken = counts[words]
-        counts[words] = 0
-        self.n_seen = 0
-        return words, taken
 
 
 def scatter(const int32_t[::1] groups, const int64_t[::1] values, int64_t[::1] positions, int64_t[::1] grouped):

@@ -43,13 +43,18 @@ def assemble(draft: Draft, ranking: tuple[list[str], np.ndarray] | None = None) 
     weights = None if draft.sentence_counts is None else spool.take(draft.sentence_counts, sentences)
 
     tokens, sentence_starts = Spool(np.int32), Spool(np.int64, [0])
-    counter, rows = _streams.WordCounter(len(words)), []
+    uses, rows = np.zeros(len(words), np.int64), []
     for first, after in pairwise(document_starts[period_starts]):
+        n_before, piece = tokens.size, np.zeros(0, np.int32)
         for piece, starts in gathered(draft.tokens, draft.sentence_starts, sentences[first:after], new_ids):
-            counter.add(piece, starts, None if weights is None else weights[sentence_starts.size - 1 :])
+            _count(uses, piece, starts, None if weights is None else weights[sentence_starts.size - 1 :])
             sentence_starts.append(starts[1:] + tokens.size)
             tokens.append(piece)
-        rows.append(counter.take())
+        # Where periods are many and short, none can afford to look through the vocabulary.
+        is_short = len(piece) == tokens.size - n_before < len(words) // 50
+        used = np.unique(piece) if is_short else np.flatnonzero(uses != 0).astype(np.int32)
+        rows.append((used, uses[used]))
+        uses[used] = 0
     columns, counts = zip(*rows, strict=True)
     row_starts = np.cumsum([0, *map(len, columns)])
     return Contents(
@@ -96,17 +101,18 @@ def gathered(
 
 def count_ids(tokens: np.ndarray, starts: np.ndarray, weights: np.ndarray | None, n_ids: int) -> np.ndarray:
     """Return how often each id is used, as int64 of shape (n_ids,)."""
-    counter, total = _streams.WordCounter(n_ids), 0.0
+    uses, total = np.zeros(n_ids, np.int64), 0.0
     for chunk in spool.chunks(len(starts) - 1):
-        chunk_starts = starts[chunk.start : chunk.stop + 1]
+        own = starts[chunk.start : chunk.stop + 1]
         if weights is not None:
-            total += (np.diff(chunk_starts) * weights[chunk].astype(np.float64)).sum()
+            total += (np.diff(own) * weights[chunk].astype(np.float64)).sum()
             check_token_count(total)
-        counter.add(tokens, chunk_starts, None if weights is None else weights[chunk])
-    ids, counts = counter.take()
-    dense = np.zeros(n_ids, np.int64)
-    dense[ids] = counts
-    return dense
+        _count(uses, tokens[own[0] : own[-1]], own, None if weights is None else weights[chunk])
+    return uses
+
+
+def _count(uses: np.ndarray, tokens: np.ndarray, starts: np.ndarray, weights: np.ndarray | None) -> None:
+    np.add.at(uses, tokens, 1 if weights is None else np.repeat(weights[: len(starts) - 1], np.diff(starts)))
 
 
 def check_token_count(count: float) -> None:

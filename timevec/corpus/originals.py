@@ -9,7 +9,7 @@ from timevec.corpus import spool
 from timevec.corpus.contents import Contents, Originals
 from timevec.corpus.labels import Labels, LabelSpool, renumber
 from timevec.corpus.spool import Spool
-from timevec.corpus.strings import Strings, joined_strings
+from timevec.corpus.strings import Strings, StringSpool
 from timevec.readers.columns import column_key
 
 
@@ -55,7 +55,7 @@ def join_originals(parts: Sequence[Contents]) -> tuple[Originals, np.ndarray, np
         names.setdefault(column_key(name), name)
     ids, times, columns = LabelSpool(), LabelSpool(), {name: LabelSpool() for name in names.values()}
     given, sources, spans = Spool(bool), Spool(np.int64), Spool(np.int64)
-    texts, text_size = [], 0
+    texts, text_size = StringSpool(), 0
     has_text = any(part.sentence_spans is not None for part in parts)
     for part in parts:
         originals, old_sources = with_originals(part)
@@ -69,7 +69,7 @@ def join_originals(parts: Sequence[Contents]) -> tuple[Originals, np.ndarray, np
             columns[names[column_key(name)]].copy(labels, kept)
         for column in columns.values():
             column.pad(given.size)
-        texts.append((originals.texts, kept))
+        texts.copy(originals.texts, kept)
         old_starts = originals.texts.starts[kept]
         sizes = originals.texts.starts[kept + 1] - old_starts
         new_starts, text_size = text_size + np.cumsum(sizes) - sizes, text_size + sizes.sum()
@@ -79,5 +79,5 @@ def join_originals(parts: Sequence[Contents]) -> tuple[Originals, np.ndarray, np
             old = np.zeros((len(sentences), 2), np.int64) if part.sentence_spans is None else part.sentence_spans[chunk]
             spans.append(new_starts[source] + (old - old_starts[source]).clip(0, sizes[source]))
     finished = {name: column.finish() for name, column in columns.items()}
-    joined = Originals(ids.finish(), given.finish(), times.finish(), joined_strings(texts), finished)
+    joined = Originals(ids.finish(), given.finish(), times.finish(), texts.finish(), finished)
     return joined, sources.finish(), spans.finish().reshape(-1, 2) if has_text else None

@@ -1,6 +1,6 @@
 """Many strings in two arrays, which can be mapped from a file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,11 +64,3 @@ class StringSpool:
     def finish(self) -> Strings:
         """Return the strings, whose arrays are writable."""
         return Strings(self._data.finish(), self._starts.finish())
-
-
-def joined_strings(parts: Iterable[tuple[Strings, np.ndarray]]) -> Strings:
-    """Return the strings at the given positions of each part, end to end."""
-    joined = StringSpool()
-    for strings, positions in parts:
-        joined.copy(strings, positions)
-    return joined.finish()

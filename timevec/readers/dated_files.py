@@ -21,7 +21,6 @@ from timevec.readers.path_dates import PathDates
 from timevec.support.text import printable
 from timevec.time.times import is_undated
 
-_LOOKED_AT = 1000  # documents, before a field that none of them has is taken for a slip
 _OR_SKIP = "leave such files out with skip_undated=True"
 
 
@@ -31,7 +30,7 @@ class _Tally:
 
     unseen: set[Any]  # the fields to keep that none of them has
     offered: dict[str, None] = field(default_factory=dict)
-    n_documents: int = 0
+    has_documents: bool = False
     has_units: bool = False
     disagreeing: list[str] = field(default_factory=list)
 
@@ -48,7 +47,7 @@ class DatedFiles(Reader):
     is_chosen: bool  # whether the user chose these very files
 
     def __post_init__(self) -> None:
-        self.sources, self.tally, self._is_part = list(self.files.values()), _Tally(set(self.kept)), False
+        self.sources, self.tally = list(self.files.values()), _Tally(set(self.kept))
         self._is_mostly_plain = not self.is_chosen and 2 * sum(".txt" in name for name in self.files) > len(self.files)
         self._rows: dict[str, dict[str, Row]] = {}  # by file, and by the id of a text in it or else by ""
         self._time_column: str | None = None
@@ -85,8 +84,6 @@ class DatedFiles(Reader):
             warnings.warn(f"{what}, and so no columns: {len(alone):,} ({shown})", stacklevel=2)
 
     def documents(self) -> Iterator[Document]:
-        if not self._is_part:
-            self._look_for_undated()
         kept, tally = self.kept, self.tally
         for name, source in self.files.items():
             columns = {kept_name(group): Untyped(text) for group, text in self.paths.columns_in(name).items()}
@@ -94,68 +91,48 @@ class DatedFiles(Reader):
             for position, (record, row, time, content) in enumerate(self._dated_texts(name), 1):
                 fields = {"file": name} | record.fields if kept else {}
                 values = {key: value for key in kept if (value := field_named(fields, str(key))) is not None}
-                tally.n_documents, tally.has_units = tally.n_documents + 1, tally.has_units or record.is_part
+                tally.has_documents, tally.has_units = True, tally.has_units or record.is_part
                 if tally.unseen:
                     tally.unseen -= values.keys()
                     tally.offered |= dict.fromkeys(record.fields)
-                    if tally.n_documents == _LOOKED_AT and not self._is_part:
-                        self._refuse_unseen()
                 own = columns | (row.columns if row else {}) | {kept[key]: Untyped(values[key]) for key in values}
                 label = f"{name}#{record.fields.get('id') or position}" if record.is_part else name
                 place = (f"{source}, document", position) if record.is_part else (source,)
                 yield Document(time, LongText(content), given or label, 1, place, own, bool(given))
 
     def parts(self) -> list[Self]:
-        self._look_for_undated()
         parts, names = [], list(self.files)
         for where, sources in deal(list(self.files.values())):
             parts.append(part := copy(self))
             part.files, part.sources = dict(zip(names[where], sources, strict=True)), sources
             part._rows = {name: self._rows[name] for name in part.files if name in self._rows}
             part.paths, part.skipped = self.paths.among(part.files), Skipped()
-            part.tally, part._is_part = _Tally(set(self.kept)), True
+            part.tally = _Tally(set(self.kept))
         return parts
 
     def absorb(self, tally: _Tally) -> None:
         own = self.tally
         own.unseen &= tally.unseen
         own.offered |= tally.offered
-        own.n_documents += tally.n_documents
+        own.has_documents |= tally.has_documents
         own.has_units |= tally.has_units
         own.disagreeing += tally.disagreeing
-        if own.n_documents >= _LOOKED_AT:
-            self._refuse_unseen()
 
     def conclude(self) -> None:
-        if self.tally.n_documents:
-            self._refuse_unseen()
-            if self.options.unit is not None and not self.tally.has_units:
-                raise ValueError(f"no file has an element, or a type of division, called unit={self.options.unit!r}")
+        if self.tally.has_documents and (unseen := sorted(map(str, self.tally.unseen))):
+            raise ValueError(
+                f"keep={unseen!r} is not among what the files, or their table, say of the texts"
+                f" ({', '.join(['file', *self.tally.offered][:30])}); give a table of metadata with table=, or name a"
+                " group of pattern="
+            )
+        if self.tally.has_documents and self.options.unit is not None and not self.tally.has_units:
+            raise ValueError(f"no file has an element, or a type of division, called unit={self.options.unit!r}")
         if disagreeing := self.tally.disagreeing:
             warnings.warn(
                 f"{len(disagreeing):,} of the files have one date in their header, which was used, and another in"
                 f" their path ({printable('; '.join(disagreeing[:3]))}); to date them by path, pass pattern=",
                 stacklevel=6,
             )
-
-    def _refuse_unseen(self) -> None:
-        if unseen := sorted(map(str, self.tally.unseen)):
-            raise ValueError(
-                f"keep={unseen!r} is not among what the files, or their table, say of the texts"
-                f" ({', '.join(['file', *self.tally.offered][:30])}); give a table of metadata with table=, or name a"
-                " group of pattern="
-            )
-
-    def _look_for_undated(self) -> None:
-        """Refuse a file with no date before any is read. Where headers date the files, that has to wait."""
-        trial = copy(self)
-        trial.skipped, trial.tally = Skipped(), _Tally(set())
-        for name in () if self.options.skip_undated or self._time_column else self.files:
-            with suppress(ValueError):
-                if self.options.time is None and self.paths.date_of(name, self.files[name], None) is not None:
-                    continue
-            if content_suffix(self.files[name]) in MARKUP or next(trial._dated_texts(name), None):
-                return
 
     def _dated_texts(self, name: str) -> Iterator[tuple[Record, Row | None, Any, Iterator[Any]]]:
         source, rows, is_begun = self.files[name], self._rows.get(name, {}), False

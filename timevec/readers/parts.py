@@ -71,9 +71,8 @@ def part_size(n_bytes: float) -> float:
 def deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
     """Yield runs of whole files: where each is in ``sources``, and its files as any machine can open them."""
     files = list(map(file_of, sources))
-    shares = {}
-    for file, n_members in Counter(files).items():
-        shares[file] = file.stat().st_size / n_members
+    shares = {file: file.stat().st_size / n_members for file, n_members in Counter(files).items()}
+    for file in shares:
         saving.protect(file)  # which other processes will read
     edges, filled, size = [0], 0.0, part_size(sum(map(shares.__getitem__, files)))
     for at, file in enumerate(files):
@@ -84,10 +83,8 @@ def deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
     here = Path.cwd()
     for start, stop in pairwise([*edges, len(files)]):
         archives = Archives(open_bytes)
-        yield (
-            slice(start, stop),
-            [
-                Member(here / source.archive, source.inner, archives) if isinstance(source, Member) else here / source
-                for source in sources[start:stop]
-            ],
-        )
+        anywhere = [
+            Member(here / source.archive, source.inner, archives) if isinstance(source, Member) else here / source
+            for source in sources[start:stop]
+        ]
+        yield slice(start, stop), anywhere

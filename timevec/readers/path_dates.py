@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, filterfalse
-from typing import Any, Self
+from typing import Self
 
 from timevec.readers.archives import Member
 from timevec.time.days import Days
@@ -72,7 +72,6 @@ class PathDates:
     pattern: re.Pattern[str] | None
     serial: set[str]  # beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850
     coded: set[str]  # beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco
-    _known: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, paths: Iterable[str], pattern: re.Pattern[str] | None) -> Self:
@@ -95,11 +94,10 @@ class PathDates:
 
     def date_of(self, path: str, source: object, number: str | None) -> int | str | None:
         """Return a file's date. That of an archive may be of its release, so the path inside it comes first."""
-        if path not in self.serial and (number or path not in self._known):
-            inner = isinstance(source, Member) and not self.pattern and source.inner
-            names = [_LEADING_CODE.sub("###", name) if path in self.coded else name for name in (inner, path) if name]
-            self._known[path] = next(filter(None, (date_in(name, self.pattern, number) for name in names)), None)
-        return self._known.get(path)
+        inner = isinstance(source, Member) and not self.pattern and source.inner
+        names = [_LEADING_CODE.sub("###", name) if path in self.coded else name for name in (inner, path) if name]
+        dates = (date_in(name, self.pattern, number) for name in names if path not in self.serial)
+        return next(filter(None, dates), None)
 
     def why_undated(self, path: str, number: str | None) -> str:
         """Say why a path gives no date."""

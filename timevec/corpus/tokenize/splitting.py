@@ -36,9 +36,23 @@ class Splitter:
         self._sentence_per_line = sentence_per_line
         self._has_paragraphs = False
 
-    def split(self, text: str) -> Iterable[Iterable[str]]:
-        """Return the sentences of a short text without adding it."""
-        return self.tokenizer(text) if self._custom is None else _sentences(_as_strings(self._custom(text)))
+    def split(self, text: str) -> list[Iterable[str]]:
+        """Return the sentences of a short text without adding it.
+
+        Unless the user's tokeniser finds the sentences itself, its punctuation marks end them, and are dropped.
+        """
+        if self._custom is None:
+            return list(self.tokenizer(text))
+        items = _listed(self._custom(text))
+        if not items or not isinstance(items[0], str):
+            return items
+        try:
+            marks = set(filter(_MARKS.fullmatch, set(filterfalse(str.isalnum, items))))
+        except TypeError:
+            return [items]  # the encoder names the item that is no string
+        stops = set() if self._sentence_per_line else {mark for mark in marks if not set(mark).isdisjoint(STOPS)}
+        runs = (run for is_stop, run in groupby(items, stops.__contains__) if not is_stop) if stops else [items]
+        return [list(filterfalse(marks.__contains__, run)) for run in runs] if marks else [items]
 
     def add(self, content: Any) -> bool:
         """Add a string, a long text, a list of tokens or a list of sentences, and tell whether it has a word."""
@@ -69,11 +83,7 @@ class Splitter:
         if isinstance(content, str):
             self._add_text(encoder, with_line_breaks(content))
         elif isinstance(content, LongText):
-            first = next(content.pieces)
-            if isinstance(first, Sentence):
-                self._add_annotated(encoder, chain([first], content.pieces))
-            else:
-                self._add_long(encoder, map(_as_utf8, chain([first], content.pieces)))
+            self._add_pieces(encoder, content.pieces)
         elif type(content) is list and content and type(content[0]) is str and not self._is_text(content):
             encoder.add_tokens(content)
         elif not is_missing(content):
@@ -100,48 +110,29 @@ class Splitter:
         data, by_line = text.encode("utf-8", "replace"), self._sentence_per_line
         encoder.add_text(data, self.stream.keep(data), has_a_sentence_a_line(data) if by_line is None else by_line)
 
-    def _add_long(self, encoder: Encoder, pieces: Iterator[bytes]) -> None:
-        for piece in pieces if self._sentence_per_line else [b"".join(pieces)]:
-            self._add_custom(encoder, piece.decode())
-            self.stream.store_if_much()
-
-    def _add_annotated(self, encoder: Encoder, sentences: Iterator[Sentence]) -> None:
-        stream = self.stream
-        for text, tokens in sentences:
-            start = stream.keep(f"{text}\n".encode())
-            if self._custom is not None:
-                tokens = list(chain.from_iterable(self.split(" ".join(tokens))))
-            encoder.add_tokens(tokens, start, stream.text_size, self._custom is not None)
+    def _add_pieces(self, encoder: Encoder, pieces: Iterator[Any]) -> None:
+        """Add the sentences of an annotated file, or text for the user's tokeniser, which is given it whole."""
+        stream, texts = self.stream, []
+        for piece in pieces:
+            if isinstance(piece, Sentence):
+                start, tokens = stream.keep(f"{piece.text}\n".encode()), piece.tokens
+                if self._custom is not None:
+                    tokens = list(chain.from_iterable(_sentences(self._custom(" ".join(tokens)))))
+                encoder.add_tokens(tokens, start, stream.text_size, self._custom is not None)
+            elif self._sentence_per_line:
+                self._add_custom(encoder, _as_utf8(piece).decode())
+            else:
+                texts.append(_as_utf8(piece))
             stream.store_if_much()
-
-    def _split_own(self, text: str) -> list[Iterable[str]]:
-        """Unless the user's tokeniser finds the sentences itself, its punctuation marks end them, and are dropped."""
-        result = _as_strings(self._custom(text))  # type: ignore[misc]
-        items = result if type(result) is list or not _is_sequence(result) else list(result)
-        sentences = list(_sentences(items))
-        if not sentences or not isinstance(items[0], str) or set(map(type, items)) != {str}:
-            return sentences
-        if not (marks := set(filter(_MARKS.fullmatch, set(filterfalse(str.isalnum, items))))):
-            return sentences
-        stops = set() if self._sentence_per_line else {mark for mark in marks if not set(mark).isdisjoint(STOPS)}
-        runs = (run for is_stop, run in groupby(items, stops.__contains__) if not is_stop)
-        return [list(filterfalse(marks.__contains__, run)) for run in runs]
+        if texts:
+            self._add_custom(encoder, b"".join(texts).decode())
 
     def _add_custom(self, encoder: Encoder, text: str) -> None:
         for part in text.splitlines(keepends=True) if self._sentence_per_line else [text]:
             start = self.stream.keep(part.encode("utf-8", "replace"))
-            sentences = self._split_own(part.rstrip("\r\n") if self._sentence_per_line else part)
+            sentences = self.split(part.rstrip("\r\n") if self._sentence_per_line else part)
             for sentence in sentences:
                 encoder.add_tokens(sentence, start, self.stream.text_size if len(sentences) == 1 else start)
-
-
-def _as_strings(result: Any) -> Any:
-    """Return the words of spaCy's ``Doc``, in its sentences if it has any; and any other result as it is."""
-    if not hasattr(result, "has_annotation"):
-        return result
-    if not result.has_annotation("SENT_START"):
-        return [token.text for token in result]
-    return [[token.text for token in sentence if not token.is_punct] for sentence in result.sents]
 
 
 def _as_utf8(piece: str | bytes) -> bytes:
@@ -150,22 +141,22 @@ def _as_utf8(piece: str | bytes) -> bytes:
     return with_line_breaks(piece.decode()).encode() if b"_" in piece else piece
 
 
-def _sentences(content: Any) -> Iterator[Iterable[str]]:
-    """Yield the sentences of a list of tokens (one sentence) or of a list of token lists."""
-    if isinstance(content, list) and content and isinstance(content[0], str):
-        yield content
-        return
+def _listed(content: Any) -> list[Any]:
+    """Return tokens, or sentences of them, as a list. spaCy's ``Doc`` has sentences only if its pipeline finds them."""
+    if hasattr(content, "has_annotation") and content.has_annotation("SENT_START"):
+        return [[token.text for token in sentence if not token.is_punct] for sentence in content.sents]
     if not _is_sequence(content):
         advice = "; decode it first" if isinstance(content, bytes) else ""
         raise TypeError(f"expected a list of tokens or a list of token lists, got {content!r:.80}{advice}")
-    items = iter(content)
-    for position, item in enumerate(items):
-        if position == 0 and isinstance(item, str):
-            yield [item, *items]
-        elif _is_sequence(item):
-            yield item
-        else:
-            raise TypeError(f"expected a list of strings or a list of such lists, but it holds {item!r:.80}")
+    items = [token.text for token in content] if hasattr(content, "has_annotation") else list(content)
+    for item in filterfalse(_is_sequence, items) if items and not isinstance(items[0], str) else ():
+        raise TypeError(f"expected a list of strings or a list of such lists, but it holds {item!r:.80}")
+    return items
+
+
+def _sentences(content: Any) -> list[Iterable[str]]:
+    items = _listed(content)
+    return [items] if items and isinstance(items[0], str) else items
 
 
 def _is_running_text(items: list[Any]) -> bool:

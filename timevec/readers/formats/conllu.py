@@ -40,6 +40,9 @@ def read_conllu(lines: Iterable[str], options: Options) -> Parts:
             form = names.index("FORM")
             # A range such as 1-2 (French "du") is followed by its words, and an empty node such as 1.1 is no word.
             words = [row for row in rows if row[0].isdigit()] if names[0] == "ID" else rows
+            for row in rows if len(words) < len(rows) else ():
+                if not row[0][:1].isdigit():
+                    raise ValueError(f"the sentence before line {number:,} has {row[0]!r:.40} for the number of a word")
             if wants_lemmas and "LEMMA" in names:
                 lemma = names.index("LEMMA")
                 has_lemmas = has_lemmas or any(row[lemma] != "_" for row in words)

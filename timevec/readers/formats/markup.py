@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Mapping
+from itertools import pairwise
 from typing import Any
 
 from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
@@ -13,7 +14,7 @@ from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, S
 # A role; or a function of the element that gives its role, or lists the elements to read in its place.
 Rule = Role | Callable[[Element], Role | list[Element]]
 
-BATCH = 1 << 22  # bytes that are parsed before the documents that are complete are read and let go
+BATCH = 1 << 22  # bytes that are parsed before the first documents are read and let go; later, less is quicker
 
 _NEARBY = 20_000  # bytes searched for a word; some ten pages
 _HALVES = re.compile(rf"\b(\w+){DOUBTFUL_BREAK.decode()}(\w+)")
@@ -33,17 +34,20 @@ class Markup:
 
     rules: Mapping[str, Rule]  # by local name
     unknown: Rule = Role.INLINE
+    has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
         self.options, self._has_text, self._has_lemmas = options, False, False
+        self._released: set[str] = set()  # the tags of documents
+        self._begun: Record | None = None  # of the whole file, if some of its text has been let go
 
     def read(self, parser: Any, chunks: Iterable[bytes]) -> Parts:
         """Yield the text of markup that comes in ``chunks``. The ``parser`` tells of the start of the root."""
         root, held, enough = None, 0, BATCH
         for chunk in chunks:
             if held >= enough and root is not None:
-                is_released = yield from self._release(root)
-                held, enough = (0, BATCH) if is_released else (held, 2 * held)
+                is_released = yield from self._release(root, held)
+                held, enough = (0, BATCH // 16) if is_released else (held, 2 * held)
             parser.feed(chunk)
             _refuse_losses(parser)
             starts, held = list(parser.read_events()), held + len(chunk)
@@ -53,7 +57,10 @@ class Markup:
         if (root := last if root is None else root) is None:
             return
         tree, text = self._lay_out(root, []), self.options.text
-        yield from self._document(root, Record(), self.texts is None)
+        record = self._record(root, Record())
+        if self._begun and record.dates and record.dates != self._begun.dates:
+            raise ValueError("a date follows many megabytes of the text that it dates; move it to the start")
+        yield from self._document(root, self._begun or record, self.texts is None)
         if text and is_name(text) and not self.texts and not self._has_text:
             names = sorted({local_name(name) for shape in tree.shapes for name in shape})
             raise ValueError(f"it has no element {text!r}; it has {', '.join(names[:40])}")
@@ -98,25 +105,35 @@ class Markup:
     def _rule_of(self, tag: str) -> Rule:
         return self.rules.get(local_name(tag), self.unknown)
 
-    def _release(self, root: Element) -> Generator[Any, None, bool]:
-        """Yield the documents that have been parsed to their end, and remove them. Return whether there were any."""
+    def _release(self, root: Element, held: int) -> Generator[Any, None, bool]:
+        """Yield and remove the documents, or the blocks of one very long one, that are complete. Tell if any were."""
         unfinished = [root]
         while len(unfinished[-1]):
             unfinished.append(unfinished[-1][-1])
         self._lay_out(root, unfinished)
         record, is_text, around = Record(), self.texts is None, with_ancestors(self.units)
         for parent in unfinished:
-            if self.is_read_whole(parent):
+            if parent.tag in self._released or self.is_read_whole(parent):
                 break
             record = self._record(parent, record) if parent in self.units or parent is root else record
             is_text |= parent in self._holders
             if ready := [child for child in parent[:-1] if child in around]:
                 yield from self._parts(record, self._collector.parts_of(None, ready, is_text))
-                for child in ready:
-                    child.clear()
-                    parent.remove(child)
-                return True
-        return False
+                self._released.update(child.tag for child in ready)
+                return _removed(parent, ready)
+        is_one_text = not self.units and not self._in_attributes and len(self.times.get(root, ())) < 2
+        if not is_one_text or (held < 4 * BATCH and not self._begun):
+            return False
+        self._begun, is_text = self._begun or self._record(root, Record()), self.texts is None
+        for parent, last in pairwise(unfinished):
+            is_text, rule = is_text or parent in self._holders, self.marked.get(last) or self._rule_of(last.tag)
+            if is_text and (rule(last) if callable(rule) else rule) not in (Role.BLOCK, Role.BODY):
+                break
+            parts = self._collector.parts_of(parent.text, parent[:-1], is_text)
+            yield from self._parts(self._begun, parts + [b"\n\n"] * (bool(parts) and self.options.layer == "form"))
+            parent.text = None
+            _removed(parent, parent[:-1])
+        return True
 
     def is_read_whole(self, element: Element) -> bool:
         """Tell whether the documents in an element must wait for its end, where their date may be."""
@@ -129,14 +146,14 @@ class Markup:
         if time and (nodes := self.times.get(element)):
             record.dates = by_xpath({node: node.date for node in nodes}, element)
         self.describe(element, record)
-        if time and not self.times and is_name(time) and field_named(record.fields, time) is not None:
+        if time and self.has_own_fields and is_name(time) and field_named(record.fields, time) is not None:
             record.dates = None
         return record
 
-    def _document(self, element: Element, outer: Record, is_text: bool) -> Parts:
+    def _document(self, element: Element, record: Record, is_text: bool) -> Parts:
         parts = self._collector.parts_of(element.text, element, is_text or element in self._holders)
         parts = self._in_attributes.get(element, []) + parts
-        return self._parts(self._record(element, outer), parts or [b""] * (element in self.units))
+        return self._parts(record, parts or [b""] * (element in self.units))
 
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
         """Text between documents is a document too."""
@@ -144,7 +161,7 @@ class Markup:
         current = record
         for part in parts:
             if type(part) is tuple:
-                yield from self._document(part[0], record, part[1])
+                yield from self._document(part[0], self._record(part[0], record), part[1])
                 current = Record(record.fields | {"id": ""}, True, record.dates, record.others)
                 continue
             self._has_text |= bool(part)
@@ -155,6 +172,13 @@ class Markup:
 def roles(**names: str) -> dict[str, Rule]:
     """Return the rules for lists of names, given by role: ``roles(BLOCK="p div")``."""
     return {name: Role[role] for role, listed in names.items() for name in listed.split()}
+
+
+def _removed(parent: Element, children: list[Element]) -> bool:
+    for child in children:
+        child.clear()  # lxml is slow to remove a whole branch
+        parent.remove(child)
+    return True
 
 
 def _refuse_losses(parser: Any) -> None:

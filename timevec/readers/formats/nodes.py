@@ -66,13 +66,15 @@ class Tree:
 
     def named(self, fits: Callable[[str], Any]) -> list[Node]:
         """Return the elements and attributes whose name ``fits``, in order."""
-        tags = {tag for tag, *keys in self.shapes if any(map(fits, [tag, *keys])) or tag in _NAMED_BY_ATTRIBUTE}
-        fits = cache(fits)
-        return [
-            Node(element, key)
-            for element in (self.root.iter(*tags) if tags else ())
-            for key in ([None] if fits(name_of(element)) else filter(fits, element.keys()))
-        ]
+        whole = {tag for tag, *_ in self.shapes if fits(tag) and tag not in _NAMED_BY_ATTRIBUTE}
+        tags = whole | {tag for tag, *keys in self.shapes if tag in _NAMED_BY_ATTRIBUTE or any(map(fits, keys))}
+        nodes, fits = [], cache(fits)
+        for element in self.root.iter(*tags) if tags else ():
+            if element.tag in whole or fits(name_of(element)):
+                nodes.append(Node(element))
+            else:
+                nodes += [Node(element, key) for key in element.keys() if fits(key)]  # noqa: SIM118
+        return nodes
 
     def select(self, wanted: str) -> list[Node]:
         """Return what a name or an XPath stands for. Unless it starts with a slash, an XPath may match anywhere."""

@@ -7,21 +7,14 @@ from typing import Any
 
 from lxml import etree
 
-from timevec.readers.formats import tei, web
+from timevec.readers.formats import tei, web, xml_dates
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import plain_name
 from timevec.readers.formats.markup import Markup, roles
 from timevec.readers.formats.nodes import Element, Node, Tree, local_name, name_of, path_of, text_of, with_ancestors
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
-from timevec.readers.formats.xml_dates import (
-    best_dates,
-    enclose_runs,
-    is_in_prose,
-    is_other,
-    likely_dates,
-    unnamed_dates,
-)
+from timevec.readers.formats.xml_dates import is_cited, is_in_prose, is_other
 
 _BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", "description", "abstract")
 _LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
@@ -37,7 +30,7 @@ RULES |= {name: tei.RULES[name] for name in ("note", "fw", "lb", "pb", "choice",
 class OtherXml(Markup):
     """Finds the text by the usual names of its element, and the dates by theirs."""
 
-    rules = RULES
+    rules, has_own_fields = RULES, False
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -47,11 +40,11 @@ class OtherXml(Markup):
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         self.texts = self._bodies(tree) if self.texts is None else self.texts
-        self._dates = tree.select(self.options.time) if self.options.time else likely_dates(tree)
+        self._dates = tree.select(self.options.time) if self.options.time else xml_dates.likely_dates(tree)
         elements = [element for element, attribute in self._dates if not attribute]
-        for parent, tag in {(element.getparent(), element.tag) for element in elements}:
-            if parent is not None and parent not in unfinished:
-                enclose_runs(parent, tag)
+        for (parent, tag), count in Counter((element.getparent(), element.tag) for element in elements).items():
+            if count > 1 and parent not in unfinished:
+                xml_dates.enclose_runs(parent, tag)
         if self.texts is None:
             elements += [element for element, key in tree.named(lambda name: plain_name(name) in _LABELS) if not key]
         self.marked = {element: Role.OMISSION for element in elements if not is_in_prose(element)}
@@ -102,7 +95,7 @@ class OtherXml(Markup):
         for at, element in enumerate(path):
             if element in around:
                 return element
-            if not self.options.time and any(is_other(one.tag) for one in (path[at:-1] if is_in_text else [element])):
+            if not self.options.time and (is_other(element.tag) or (is_in_text and is_cited(path[at:]))):
                 return None
             if is_in_text and at > label and not is_in_prose(element):  # noqa: SIM102
                 if _size(element) > sum(_size(child) for child in element if child in self.marked):
@@ -110,19 +103,19 @@ class OtherXml(Markup):
 
     def describe(self, element: Element, record: Record) -> None:
         own: dict[str, str] = {}
-        self._gather(element if self.texts is not None else filter(self.marked.__contains__, element), own)
+        for outer in (element, *takewhile(lambda outer: outer not in self._shared, element.iterancestors())):
+            if len(outer):
+                self._gather(outer if self.texts is not None else filter(self.marked.__contains__, outer), own)
         record.fields |= own
-        for outer in takewhile(lambda outer: outer not in self._shared, element.iterancestors()):
-            self._gather(outer if self.texts is not None else (), record.fields)
         nodes = self.times.get(element, [])
         if nodes and not self.options.time:
-            record.dates = best_dates(nodes, element)
+            record.dates = xml_dates.best_dates(nodes, element)
         elif not nodes and element.tag in self._tags and element in self.units:
             record.dates = {"": ""}  # others of its kind have dates, so that of the file or of its path is not its own
         elif record.dates is None:
             record.dates = {}
         if not self._tags and not self.units and not self.options.time:
-            record.rivals = tuple(unnamed_dates(element))
+            record.rivals = tuple(xml_dates.unnamed_dates(element, self.marked))
 
     def _gather(self, children: Iterable[Element], fields: dict[str, str]) -> None:
         """Of two fields with one name the first counts."""
@@ -130,13 +123,16 @@ class OtherXml(Markup):
             if child in self._around:
                 continue
             value = (text_of(child) if len(child) < 10 else "") or child.get("content") or child.get("value", "")
-            for name, text in ((name_of(child), value), *(() if value else child.items())):
-                fields[local_name(name)] = fields.get(local_name(name)) or text
+            if not fields.get(name := local_name(name_of(child))):
+                fields[name] = value
+            for key, text in () if value else child.items():
+                fields.setdefault(local_name(key), text)
             if len(child) and not is_other(child.tag):
                 self._gather(child, fields)
 
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
-        if not record.dates and any(type(part) is tuple for part in parts):  # a title of the records is none of them
+        if not any((record.dates or {}).values()) and any(type(part) is tuple for part in parts):
+            # A title of the records is none of them.
             parts = [part for part in parts if type(part) is not bytes or len(part) > _LONGEST_LABEL]
         for at, part in enumerate(parts):
             if type(part) is bytes and (b"<" in part or b"&" in part):  # feeds and exports hold HTML as text

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 
 from timevec.readers.formats._collector import Role
@@ -151,8 +152,7 @@ def _dates_of_work(
     by_kind: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
     editions: dict[str, str] = {}
     for path, element in found:
-        kind = next((kind for kind, pattern in _KINDS.items() if re.search(pattern, path)), None)
-        if not kind or _ABOUT_OTHERS.search(path) or not (date := readable_date((node := Node(element)).date)):
+        if not (kind := _kind_of_date(path)) or not (date := readable_date((node := Node(element)).date)):
             continue
         year = years_of(date)[0]
         is_digital = _DIGITAL.search(path) or (re.search(_KINDS["released"], path) and year >= _FIRST_DIGITAL_EDITION)
@@ -164,12 +164,20 @@ def _dates_of_work(
     printed = by_kind["first published"] or by_kind["printed"]
     latest = min((years_of(date)[1] for date in printed.values()), default=None)
     for name, date in list(by_kind["written"].items()):
-        if latest is not None and years_of(date)[1] > latest:
+        if latest is not None and latest < years_of(date)[0] < _FIRST_DIGITAL_EDITION:
+            by_kind["written"] |= printed  # one of them is wrong
+        elif latest is not None and years_of(date)[1] > latest:
             editions[name] = by_kind["written"].pop(name)
     kind, dates = next(((kind, dates) for kind, dates in by_kind.items() if dates), ("", {}))
     if kind in ("first published", "released"):
         dates = dict([min(dates.items(), key=lambda item: years_of(item[1])[1])])
     return kind, dates, editions
+
+
+@lru_cache(maxsize=1024)
+def _kind_of_date(path: str) -> str | None:
+    kinds = (kind for kind, pattern in _KINDS.items() if re.search(pattern, path))
+    return None if _ABOUT_OTHERS.search(path) else next(kinds, None)
 
 
 def _is_edited(date: Element, year: int) -> bool:

@@ -24,7 +24,7 @@ _CHARSET = re.compile(
 # Old pages open a <font> on every line and close none. A browser reads on after the end of the page, and lxml does not.
 _IGNORED = re.compile(rb"</?font\b[^<>]*>|</(?:body|html)\s*>", re.I)
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
-_POSTED = "//article[not(ancestor::article)]/descendant::time[1]/@datetime"
+_POSTED = "article[not(ancestor::article)]/descendant::time[1]/@datetime"
 _FURNITURE = {
     "hidden": re.compile("^(?!until-found)", re.I),
     "style": re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I),
@@ -75,16 +75,17 @@ class _Html(Markup):
         if self.options.time is None:
             record.dates = dates_among(element.attrib) or record.dates or dates_among(record.fields)
             if not record.dates:  # or else they may be those of comments, and of links to other pages
-                record.rivals = tuple((_POSTED, date) for date in element.xpath(f".{_POSTED}"))
+                record.rivals = tuple((_POSTED, date) for date in element.xpath(f"descendant-or-self::{_POSTED}"))
 
 
 def read_html(file: IO[bytes], options: Options) -> Parts:
     """Yield the text of a page. Its title, and the names and contents of its meta tags, are its fields."""
-    text, _ = webencodings.decode(page := file.read(), _encoding_of(page, options.codec), errors="strict")
+    text, encoding = webencodings.decode(page := file.read(), _encoding_of(page, options.codec), errors="strict")
     refuse_binary(text[:4096], options.codec)
     parser = etree.HTMLPullParser([], encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    parts = _Html(options).read(parser, [_IGNORED.sub(b"", text.encode())] if text else [b" "])
-    yield from _without_licence(parts) if "Project Gutenberg" in text[:65536] else parts
+    page = page.removeprefix(codecs.BOM_UTF8) if encoding.name == "utf-8" else text.encode()
+    text, parts = text[:65536], _Html(options).read(parser, [_IGNORED.sub(b"", page) or b" "])
+    yield from _without_licence(parts) if "Project Gutenberg" in text else parts
 
 
 def _encoding_of(page: bytes, given: str) -> webencodings.Encoding:

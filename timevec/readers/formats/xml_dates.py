@@ -2,15 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 
 from timevec.readers.formats.fields import ORIGINAL, dates_among, is_date, plain_name, readable_date, years_of
 from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, local_name, name_of, step_to
 
+_CITING = re.compile("ref(erence)?(s|list)?|bibliography|listbibl|citations?")
 _OF_OTHERS = re.compile(
-    r"ref(erence)?(s|list)?|bibliography|listbibl|citations?|history|comments|permissions|authors?|persons?|users?"
-    r"|documentinfo|.*(birth|death|access|download|digiti|modif|updat|revis|receiv|accept|complet|retriev|export).*"
+    f"{_CITING.pattern}|comments|permissions|authors?|persons?|users?|documentinfo"
+    "|.*(history|birth|death|access|download|digiti|modif|updat|revis|receiv|accept|complet|retriev|export).*"
 )
 _PROSE = ("p", "s", "l", "w", "token", "sentence", "table")
 _LIKE_A_DATE = re.compile(
@@ -22,6 +23,11 @@ _LIKE_A_DATE = re.compile(
 def is_other(name: str) -> bool:
     """Tell whether the dates in an element of this name, or of this type, are those of something else."""
     return _OF_OTHERS.fullmatch(plain_name(name)) is not None
+
+
+def is_cited(path: list[Element]) -> bool:
+    """Tell whether a path of elements leads through a list of references."""
+    return any(_CITING.fullmatch(plain_name(element.tag)) for element in path)
 
 
 def is_in_prose(element: Element) -> bool:
@@ -45,10 +51,12 @@ def likely_dates(tree: Tree) -> list[Node]:
 
 def best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
     """Return those with the best claim. Writing outranks the rest, and of two publications the earlier counts."""
+    if len(nodes) == 1 and document.getparent() is not None:
+        return {"": readable_date(date := nodes[0].date) or date}
     if len(nodes) > 1 and all(node.attribute and node.element is document for node in nodes):
         return dates_among(document.attrib)
     dates = {node: readable_date(date) or date for node in nodes if (date := node.date)}
-    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates if len(dates) > 1}
+    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates}
     readable = [node for node in names if readable_date(dates[node])]
     best = [node for node in readable if ORIGINAL.match(_type_of(node.element)) or ORIGINAL.match(names[node])]
     if not best and readable and set(names.values()) == {"pubdate"}:
@@ -56,12 +64,13 @@ def best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
     return by_xpath({node: dates[node] for node in best} or dates, document) or {"": ""}
 
 
-def unnamed_dates(document: Element) -> Iterator[tuple[str, str]]:
+def unnamed_dates(document: Element, marked: Container[Element]) -> Iterator[tuple[str, str]]:
     """Yield the XPath and years of whatever recurs and always holds a date: its records may be many, under any name."""
     years: dict[str, list[str | None]] = defaultdict(list)
     waiting = [document]
     for element in waiting:
-        waiting += [child for child in element if not is_other(child.tag) and local_name(child.tag) not in _PROSE]
+        children = (child for child in element if not (child in marked and is_date(child.tag)))  # which were judged
+        waiting += [child for child in children if not is_other(child.tag) and local_name(child.tag) not in _PROSE]
         values = {"": None if len(element) else element.text} | {f"/@{key}": value for key, value in element.items()}
         for step, value in values.items() if element is not document and not is_in_prose(element) else ():
             if value and not is_other(step):
@@ -76,7 +85,7 @@ def enclose_runs(parent: Element, tag: str) -> None:
     dates = list(parent.iterchildren(tag))
     after = {"" if (date.tail or "").strip() else getattr(date.getnext(), "tag", tag) for date in (dates[0], dates[-1])}
     before = {element.tag for element in dates[0].itersiblings(preceding=True)}
-    if len(dates) > 1 and len(after) == 1 and after.isdisjoint({tag, *before}):
+    if len(after) == 1 and after.isdisjoint({tag, *before}):
         for element in [dates[0], *dates[0].itersiblings()]:
             if element.tag == tag:
                 element.addprevious(run := parent.makeelement("dated-run"))

@@ -31,7 +31,7 @@ _NOT_READ = {
     "worddocument": "a Word document",
     "rdf": "RDF",
 }
-_CHUNK = 1 << 20
+_CHUNK = 1 << 18
 # To recover is to let pass an odd id or an undeclared prefix. What would lose text is refused by the reader.
 _PLAINLY: dict[str, Any] = {"recover": True, "no_network": True, "remove_comments": True, "remove_pis": True}
 _DECLARED = re.compile(rb"(\xef\xbb\xbf)?<\?xml[^<>]+encoding")
@@ -44,7 +44,7 @@ _TAG_START = re.compile(r"<(/?)(?!(?:p|br)[\s/>])(?=[A-Za-z])", re.I)
 
 def read_xml(file: IO[bytes], options: Options) -> Parts:
     """Yield the documents of an XML file. The user's encoding is for one that does not declare its own."""
-    head = _DECLARATIONS.sub(lambda found: _INCLUDED.sub(b"", found[0]), file.read(_CHUNK).lstrip(), 1)
+    head = _DECLARATIONS.sub(lambda found: _INCLUDED.sub(b"", found[0]), file.read(16 * _CHUNK).lstrip(), 1)
     # Namespaces are ignored, and lxml is slow to put one before every name.
     head = head.replace(_TEI_NAMESPACE, b" " * len(_TEI_NAMESPACE), 1)
     encoding = None if _DECLARED.match(head) or options.codec == "utf-8-sig" else options.codec
@@ -57,8 +57,8 @@ def read_xml(file: IO[bytes], options: Options) -> Parts:
     declared = root.getroottree().docinfo.internalDTD
     own = {entity.name for entity in declared.iterentities()} if declared is not None else set()
     reader = tei.Tei(options) if name in tei.ROOTS or b"<teiHeader" in head else OtherXml(options)
-    # To be told of the root slows the parser, and is needed only to let go of a large file's documents one by one.
-    is_streamed = len(head) > _CHUNK // 2 and not reader.is_read_whole(root)
+    # To be told of the root slows the parser, and is needed only to let go of a large file's parts one by one.
+    is_streamed = len(head) > 15 * _CHUNK
     parser = make_parser(["start"] * is_streamed, tag=root.tag, huge_tree=not own)  # or entities may have no bound
     return reader.read(parser, _with_known_entities(chain([head], iter(partial(file.read, _CHUNK), b"")), own))
 
