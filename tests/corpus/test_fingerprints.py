@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import sys
-from functools import partial
+from functools import cache, partial
 
 import pytest
 
@@ -44,6 +44,7 @@ def defined(source):
             lambda text: [w for w in text.split() if not w.isalpha()],
         ),
         (without("the"), without("mill")),
+        (cache(without("the")), cache(without("mill"))),
         (partial(re.findall, r"\w+"), partial(re.findall, r"\S+")),
         (re.compile(r"\w+").findall, re.compile(r"\S+").findall),
         (defined(FUNCTION), defined(FUNCTION.replace('"of"', '"mill"'))),

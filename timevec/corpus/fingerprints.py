@@ -3,12 +3,13 @@
 import dis
 import hashlib
 import re
-from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from functools import cache, partial
+from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 # How a call is compiled depends on what else is in its file or its notebook's cell.
 _CALLING = ("PUSH_NULL", "LOAD_METHOD", "LOAD_ATTR", "EXTENDED_ARG")
+_CACHED: Any = type(cache(str))
 
 
 def fingerprint(function: Any) -> str:
@@ -20,7 +21,7 @@ def _described(value: Any, names: dict[str, Any], seen: list[Any]) -> Any:
     """``names`` are the globals of the function that ``value`` is in. Functions of other modules are not followed."""
     if isinstance(value, FunctionType) and value not in seen and (not names or value.__globals__ is names):
         seen.append(value)
-        cells = [cell.cell_contents for cell in value.__closure__ or ()]
+        cells = [cell.cell_contents for cell in value.__closure__ or () if CellType() != cell]  # not yet bound
         defaults = [value.__defaults__, sorted((value.__kwdefaults__ or {}).items())]
         return _described([value.__code__, cells, defaults], value.__globals__, seen)
     inner = partial(_described, names=names, seen=seen)
@@ -34,6 +35,8 @@ def _described(value: Any, names: dict[str, Any], seen: list[Any]) -> Any:
             for step in dis.get_instructions(value)
             if step.opname not in _CALLING or step.opcode in dis.hasname
         ]
+    if isinstance(value, _CACHED):
+        return inner(value.__wrapped__)
     if isinstance(value, partial):
         return inner([value.func, value.args, sorted(value.keywords.items())])
     if isinstance(value, MethodType) or isinstance(getattr(value, "__self__", None), re.Pattern):

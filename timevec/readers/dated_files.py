@@ -163,16 +163,11 @@ class DatedFiles(Reader):
         if time is not None and record.dates is None:
             return field_named(record.fields, time)
         dates = record.dates if record.dates is not None else dates_among(record.fields) if record.fields else {}
-        if time is None and (not dates or self.paths.is_marked(name)):
-            if (
-                not (own := self.paths.date_of(name, source, text.number))
-                or not record.rivals
-                or self.paths.is_marked(name)
-            ):
-                return own
-            dates = {"": str(own)}
+        if time is None and (self.paths.is_marked(name) or not (dates or record.rivals)):
+            return self.paths.date_of(name, source, text.number)
+        of_path = None if dates or time else self.paths.date_of(name, source, text.number)
         try:
-            own = settled(dates, () if time else record.rivals)
+            own = settled({"": str(of_path)} if of_path else dates, () if time else record.rivals)
         except Disagreement as error:
             if not self.options.skip_undated:
                 raise ValueError(f"{source}: {error}") from None
@@ -182,7 +177,7 @@ class DatedFiles(Reader):
             if own and not time and not record.is_part and (other := self.paths.date_of(name, source, text.number)):
                 (first, last), (other_first, other_last) = years_of(own), years_of(str(other))
                 self.tally.disagreeing += [f"{name} says {own}"] * (last < other_first or other_last < first)
-        return own
+        return of_path or own
 
     def _leave_out(self, text: Text, name: str, row: Row | None) -> None:
         """Count a text that has no date, or refuse it."""

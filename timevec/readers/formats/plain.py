@@ -23,9 +23,9 @@ _COHA_MARK = re.compile(r"<[pPh]>|@![A-Z][\w-]*")
 
 # What marks the records of the usual databases.
 _EXPORT = re.compile(
-    r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |(?:%0|RT) [A-Z]\w+ [A-Z]|PMID: \d"
+    r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |%0 [A-Z]|RT Journal Article"
     r"|\d+ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|(?:L(?:ENGTH|ength):|WC)\s+[\d,]+ words|Publication info: "
-    r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|@\w+\{[^,\n]+,\n)"
+    r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n)"
 )
 _DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published):[^\n]{0,30}?(\d{4})\b")
 _LOG_LINE = re.compile(r"\n\W?(?:\d\d?[-/.]\d\d?[-/.](?=\d{4}\b)|(?=\d{4}-\d\d-\d\d))(\d{4})")  # of a chat or a log
