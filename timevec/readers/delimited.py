@@ -105,9 +105,9 @@ def parse_rows(
 def _doubt_quotes(row: list[str], separator: str, time_at: int, path: Source, line: int) -> bool:
     """Object to a quoted text whose every line looks like a row: two stray quotes have swallowed those between."""
     n_lines = 0
-    for text in separator.join(row).split("\n"):
-        cells = text.split(separator)
-        if text and (len(cells) != len(row) or not _DATE.fullmatch(cells[time_at].strip())):
+    for text in reversed(separator.join(row).split("\n")):  # the first line is a row's start in any case
+        has_width = text.count(separator) == len(row) - 1
+        if text and not (has_width and _DATE.fullmatch(text.split(separator)[time_at].strip())):
             return False
         n_lines += bool(text)
     message = (

@@ -143,6 +143,8 @@ def _as_utf8(piece: str | bytes) -> bytes:
 
 def _listed(content: Any) -> list[Any]:
     """Return tokens, or sentences of them, as a list. spaCy's ``Doc`` has sentences only if its pipeline finds them."""
+    if type(content) is list and content and type(content[0]) is str:
+        return content
     if hasattr(content, "has_annotation") and content.has_annotation("SENT_START"):
         return [[token.text for token in sentence if not token.is_punct] for sentence in content.sents]
     if not _is_sequence(content):

@@ -102,7 +102,7 @@ class Tokenizer:
         """
         words = [
             self._word(spelling)
-            if not spelling.isalpha()
+            if not spelling.replace(b"-", b"").isalpha()
             else (spelling.lower() if self.lowercase else spelling).decode()
             for spelling in spellings
         ]

@@ -38,6 +38,9 @@ class Markup:
 
     def __init__(self, options: Options) -> None:
         self.options, self._has_text, self._has_lemmas = options, False, False
+        rules, unknown = self.rules, self.unknown
+        # A bound method would put the tree in a cycle, and so keep it until Python next collects its garbage.
+        self._rule_of = lambda tag: rules.get(local_name(tag), unknown)
         self._released: set[str] = set()  # the tags of documents
         self._begun: Record | None = None  # of the whole file, if some of its text has been let go
 
@@ -52,7 +55,7 @@ class Markup:
             _refuse_losses(parser)
             starts, held = list(parser.read_events()), held + len(chunk)
             root = starts[0][1] if root is None and starts else root
-        last = parser.close()
+        last, is_watched = parser.close(), root is not None
         _refuse_losses(parser)
         if (root := last if root is None else root) is None:
             return
@@ -66,6 +69,8 @@ class Markup:
             raise ValueError(f"it has no element {text!r}; it has {', '.join(names[:40])}")
         if self._has_text and self.options.layer == "lemma" and not self._has_lemmas:
             raise ValueError(NO_LEMMAS)
+        if is_watched:
+            root.clear()  # such a parser and its tree refer to each other
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         """Add to the attributes what the user need not say."""
@@ -101,9 +106,6 @@ class Markup:
         self.marked |= dict.fromkeys(self._holders, Role.BODY) | dict.fromkeys(self.units, Role.DOCUMENT)
         self._collector = Collector(self._rule_of, self.marked, self.options.layer == "lemma")
         return tree
-
-    def _rule_of(self, tag: str) -> Rule:
-        return self.rules.get(local_name(tag), self.unknown)
 
     def _release(self, root: Element, held: int) -> Generator[Any, None, bool]:
         """Yield and remove the documents, or the blocks of one very long one, that are complete. Tell if any were."""

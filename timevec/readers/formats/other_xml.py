@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import takewhile
 from typing import Any
 
 from lxml import etree
@@ -31,10 +30,10 @@ class OtherXml(Markup):
     """Finds the text by the usual names of its element, and the dates by theirs."""
 
     rules, has_own_fields = RULES, False
+    unknown = staticmethod(lambda element: Role.INLINE if is_in_prose(element) else Role.BLOCK)
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
-        self.unknown = lambda element: Role.INLINE if is_in_prose(element) else Role.BLOCK
         self._sizes, self._beside = Counter[str](), Counter[str]()  # of the text so far, by name
         self._body, self._tags = "", set[str]()
 
@@ -46,7 +45,8 @@ class OtherXml(Markup):
             if count > 1 and parent not in unfinished:
                 xml_dates.enclose_runs(parent, tag)
         if self.texts is None:
-            elements += [element for element, key in tree.named(lambda name: plain_name(name) in _LABELS) if not key]
+            labels = {tag for tag, *_ in tree.shapes if plain_name(tag) in _LABELS}
+            elements += tree.root.iter(*labels) if labels else ()
         self.marked = {element: Role.OMISSION for element in elements if not is_in_prose(element)}
 
     def _bodies(self, tree: Tree) -> list[Node] | None:
@@ -77,15 +77,24 @@ class OtherXml(Markup):
 
     def find_times(self, tree: Tree, around: set[Element]) -> Iterable[tuple[Element, Node]]:
         """Whatever has the tag of a document is one, though it lack the date or the text."""
-        found = {node: owner for node in self._dates if (owner := self._owner(node, around)) is not None}
-        self._tags |= {owner.tag for owner in found.values() if owner is not tree.root}
+        found = []
+        for node in self._dates:
+            owner = node.element if node.attribute else node.element.getparent()
+            if owner is None or owner.tag not in self._tags:  # most records are like the one before
+                owner = self._owner(node, around)
+            if owner is not None:
+                found.append(node)
+                self._tags |= {owner.tag} if owner is not tree.root else set()
         self.units.update(tree.root.iterdescendants(*self._tags) if self._tags else ())
-        self._around = with_ancestors(self.units) | around
+        self._around = (holding_units := with_ancestors(self.units)) | around
         # An element around one record alone, as PubMed has two, holds more of its fields.
-        holding = Counter(element.getparent() for element in with_ancestors(self.units))
+        holding = Counter(element.getparent() for element in holding_units)
         self._shared = self.units | with_ancestors([tree.root, *(outer for outer in holding if holding[outer] > 1)])
         for node in found:
-            yield next((outer for outer in path_of(node.element) if outer in self.units), tree.root), node
+            owner = node.element
+            while owner is not None and owner not in self.units:
+                owner = owner.getparent()
+            yield tree.root if owner is None else owner, node
 
     def _owner(self, date: Node, around: set[Element]) -> Element:
         """Return the least element with the date and a text; None if the date is that of a reference or the like."""
@@ -103,9 +112,10 @@ class OtherXml(Markup):
 
     def describe(self, element: Element, record: Record) -> None:
         own: dict[str, str] = {}
-        for outer in (element, *takewhile(lambda outer: outer not in self._shared, element.iterancestors())):
-            if len(outer):
-                self._gather(outer if self.texts is not None else filter(self.marked.__contains__, outer), own)
+        outer = element
+        while outer is element or (outer is not None and outer not in self._shared):
+            self._gather(outer if self.texts is not None else filter(self.marked.__contains__, outer), own)
+            outer = outer.getparent()
         record.fields |= own
         nodes = self.times.get(element, [])
         if nodes and not self.options.time:
