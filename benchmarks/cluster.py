@@ -22,16 +22,14 @@ from distributed import Client, LocalCluster
 from generated import generate, show
 
 from timevec import Corpus, TimeWord2Vec, frequency
-from timevec.detect import Testimony, evidence, kinship, tuning
+from timevec.changes import engine
+from timevec.contexts import UseSample, linking
 from timevec.frequency import calibration
-from timevec.model import run, trainer
-from timevec.solvers.fused import solver
-from timevec.solvers.fused.describing import Describer
-from timevec.solvers.fused.refit import Refit
-from timevec.uses import UseSample
+from timevec.model import run
+from timevec.solvers import fused
 
 PERIODS, SENTENCE, SWAPPED = 50, 20, np.arange(500, 700)
-DISTRIBUTED = ["reading", "counting", "sampling", "testing", "measuring", "refit"]
+DISTRIBUTED = ["reading", "counting", "sampling", "changes"]
 FAR_TOKENS, FAR_WORKERS, FAR_WORDS = 100e9, 100, 1_000_000
 
 
@@ -125,16 +123,12 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
         meter.timed("idle", time.sleep)(2)
         for stage, owner, name, function in [
             ("base", run, "train_own_base", base),
-            ("counting", evidence, "count_words", None),
-            ("counting", kinship, "count_words", None),
+            ("counting", linking, "count_words", None),
             ("counting", calibration, "count_words", None),
-            ("counting", frequency, "count_witnesses", None),
+            ("counting", frequency, "count_labels", None),
             ("sampling", UseSample, "__init__", None),
-            ("testing", Testimony, "of", None),
-            ("testing", solver, "detect_changes", None),
-            ("measuring", Describer, "describe", None),
-            ("measuring", trainer, "remember", None),
-            ("refit", Refit, "paths", None),
+            ("changes", engine.Engine, "of", None),
+            ("changes", fused, "find_changes", None),
         ]:
             stack.enter_context(patch.object(owner, name, meter.timed(stage, function or getattr(owner, name))))
         where = {"executor": meter, "work_folder": folder}
@@ -161,7 +155,7 @@ def report(one: dict[str, Counter], two: dict[str, Counter]) -> None:
 
 def extrapolate(costs: dict[str, Counter], base_seconds: float, model: TimeWord2Vec) -> None:
     by_text = FAR_TOKENS / model.period_tokens.sum()
-    by_sample = FAR_WORDS * tuning.USES_PER_WORD / np.minimum(model.word_counts, tuning.USES_PER_WORD).sum()
+    by_sample = FAR_WORDS * engine.USES_PER_WORD / np.minimum(model.word_counts, engine.USES_PER_WORD).sum()
     idle, rows = costs["idle"]["caller"] / costs["idle"]["seconds"], []
     for stage in DISTRIBUTED:
         cost, factor = costs[stage], by_text if stage in ("reading", "counting") else by_sample

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from methods import Run, q_values_alone
-from tasks import Data, Task
+from methods import Run, default_solver
+from tasks import Data, Task, in_random_order, periods_of
 
 from timevec import Corpus, Timeline, evaluate
 
@@ -54,9 +54,24 @@ def authors(data: Data, seed: int, *, text: Callable[[Path], tuple[Corpus, str]]
     if plant:
         corpus, truth = evaluate.plant_changes(corpus, n_changes=100, n_frequency_only=0, max_count=5000, seed=seed)
     if rows == "shuffled":
-        order = np.random.default_rng(seed).permutation(corpus.period_starts[-1])
-        corpus = corpus.regroup(order, _periods(corpus)[order], corpus.timeline)
+        corpus = in_random_order(corpus, seed)
     return _task(corpus, truth, groups=author) if rows == "groups" else _task(corpus, truth)
+
+
+def short_rows(data: Data, seed: int, *, n_sentences: int, n_periods: int) -> Task:
+    """The English novelists dealt whole, with 100 changes planted, and then cut into rows that are shuffled."""
+    dealt = evaluate.shuffle_periods(data.english_novels(), n_periods, groups="author-name", seed=seed)
+    corpus, truth = evaluate.plant_changes(dealt, n_changes=100, n_frequency_only=0, max_count=5000, seed=seed)
+    starts = np.union1d(corpus.document_starts, np.arange(0, corpus.document_starts[-1], n_sentences))
+    periods = periods_of(corpus)[corpus.document_starts.searchsorted(starts[:-1], side="right") - 1]
+    rows = Corpus.from_arrays(corpus.words, corpus.tokens, corpus.sentence_starts, starts, periods, corpus.timeline)
+    return _task(in_random_order(rows, seed), truth)
+
+
+def novelists(data: Data, seed: int, *, gradual: bool) -> Task:
+    """The English novelists dealt whole into 8 periods and named, with changes of meaning and of frequency planted."""
+    dealt = evaluate.shuffle_periods(data.english_novels(), 8, groups="author-name", seed=seed)
+    return _task(*evaluate.plant_changes(dealt, gradual=gradual, seed=seed), groups="author-name")
 
 
 def copies(data: Data, seed: int, *, case: str) -> Task:
@@ -113,10 +128,6 @@ def _garbled(text: str, random: np.random.Generator) -> str:
     return " ".join(words)
 
 
-def _periods(corpus: Corpus) -> np.ndarray:
-    return np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts))
-
-
 def _task(corpus: Corpus, truth: pd.DataFrame | None, **options: str | None) -> Task:
     if truth is None:
         return Task(corpus, lambda result: {"discoveries": evaluate.discovery_share(result)}, options=options)
@@ -126,6 +137,7 @@ def _task(corpus: Corpus, truth: pd.DataFrame | None, **options: str | None) -> 
 TEXTS = {"presidents": presidents, "novels": novels}
 ROWS = ("groups", "ordered", "shuffled")
 COPIES = ("reprints", "backups", "paragraphs", "template")
+SHORT_ROWS = {f"rows-{size}-in-{n_periods}": (size, n_periods) for size in (100, 12) for n_periods in (2, 3, 8)}
 TASKS: dict[str, Callable[[Data, int], Task]] = {
     **{
         f"{'authors' if plant else 'null-authors'}-{name}-{rows}": partial(authors, text=text, rows=rows, plant=plant)
@@ -133,6 +145,8 @@ TASKS: dict[str, Callable[[Data, int], Task]] = {
         for plant in (True, False)
         for rows in ROWS
     },
+    **{name: partial(short_rows, n_sentences=size, n_periods=n) for name, (size, n) in SHORT_ROWS.items()},
+    **{f"novelists-{name}": partial(novelists, gradual=name == "gradual") for name in ("sudden", "gradual")},
     **{f"null-{case}": partial(copies, case=case) for case in COPIES},
     "null-mix": partial(mix, control="region"),
     "null-mix-uncontrolled": partial(mix, control=None),
@@ -149,9 +163,20 @@ TABLES = {
     }
     for name in TEXTS
 } | {
+    **{
+        title: {
+            f"{task}: {label}": (task, figure, ".1%")
+            for task in names
+            for label, figure in {"false": "false_share", "recall": "recall"}.items()
+        }
+        for title, names in {
+            "English novelists, named": ("novelists-sudden", "novelists-gradual"),
+            "English novelists, as shuffled rows of so many sentences in so many periods": SHORT_ROWS,
+        }.items()
+    },
     "Copies and mix: words found where nothing changed": {
         case: (f"null-{case}", "discoveries", ".3%") for case in (*COPIES, "mix", "mix-uncontrolled")
-    }
+    },
 }
 
 
@@ -159,7 +184,7 @@ def print_recall_by_division(data: Data, seed: int = 1) -> None:
     """One text with changes planted half way, divided ever more finely. Each part is a fair sample of its half."""
     dealt = evaluate.shuffle_periods(presidents(data.folder)[0], 2, groups="id", seed=seed)
     corpus, truth = evaluate.plant_changes(dealt, n_changes=100, n_frequency_only=0, max_count=5000, seed=seed)
-    halves, own = _periods(corpus), corpus.document_starts
+    halves, own = periods_of(corpus), corpus.document_starts
     print(
         "| n | n periods of speeches | n periods of one document | n documents in two periods |\n|---:|---:|---:|---:|"
     )
@@ -176,7 +201,7 @@ def print_recall_by_division(data: Data, seed: int = 1) -> None:
         cells = []
         for division in divisions:
             divided = Corpus.from_arrays(corpus.words, corpus.tokens, corpus.sentence_starts, *division)
-            scores = evaluate.score_planted(q_values_alone(Run(_task(divided, truth), seed)), truth)
+            scores = evaluate.score_planted(default_solver(Run(_task(divided, truth), seed)), truth)
             cells.append(f"{scores.recall:.0%} ({scores.false_share:.0%} false)")
         print(f"| {n} | {' | '.join(cells)} |", flush=True)
 
@@ -188,7 +213,7 @@ def print_weakest_cases(data: Data, seed: int = 1) -> None:
 
     def found(rows: pd.DataFrame) -> str:
         corpus = Corpus(zip(rows["period"].tolist(), rows["text"], strict=True), keep_text=False)
-        q_values = q_values_alone(Run(_task(corpus, None), seed))["q_value"]
+        q_values = pd.Series(default_solver(Run(_task(corpus, None), seed)).changes.q_value)
         return f"{(q_values <= 0.05).sum()} of {q_values.count():,} words"
 
     for n in 2, 3:

@@ -9,22 +9,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import gensim_recipe
-import numpy as np
 import pandas as pd
 from gensim.models import Word2Vec
 from tasks import Task
-from threadpoolctl import threadpool_limits
 
 from timevec import Corpus, TemporalVectors, TimeWord2Vec, baselines
 from timevec.baselines.cooccurrence import count_cooccurrences, ppmi, singular_vectors
 from timevec.baselines.snapshots import SeparateVectors
-from timevec.detect import Testimony, detect_changes, find_witnesses
 from timevec.model.recipe import Recipe
 from timevec.solvers.base import starting_vectors
-from timevec.solvers.fused.own_base import train_own_base
+from timevec.solvers.own_base import train_own_base
 from timevec.training import Embedding, Monitor, Settings, train_static
-
-_BASES: dict[tuple[int, bytes], Embedding] = {}
 
 
 class Run:
@@ -92,20 +87,6 @@ def _own_base(run: Run) -> Embedding:
     return train_own_base(run.corpus, run.corpus.vocabulary(), settings, Monitor())
 
 
-def q_values_alone(run: Run) -> pd.DataFrame:
-    """The default solver as far as its q-values. Tasks that only arrange one text differently share its base."""
-    corpus, words = run.corpus, run.corpus.vocabulary()
-    key = run.seed, corpus.word_counts.tobytes()
-    if key not in _BASES:
-        _BASES.clear()
-        _BASES[key] = _own_base(run)
-    witnesses = find_witnesses(corpus, **run.columns)
-    with threadpool_limits(1, "blas"):
-        tests = detect_changes(Testimony.of(corpus, words, _BASES[key], witnesses, Settings().workers), 0.05, Monitor())
-    q_values = tests.q_value if tests.tells_time_from_source else np.nan
-    return pd.DataFrame({"change": -tests.p_value, "q_value": q_values}, index=words)
-
-
 def thesis(name: str, run: Run) -> TimeWord2Vec:
     return TimeWord2Vec.thesis(name, run.corpus, base=run.thesis_base, **run.options)
 
@@ -171,7 +152,6 @@ _SHIFTS = partial(Method, has_vectors=False, has_test=True, needs_series=True)
 
 METHODS = {
     "timevec": Method(default_solver, has_test=True, embed=embed_own_base),
-    "timevec-test": Method(q_values_alone, has_vectors=False, has_test=True),
     **{name: Method(partial(thesis, name)) for name in ("STM", "BASE", "FS", "10YS", "REG", "SREG")},
     "sequential": Method(lambda run: baselines.sequential(run.corpus, base=run.start, **run.options)),
     "compass": Method(lambda run: baselines.compass(run.corpus, base=run.start, **run.options)),

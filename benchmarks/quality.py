@@ -15,13 +15,14 @@ from pathlib import Path
 import dependence
 import pandas as pd
 import tasks
-from methods import METHODS, Method, Run, default_solver, q_values_alone
+import timelines
+from methods import METHODS, Method, Run, default_solver
 from tasks import Data, Task
 
 from timevec import baselines
 from timevec.vectors import Model
 
-TASKS = tasks.TASKS | dependence.TASKS
+TASKS = tasks.TASKS | dependence.TASKS | timelines.TASKS
 PLANTED = ("sudden", "gradual", "two-periods")
 _LANGUAGES = {"English": "graphs-en", "German": "graphs-de", "Russian": "graphs-ru"}
 # Each of these names stands for the mean of some tasks.
@@ -31,7 +32,7 @@ MEANS = {
     "graphs-alone": tuple(f"{task}-alone" for task in _LANGUAGES.values()),
 }
 RATINGS = tuple(task for parts in MEANS.values() for task in parts)
-TWO_PERIODS = ("two-periods", *RATINGS)
+TWO_PERIODS = ("two-periods", "norwegian", *RATINGS)
 
 _RANKINGS = {"default": "", "first against last": "ends_", "best split": "split_", "best split, adjusted": "adjusted_"}
 _RATED = {"UN": "ratings-un", "5-grams": "ratings-5grams", "mean": "ratings"}
@@ -54,6 +55,7 @@ TABLES = {
         "bias: first against last": ("sudden", "ends_frequency_bias", "+.2f"),
         "bias: best split, adjusted": ("sudden", "adjusted_frequency_bias", "+.2f"),
         "all-zero change vectors": ("sudden", "still", ".1%"),
+        "full swaps called steady": ("sudden", "swaps_steady", ".1%"),
     },
     "Discoveries at q ≤ 0.05 (for mean shift, at its uncorrected p ≤ 0.05)": {
         f"{label}: {name}": (task, figure, ".1%")
@@ -65,6 +67,7 @@ TABLES = {
         for label in ("UN", "presidents", "5-grams")
     },
     **dependence.TABLES,
+    **timelines.TABLES,
     "Gulordava and Baroni's ratings": {
         f"{figure.title()}: {label}": (task, figure, ".2f")
         for figure in ("spearman", "pearson")
@@ -75,6 +78,7 @@ TABLES = {
         **{label: (task, "spearman", ".2f") for label, task in _LANGUAGES.items()},
         "mean": ("graphs", "spearman", ".3f"),
         "mean, adjusted": ("graphs", "adjusted_spearman", ".3f"),
+        "Norwegian": ("norwegian", "spearman", ".2f"),
         "mean, no base text": ("graphs-alone", "spearman", ".3f"),
     },
     "UN analogies": {
@@ -98,8 +102,8 @@ def takes(method: Method, task: str) -> bool:
         return method.embed is not None
     if task == "analogies":
         return method.has_vectors
-    if task in dependence.TASKS:
-        return method.train in (default_solver, q_values_alone)
+    if task in dependence.TASKS | timelines.TASKS:
+        return method.train is default_solver
     if task.startswith("null"):
         return method.has_test
     return not (method.needs_series and task in TWO_PERIODS)
@@ -109,6 +113,8 @@ def measure(method: Method, name: str, task: Task, run: Run) -> dict[str, float]
     """Score a method's own ranking and, where change is ranked, the other rankings that its vectors allow."""
     result = method.embed(run) if name == "vectors" else method.train(run)
     figures = task.score(result)
+    if isinstance(result, Model) and name in PLANTED:
+        figures["swaps_steady"] = (result.verdicts(task.truth.index[task.truth["strength"] == 1]) == "steady").mean()
     if isinstance(result, Model) and name in PLANTED + RATINGS:
         rankings = {
             "ends": result.change_scores(result.periods[0], result.periods[-1]),
@@ -117,7 +123,7 @@ def measure(method: Method, name: str, task: Task, run: Run) -> dict[str, float]
         }
         for prefix, ranking in rankings.items():
             figures |= {f"{prefix}_{figure}": value for figure, value in task.score(ranking).items()}
-    return {figure: round(value, 5) for figure, value in figures.items() if pd.notna(value)}
+    return {figure: round(float(value), 5) for figure, value in figures.items() if pd.notna(value)}
 
 
 def read_results(path: Path) -> dict[tuple[str, str, int], dict[str, float]]:

@@ -73,6 +73,21 @@ class Data:
         paths = sorted((self.folder / "eltec-deu" / "level1").glob("*.xml"))
         return self._once("novels", lambda: Corpus({"all": map(_body_of, paths)}, keep_text=False))
 
+    def english_novels(self) -> Corpus:
+        """The English novels, by decade."""
+        options = {"table": "ELTeC-eng_metadata.tsv", "time": "reference-year", "keep": ["author-name"], "period": 10}
+        return self._once("eng", lambda: Corpus.from_folder(self.folder / "eltec-eng", **options))
+
+    def abstracts(self) -> Corpus:
+        """The abstracts of papers on language processing, by year."""
+        options = {"time": "year", "text": "text", "keep": ["last_author", "kind"], "period": 1}
+        return self._once("acl", lambda: Corpus.from_table(self.folder / "acl-abstracts.csv", **options))
+
+    def headlines(self) -> Corpus:
+        """The headlines, by month."""
+        options = {"time": "date", "text": "headline", "period": "month"}
+        return self._once("nyt", lambda: Corpus.from_folder(self.folder / "nyt-headlines", **options))
+
     def classics(self) -> Corpus:
         """The Russian classics, as one period."""
         texts = (path.read_text(encoding="utf-8") for path in sorted(self.folder.glob("russian-classics/*/*.txt")))
@@ -126,7 +141,18 @@ def ratings_five_grams(data: Data, seed: int) -> Task:
 def usage_graphs(data: Data, seed: int, *, language: str, base: Callable[[Data], Corpus] | None) -> Task:
     """Graded change between two groupings of uses, with other text of the language as base text or with none."""
     graphs = evaluate.read_usage_graphs(data.folder / "usage-graphs" / language)
-    return _ratings_task(graphs.corpus(), base and base(data), graphs.ratings(), seed)
+    return _ratings_task(in_random_order(graphs.corpus(), seed), base and base(data), graphs.ratings(), seed)
+
+
+def norwegian(data: Data, seed: int) -> Task:
+    """Graded change between two groupings of Norwegian uses, each as one file with a use on each line."""
+    uses = pd.read_csv(data.folder / "nordiachange-uses.csv").sample(frac=1, random_state=seed)
+    uses["token"] = "word" + pd.factorize(uses["lemma"], sort=True)[0].astype(str) + "_target"
+    lines = pd.Series(
+        [f"{use.context[: use.start]} {use.token} {use.context[use.end :]}" for use in uses.itertuples()], uses.index
+    )
+    files = {f"grouping {name}": ["\n".join(own)] for name, own in lines.groupby(uses["grouping"])}
+    return _ratings_task(Corpus(files), None, uses.groupby("token")["change"].first(), seed)
 
 
 def analogies(data: Data, seed: int) -> Task:
@@ -176,9 +202,21 @@ TASKS: dict[str, Callable[[Data, int], Task]] = {
     "graphs-de": partial(usage_graphs, language="de", base=Data.novels),
     "graphs-ru": partial(usage_graphs, language="ru", base=Data.classics),
     **{f"graphs-{each}-alone": partial(usage_graphs, language=each, base=None) for each in ("en", "de", "ru")},
+    "norwegian": norwegian,
     "analogies": analogies,
     "vectors": vector_quality,
 }
+
+
+def periods_of(corpus: Corpus) -> np.ndarray:
+    """Each document's period."""
+    return np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts))
+
+
+def in_random_order(corpus: Corpus, seed: int) -> Corpus:
+    """The same documents in the same periods, as rows that were shuffled."""
+    order = np.random.default_rng(seed).permutation(corpus.period_starts[-1])
+    return corpus.regroup(order, periods_of(corpus)[order], corpus.timeline)
 
 
 def _ratings_task(corpus: Corpus, base: Corpus | None, ratings: pd.Series, seed: int) -> Task:

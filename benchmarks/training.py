@@ -13,7 +13,7 @@ from speed import EpochClock, GensimText, time_default
 from tasks import Data, vector_quality
 
 from timevec import Corpus, TimeWord2Vec, _sgd_inner
-from timevec.solvers.fused.own_base import passes_for, train_own_base
+from timevec.solvers.own_base import passes_for, train_own_base
 from timevec.training import Monitor, Settings
 
 REPEATS = 2

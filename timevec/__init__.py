@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from timevec import baselines, evaluate, plot
+    from timevec.changes.comparison import compare
+    from timevec.changes.tracking import track
+    from timevec.contexts.transformer import TransformerEncoder
     from timevec.corpus import Corpus, Tokenizer
     from timevec.model import TimeWord2Vec
-    from timevec.questions.comparison import compare
-    from timevec.questions.tracking import track
     from timevec.time.periods import Timeline
-    from timevec.uses.transformer import TransformerEncoder
     from timevec.vectors import TemporalVectors, load
     from timevec.views.examples import examples
     from timevec.views.report import report
@@ -48,14 +48,14 @@ _HOMES = {
     "TimeWord2Vec": "model",
     "Timeline": "time.periods",
     "Tokenizer": "corpus",
-    "TransformerEncoder": "uses.transformer",
-    "compare": "questions.comparison",
+    "TransformerEncoder": "contexts.transformer",
+    "compare": "changes.comparison",
     "examples": "views.examples",
     "load": "vectors",
     "report": "views.report",
     "rescore": "word_senses",
     "senses": "word_senses",
-    "track": "questions.tracking",
+    "track": "changes.tracking",
 }
 
 

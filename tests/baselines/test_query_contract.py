@@ -63,7 +63,8 @@ def with_text(model):
 
 def test_planted_words_rank_first(model, planted):
     top = model.most_changed(4)
-    assert " ".join(top.columns) == "change when q_value count_before count_after when_low when_high kind evidence"
+    assert " ".join(top.columns[-4:]) == "p_value change_low change_high verdict"
+    assert " ".join(top.columns[:-4]) == "change when q_value count_before count_after when_low when_high kind evidence"
     assert set(top.index) == {f"sudden{i}" for i in range(4)}
     assert top["change"].is_monotonic_decreasing
     assert top["when"].isin(with_text(model)[1:]).all()

@@ -20,10 +20,8 @@ def alone(corpus):
 
 @pytest.fixture(autouse=True)
 def small_tasks(monkeypatch):
-    for name in ("uses.sampling._TASK_TOKENS", "detect.counting._TASK_TOKENS"):
-        monkeypatch.setattr(f"timevec.{name}", 30_000)
-    for name in ("detect.testing._BATCHES_IN_A_TASK", "detect.tuning.BATCHES_IN_A_TASK"):
-        monkeypatch.setattr(f"timevec.{name}", 2)
+    monkeypatch.setattr("timevec.contexts.counting._TASK_TOKENS", 30_000)
+    monkeypatch.setattr("timevec.changes.engine._BATCHES_IN_A_TASK", 1)
 
 
 def assert_same_findings(model, other):

@@ -105,7 +105,7 @@ def test_callbacks_see_each_epoch_and_its_loss(solver):
     expected = [event for stage, _ in epochs for event in (f"({stage}", f"{stage})")]
     assert recorder.events == ["begin", *expected, "end with 3 words"]
     np.testing.assert_allclose(np.diff(recorder.totals), np.nan_to_num([loss for _, loss in epochs]))
-    assert len(model.losses) > 1 and len(model.losses["base"]) == 3
+    assert len(model.losses["base"]) == 3 and (len(model.losses) > 1) == (solver == "online")
     assert 0 < model.losses["base"][-1] < model.losses["base"][0] < (1 + model.negative) * np.log(2)
 
 

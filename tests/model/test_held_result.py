@@ -59,11 +59,12 @@ def test_training_again_leaves_nothing_of_the_last_result():
     pd.testing.assert_frame_equal(first.most_changed(), ranking)
 
 
-def test_fdr_decides_which_words_move_and_is_saved(tmp_path):
+def test_every_word_that_is_found_moves_and_fdr_is_saved(tmp_path):
     lax, usual = TimeWord2Vec(CORPUS, fdr=0.9, **QUICK), trained("fused")
     assert lax.word_vectors.moves.sum() > usual.word_vectors.moves.sum()
     for model in lax, usual:
-        assert (model.changes.q_value[model.word_vectors.moves] <= model.fdr).all()
+        is_evident = (model.changes.q_value <= model.fdr) | (model.changes.columns["p_value"] <= 0.05)
+        np.testing.assert_array_equal(model.word_vectors.moves, is_evident)
     lax.save(tmp_path / "model")
     for model in lax, tv.load(tmp_path / "model"), TimeWord2Vec.load(tmp_path / "model"):
         assert model.fdr == 0.9

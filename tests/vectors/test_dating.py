@@ -13,8 +13,9 @@ from scipy.special import log_softmax
 
 import timevec as tv
 from timevec.cli import main
-from timevec.detect import find_witnesses
-from timevec.frequency import calibration, count_witnesses
+from timevec.contexts import find_design
+from timevec.frequency import calibration, frequency_extras
+from timevec.support.tasks import Runner
 
 YEARS = list(range(1900, 2000, 10))
 WORDS = np.array([f"{a}{b}o{c}" for a in "bdfgklmn" for b in "aeiu" for c in "bdfgklmnprst"])
@@ -163,7 +164,9 @@ def test_arrivals_are_neither_stray_uses_nor_rises(model):
 def test_witnesses_are_counted_as_plain_sets_count_them(corpus):
     starts, speakers = corpus.sentence_starts[corpus.document_starts], corpus.codes_of("who")
     pairs = set(zip(corpus.tokens.tolist(), np.repeat(speakers, np.diff(starts)).tolist(), strict=True))
-    counted = count_witnesses(corpus, [*corpus.words, "absent"], find_witnesses(corpus, "who"))
+    counted = frequency_extras(corpus, [*corpus.words, "absent"], find_design(corpus, "who"), Runner())[
+        "arrivals.witnesses"
+    ]
     assert counted.tolist() == [*np.bincount([word for word, _ in pairs]), 0]
 
 

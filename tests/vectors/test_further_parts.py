@@ -34,7 +34,7 @@ def test_further_columns_and_arrays_are_saved_and_shown(tmp_path):
     loaded = tv.load(tmp_path / "model")
     table = loaded.most_changed(None)
     pd.testing.assert_frame_equal(table, model.most_changed(None))
-    assert list(table.columns[-6:]) == ["when_low", "when_high", "kind", "evidence", "share", "document"]
+    assert list(table.columns[-10:-4]) == ["when_low", "when_high", "kind", "evidence", "share", "document"]
     assert table.loc["mouse", list(COLUMNS)].tolist() == [1910, "\ufffd é", pytest.approx(0.3), 3]
     assert pd.isna(table.loc["cat", "when_low"]) and pd.isna(table.loc["rat", "kind"])
     assert loaded.extras.keys() == extras.keys()

@@ -142,7 +142,10 @@ def test_succession_favours_the_word_that_rose_as_the_query_fell():
 
 def test_changes_are_ranked_and_dated_and_an_arrival_is_none(story):
     table = story.most_changed(3)
-    assert " ".join(table.columns) == "change when q_value count_before count_after when_low when_high kind evidence"
+    assert " ".join(table.columns[-4:]) == "p_value change_low change_high verdict"
+    assert (
+        " ".join(table.columns[:-4]) == "change when q_value count_before count_after when_low when_high kind evidence"
+    )
     assert list(table.index[:2]) == ["mouse", "web"]
     assert list(table["when"]) == [1950, 1940, pd.NA]
     assert list(table.loc["mouse", ["count_before", "count_after"]]) == [500, 300]
@@ -205,7 +208,7 @@ def test_before_and_after_lie_on_each_side_of_the_change(story):
     counts[[3, 6], story.row("mouse")] = 500
     model = rebuilt(story, counts=counts)
     assert model.before_and_after("mouse") == (1930, 1960)
-    assert model.neighbor_changes("mouse").attrs == {"start": 1930, "end": 1960}
+    assert model.neighbor_changes("mouse").attrs == {"start": 1930, "end": 1960, "held_still": {}}
     assert model.before_and_after("web") == (1900, 1960)
     assert model.before_and_after("modem") == (1950, 1970)
 

@@ -10,12 +10,12 @@ import pandas as pd
 import pytest
 from made_up_models import dense, random_model, random_trajectories
 
+from timevec.stats.profiles import Profiles
+from timevec.stats.size import sizes_of, split_scores
 from timevec.time.periods import Timeline
 from timevec.vectors import Changes, TemporalVectors, cosine, load, search
 from timevec.vectors.heydays import Heydays
-from timevec.vectors.profiles import Profiles
-from timevec.vectors.sizes import Trend, belief, sizes
-from timevec.vectors.spans import Spans
+from timevec.vectors.spans import sizes_between
 from timevec.vectors.trajectories import Trajectories
 
 N_PERIODS = 9
@@ -178,33 +178,23 @@ def plain_sizes(model, profiles, first, last):
             side[place, max(np.count_nonzero(starts <= period) - 1, 0)] = True
             for stretch, states in enumerate(np.split(state, starts)[1:]):
                 side[place, stretch] |= has_changed[place] and (states == state[period]).all()
-    difference, q_value = profiles.difference(before, after), model.changes.q_value[profiles.rows]
-    shown = np.clip(np.where(has_changed, difference.strength / 0.25, difference.strength - 0.25), 0, 1)
-    beliefs = np.where(np.isnan(q_value), paths.moves[profiles.rows], belief(q_value)) * shown
-    return sizes(difference, beliefs * ~(before & after).any(axis=1), profiles.weights.sum(axis=1))
+    likeness, sizes = profiles.likeness(before, after), np.full((3, len(model.words)), np.nan)
+    scores = np.minimum(model.extras["test.scores"][profiles.rows], split_scores(likeness, 20))
+    sizes[:, profiles.rows] = np.where((before & after).any(axis=1), [[0], [0], [1]], sizes_of(likeness, scores, 20))
+    return sizes
 
 
 @pytest.mark.parametrize("size", [1, 4, 9])
 def test_sizes_over_a_span_match_a_plain_choice_of_stretches(size):
     model, profiles = made_up(150, 4, 120), random_profiles(150, size)
-    spans = Spans(model, profiles)
+    model.extras |= {"test.scores": np.linspace(0, 5, 150), "test.freedom": np.array([20.0])}
     for first, last in (0, 8), (0, 1), (2, 6), (3, 4), (1, 5), (5, 8):
-        expected = np.full(150, np.nan)
-        expected[profiles.rows] = plain_sizes(model, profiles, first, last)
-        np.testing.assert_allclose(spans.sizes_between(first, last), expected, atol=1e-4)
+        expected = plain_sizes(model, profiles, first, last)
+        np.testing.assert_allclose(sizes_between(model, profiles, first, last), expected, atol=1e-4)
 
 
 def test_profiles_may_be_empty_but_not_misshapen():
     model, profiles = made_up(30, 4, 9), random_profiles(30, 4)
-    assert np.isnan(Spans(model, profiles.take(slice(0))).sizes_between(0, 3)).all()
-    with pytest.raises(ValueError, match="damaged"):
-        Spans(model, profiles._replace(products=profiles.products[:, 1:]))
-
-
-@pytest.mark.parametrize("n_words", [1, 24, 77, 1013])
-def test_a_trend_joins_the_medians_of_its_bins(n_words):
-    rng = np.random.default_rng(n_words)
-    uses, values = rng.geometric(0.2, n_words).astype(float), rng.normal(size=n_words)
-    bins = np.array_split(np.argsort(uses, kind="stable"), np.clip(n_words // 25, 1, 20))
-    medians = ([np.median(series[members]) for members in bins] for series in (np.log(uses), values))
-    np.testing.assert_allclose(Trend(uses)(values), np.interp(np.log(uses), *medians), atol=1e-5)
+    assert np.isnan(sizes_between(model, profiles.take(slice(0)), 0, 3)).all()
+    with pytest.raises(ValueError, match="profiles are damaged"):
+        Profiles.saved_in(profiles._replace(products=profiles.products[:, 1:]).as_extras())

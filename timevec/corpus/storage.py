@@ -19,7 +19,7 @@ from timevec.support.text import spelt_apart, word_spellings
 from timevec.time.periods import Timeline
 
 KIND = "corpus"
-VERSION = 2
+VERSION = 3
 
 Arrays = dict[str, np.ndarray]
 

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from timevec.contexts import design_of, find_design
+from timevec.contexts.sampling import runs
 from timevec.corpus import Corpus
-from timevec.detect import find_witnesses, witnesses_of
 from timevec.support import checks
 from timevec.time.periods import Timeline
-from timevec.vectors import Model
+from timevec.vectors import Model, result_of
 
 
 def shuffle_periods(
@@ -44,10 +45,10 @@ def shuffle_periods(
         timeline = Timeline.from_keys(range(1, checks.whole_number("periods", periods, 2, 100_000) + 1))
         sizes = np.ones(periods)
     shares = share * sizes / sizes.sum()
-    witnesses = find_witnesses(corpus, groups) if isinstance(groups, str | None) else witnesses_of(groups, corpus)
-    if witnesses.by_sentence:
+    design = find_design(corpus, groups) if isinstance(groups, str | None) else design_of(result_of(groups), corpus)
+    if design.by_sentence:
         return _deal_ngrams(corpus, shares, timeline, rng)
-    labels = witnesses.labels[witnesses.starts.searchsorted(corpus.sentence_starts[corpus.document_starts[:-1]])]
+    labels = design.witnesses[design.starts.searchsorted(corpus.sentence_starts[corpus.document_starts[:-1]])]
     return _deal_groups(corpus, np.unique(labels, return_inverse=True)[1], shares, timeline, rng)
 
 
@@ -85,23 +86,15 @@ def _deal_ngrams(corpus: Corpus, shares: np.ndarray, timeline: Timeline, rng: np
         left -= dealt
         sentences.append(np.flatnonzero(dealt))
         counts.append(dealt[sentences[-1]])
-    positions, sentence_starts = _gather(corpus.sentence_starts, np.concatenate(sentences))
+    chosen = np.concatenate(sentences)
+    lengths = np.diff(corpus.sentence_starts)[chosen]
     return Corpus.from_arrays(
         corpus.words,
-        corpus.tokens[positions],
-        sentence_starts,
+        corpus.tokens[runs(corpus.sentence_starts[chosen], lengths)],
+        np.append(0, np.cumsum(lengths)),
         np.cumsum([0, *map(len, sentences)]),
         np.arange(len(shares)),
         timeline,
         sentence_counts=np.concatenate(counts) if weighted else None,
         has_documents=False,
     )
-
-
-def _gather(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the indices that the ``chosen`` runs cover, end to end, and where each run then starts."""
-    lengths = starts[chosen + 1] - starts[chosen]
-    new_starts = np.concatenate([[0], np.cumsum(lengths)])
-    indices = np.repeat(starts[chosen] - new_starts[:-1], lengths)
-    indices += np.arange(len(indices))
-    return indices, new_starts

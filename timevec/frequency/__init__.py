@@ -2,20 +2,22 @@
 
 import numpy as np
 
+from timevec.contexts import Design
+from timevec.contexts.counting import count_labels
 from timevec.corpus import Corpus
-from timevec.detect import Witnesses
+from timevec.corpus.assembly import count_ids
 from timevec.frequency.calibration import calibrate
-from timevec.frequency.spread import count_witnesses
-from timevec.support.tasks import Cluster
+from timevec.support.tasks import Runner
 from timevec.vectors.arrivals import WITNESSES
 
-__all__ = ["count_witnesses", "frequency_extras"]
 
-
-def frequency_extras(
-    corpus: Corpus, words: list[str], witnesses: Witnesses, cluster: Cluster | None = None
-) -> dict[str, np.ndarray]:
+def frequency_extras(corpus: Corpus, words: list[str], design: Design, runner: Runner) -> dict[str, np.ndarray]:
     """Return the extra arrays for a model of ``words`` that was trained on ``corpus``."""
-    calibration = calibrate(corpus, words, witnesses, cluster)
-    extras = {WITNESSES: count_witnesses(corpus, words, witnesses, cluster)}
-    return extras if calibration is None else extras | calibration.as_extras()
+    rows, n_witnesses = corpus.rows_in(words), np.zeros(len(words), np.int32)
+    if design.by_sentence:
+        counted = count_ids(corpus.tokens, corpus.sentence_starts, None, len(rows)) // 5  # one use is in five 5-grams
+    else:
+        counted = count_labels(corpus, design.starts, design.witnesses, runner)
+    n_witnesses[rows[rows >= 0]] = counted[rows >= 0]
+    calibration = calibrate(corpus, words, design, runner)
+    return {WITNESSES: n_witnesses} | ({} if calibration is None else calibration.as_extras())

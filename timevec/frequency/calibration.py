@@ -9,10 +9,10 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 from scipy.special import log_softmax
 
+from timevec.contexts import Design
+from timevec.contexts.counting import count_words
 from timevec.corpus import Corpus
-from timevec.detect import Witnesses
-from timevec.detect.counting import count_words
-from timevec.support.tasks import Cluster
+from timevec.support.tasks import Runner
 from timevec.support.threads import one_blas_thread
 from timevec.vectors.clues import N_CLASSES, N_SCALES, Calibration, Clues, Floats, Slots, damped
 
@@ -48,26 +48,24 @@ class _Trials(NamedTuple):
         return _Trials(*(array[chosen] for array in self))
 
 
-def calibrate(
-    corpus: Corpus, words: list[str], witnesses: Witnesses, cluster: Cluster | None = None
-) -> Calibration | None:
+def calibrate(corpus: Corpus, words: list[str], design: Design, runner: Runner) -> Calibration | None:
     """Fit the clues' weights and a factor for each length of text; None if the corpus has too few witnesses."""
-    if witnesses.by_sentence:
+    if design.by_sentence:
         return None
 
     def held_out(labels: NDArray[np.int32], wanted: dict[int, int]) -> dict[int, _Trials]:
-        return _try(corpus, words, replace(witnesses, labels=labels), wanted, cluster)
+        return _try(corpus, words, replace(design, witnesses=labels), wanted, runner)
 
     with one_blas_thread():
         # A few words show their subject more than their speaker. Witnesses that were found from the text may follow its
         # subjects, and to leave those out would hide what a short text is dated by.
-        apart = witnesses.labels if witnesses.are_given else np.arange(len(witnesses.labels), dtype=np.int32)
-        tried = held_out(_bundles(apart, witnesses.starts), _SHORT) | held_out(witnesses.labels, _LONG)
+        apart = design.witnesses if design.are_given else np.arange(len(design.witnesses), dtype=np.int32)
+        tried = held_out(_bundles(apart, design.starts), _SHORT) | held_out(design.witnesses, _LONG)
         # The longest excerpts are too few for weights of their own.
         fitted = {length: _fit_weights(trials) for length, trials in list(tried.items())[:3]}
         # The factors decide how sure an answer is, so they get a sterner trial where the speakers are not known.
-        if not witnesses.are_given:
-            tried = held_out(_runs(corpus, witnesses), _SHORT | _LONG) or held_out(witnesses.labels, _SHORT | _LONG)
+        if not design.are_given:
+            tried = held_out(_runs(corpus, design), _SHORT | _LONG) or held_out(design.witnesses, _SHORT | _LONG)
         if not (tried and fitted):
             return None
         weights = np.array([fitted.get(length, fitted[max(fitted)]) for length in tried])
@@ -77,15 +75,15 @@ def calibrate(
 
 
 def _try(
-    corpus: Corpus, words: list[str], witnesses: Witnesses, wanted: dict[int, int], cluster: Cluster | None
+    corpus: Corpus, words: list[str], design: Design, wanted: dict[int, int], runner: Runner
 ) -> dict[int, _Trials]:
     """Return the trials of each ``wanted`` length that has enough of them."""
     slots, rows = Slots.of(corpus.timeline, corpus.period_tokens), corpus.rows_in(words)
-    cells = witnesses.labels % _FOLDS * len(slots.positions) + slots.of_period[witnesses.periods]
-    cells[witnesses.periods < 0] = -1
-    if (excerpts := _draw(corpus, rows, len(words), witnesses, cells, wanted)) is None:
+    cells = design.witnesses % _FOLDS * len(slots.positions) + slots.of_period[design.periods]
+    cells[design.periods < 0] = -1
+    if (excerpts := _draw(corpus, rows, len(words), design, cells, wanted)) is None:
         return {}
-    trials = _hold_out(corpus, rows, witnesses.starts, cells, slots, excerpts, cluster)
+    trials = _hold_out(corpus, rows, design.starts, cells, slots, excerpts, runner)
     is_telling = (np.count_nonzero(trials.offsets == 0, axis=1) > 1) & (trials.sizes > 0)
     by_length = {length: is_telling & (trials.lengths == length) for length in wanted}
     return {length: trials.take(chosen) for length, chosen in by_length.items() if chosen.sum() >= _FEWEST_EXCERPTS}
@@ -97,29 +95,29 @@ def _bundles(labels: NDArray[np.int32], starts: np.ndarray) -> NDArray[np.int32]
     return np.unique((tokens.cumsum() - tokens) // (2 * max(_SHORT)), return_inverse=True)[1].astype(np.int32)[labels]
 
 
-def _runs(corpus: Corpus, witnesses: Witnesses) -> NDArray[np.int32]:
+def _runs(corpus: Corpus, design: Design) -> NDArray[np.int32]:
     """Label runs of pieces that follow each other in time, and keep each witness in one.
 
     The witnesses that are found from the text may follow its subjects, and leave one speaker in several. A period
     with many witnesses has many speakers, so no run takes much of it.
     """
-    documents = corpus.sentence_starts[corpus.document_starts].searchsorted(witnesses.starts[:-1], side="right") - 1
-    order, periods = np.argsort(corpus.document_order[documents], kind="stable"), witnesses.periods + 1
-    pairs = np.unique(witnesses.labels.astype(np.int64) * (periods.max() + 1) + periods) % (periods.max() + 1)
+    documents = corpus.sentence_starts[corpus.document_starts].searchsorted(design.starts[:-1], side="right") - 1
+    order, periods = np.argsort(corpus.document_order[documents], kind="stable"), design.periods + 1
+    pairs = np.unique(design.witnesses.astype(np.int64) * (periods.max() + 1) + periods) % (periods.max() + 1)
     n_runs = np.bincount(pairs) / _WITNESSES_IN_A_RUN
     steps = np.maximum(_FEWEST_RUNS / len(order), n_runs[periods] / np.bincount(periods)[periods])
     runs = np.empty(len(order))
     runs[order] = np.cumsum(steps[order])
-    return (np.bincount(witnesses.labels, runs) / np.bincount(witnesses.labels)).astype(np.int32)[witnesses.labels]
+    return (np.bincount(design.witnesses, runs) / np.bincount(design.witnesses)).astype(np.int32)[design.witnesses]
 
 
 def _draw(
-    corpus: Corpus, rows: np.ndarray, n_words: int, witnesses: Witnesses, cells: Places, wanted: dict[int, int]
+    corpus: Corpus, rows: np.ndarray, n_words: int, design: Design, cells: Places, wanted: dict[int, int]
 ) -> _Excerpts | None:
     """Take evenly spaced excerpts, as many from each witness. One may run through neighbouring pieces of a witness."""
-    firsts = np.flatnonzero(np.diff(witnesses.labels, prepend=-1) | np.diff(cells, prepend=-2))
-    starts = witnesses.starts[firsts]
-    sizes, labels = np.diff(starts, append=witnesses.starts[-1]), witnesses.labels[firsts]
+    firsts = np.flatnonzero(np.diff(design.witnesses, prepend=-1) | np.diff(cells, prepend=-2))
+    starts = design.starts[firsts]
+    sizes, labels = np.diff(starts, append=design.starts[-1]), design.witnesses[firsts]
     positions, pieces, lengths = [], [], []
     for length, most in wanted.items():
         runs = np.flatnonzero((sizes >= length) & (cells[firsts] >= 0))
@@ -152,14 +150,14 @@ def _hold_out(
     cells: Places,
     slots: Slots,
     excerpts: _Excerpts,
-    cluster: Cluster | None,
+    runner: Runner,
 ) -> _Trials:
     """Gather each excerpt's clues from the other folds. A cell is one slot in one fold."""
     n_slots, n_excerpts = len(slots.positions), len(excerpts.pieces)
     is_used = np.bincount(excerpts.bags.indices, minlength=excerpts.bags.shape[1]) > 0
     columns = np.append(np.where(is_used, np.cumsum(is_used) - 1, -1), -1)[rows].astype(np.int32)
     shape = _FOLDS * n_slots, int(is_used.sum())
-    counts = count_words(corpus, starts, cells.astype(np.int32), columns, shape, cluster).reshape(
+    counts = count_words(corpus, starts, cells.astype(np.int32), columns, shape, runner).reshape(
         _FOLDS, n_slots, shape[1]
     )
     tokens = np.bincount(cells + 1, np.diff(starts), _FOLDS * n_slots + 1)[1:].reshape(_FOLDS, n_slots)

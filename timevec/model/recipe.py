@@ -11,8 +11,8 @@ from gensim.models import Word2Vec
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import check_base
-from timevec.solvers.fused.own_base import passes_for
 from timevec.solvers.options import Penalty, Smoothing, penalty_by_period, smoothing_weights
+from timevec.solvers.own_base import passes_for
 from timevec.support import checks
 from timevec.training import Settings
 from timevec.vectors import DEFAULT_FDR, TemporalVectors

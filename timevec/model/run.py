@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from timevec.contexts import find_design
 from timevec.corpus import Corpus
 from timevec.model.recipe import Recipe
 from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import starting_vectors, trained_vectors
 from timevec.solvers.fit import Fit
 from timevec.solvers.fused import FusedSolver
-from timevec.solvers.fused.own_base import train_own_base
+from timevec.solvers.own_base import train_own_base
 from timevec.solvers.thesis.online import OnlineSolver
 from timevec.solvers.thesis.sequential import train_sequential
-from timevec.support.tasks import Cluster
+from timevec.support.tasks import Runner
 from timevec.training import Embedding, Monitor, train_static
+from timevec.training.rounds import FIXED_LANES
 
 _FINGERPRINT_VALUES = 2**16
 _SHORTEST_MEAN_SENTENCE = 1.25  # tokens; 1-grams come a little above one, as the tokeniser splits a few
@@ -63,26 +65,29 @@ def first_period_vectors(corpus: Corpus, words: list[str], recipe: Recipe, monit
 class Run:
     """Training that is ready to start: whatever can be refused has been, by the time this is made."""
 
-    def __init__(self, corpus: Corpus, words: list[str], recipe: Recipe, cluster: Cluster | None = None) -> None:
+    def __init__(self, corpus: Corpus, words: list[str], recipe: Recipe, runner: Runner) -> None:
         if callable(recipe.smoothing):
             recipe = replace(recipe, smoothing=SmoothingTable.of(recipe.smoothing, len(corpus.periods)))
         self.corpus, self.words, self.recipe = corpus, words, recipe
         uses = corpus.counts @ (corpus.rows_in(words) >= 0)
         _require_two_periods(corpus, uses > 0, "words of the vocabulary", "lower min_count or min_period_count")
-        shared = corpus, words, recipe.settings, recipe.penalty, recipe.smoothing
+        self.design = find_design(corpus, recipe.groups, recipe.control, runner)
+        settings, shaping = recipe.settings, (recipe.penalty, recipe.smoothing)
         self._solver: FusedSolver | OnlineSolver
         if recipe.solver == "fused":
-            settle, background = recipe.base_kind != "all", recipe.base if isinstance(recipe.base, Corpus) else None
-            self._solver = FusedSolver(*shared, settle, recipe.fdr, recipe.groups, recipe.control, background, cluster)
+            self._solver = FusedSolver(corpus, words, self.design, runner, settings.vector_size, *shaping, recipe.fdr)
         else:
-            self._solver = OnlineSolver(*shared, recipe.order, recipe.fits_first)
+            self._solver = OnlineSolver(corpus, words, settings, *shaping, recipe.order, recipe.fits_first)
 
     def fit(self, monitor: Monitor) -> Fit:
         """Train the base, and the changes on top of it."""
-        recipe = self.recipe
+        recipe, text = self.recipe, (self.corpus, self.words, self.recipe.settings)
         if recipe.solver == "fused" and recipe.base_kind == "all":
-            return self._solver.fit(train_own_base(self.corpus, self.words, recipe.settings, monitor), monitor)
-        base = starting_vectors(recipe.base, self.corpus, self.words, recipe.settings, monitor)
+            return self._solver.fit(train_own_base(*text, monitor), monitor)
+        base = starting_vectors(recipe.base, *text, monitor)
+        if isinstance(self._solver, FusedSolver):
+            base = train_static(*text, start=base, lanes=FIXED_LANES, monitor=monitor, name="settle")
+            return self._solver.fit(base, monitor, recipe.base if isinstance(recipe.base, Corpus) else None)
         if recipe.is_sequential:
             vectors = train_sequential(
                 self.corpus, self.words, base, recipe.settings, monitor, fit_first=recipe.fits_first

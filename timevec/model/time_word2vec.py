@@ -17,10 +17,10 @@ from timevec.model.recipe import Base, Recipe
 from timevec.model.run import first_period_vectors, require_corpus
 from timevec.model.thesis import thesis_parameters
 from timevec.model.trainer import METHOD, VOCABULARY_LIMITS, Trainer, checked_callbacks
+from timevec.model.updating import update
 from timevec.model.vocabulary import TrimRule
 from timevec.solvers.options import Penalty, Smoothing
 from timevec.solvers.thesis.change_vectors import bytes_needed
-from timevec.solvers.update import update
 from timevec.support import array_file, checks
 from timevec.support.array_file import FilePath
 from timevec.support.machine import usable_cores
@@ -238,8 +238,10 @@ class TimeWord2Vec(Trainer):
         with array_file.refusing_damage(path, model_file.KIND):
             return cls._holding(result)
 
-    def update(self, corpus: Corpus, *, workers: int | None = None, progress: bool | None = None) -> Self:
-        """Return a new model with the later periods of ``corpus`` added; see `TemporalVectors.update`.
+    def update(
+        self, corpus: Corpus, *, earlier: Corpus | None = None, workers: int | None = None, progress: bool | None = None
+    ) -> Self:
+        """Return a new model of the ``earlier`` text and the later ``corpus`` together; see `TemporalVectors.update`.
 
         ``workers`` and ``progress`` default to this model's, and its ``trim_rule`` applies to new words.
         """
@@ -251,7 +253,7 @@ class TimeWord2Vec(Trainer):
             self.workers if workers is None else workers,
             self.progress if progress is None else progress,
         )
-        newer = self._holding(update(self.result, corpus, workers, progress, admits))
+        newer = self._holding(update(self.result, corpus, earlier, workers, progress, admits))
         newer.trim_rule, newer.progress = self.trim_rule, self.progress
         return newer
 

@@ -1,28 +1,23 @@
 """gensim's ``train``, replaced whole: its callbacks and its return value, around a `Run`."""
 
 import math
-import operator
 import os
 import time
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 
 from gensim.models.callbacks import CallbackAny2Vec
 
 from timevec.corpus import Corpus
-from timevec.detect import witnesses_of
 from timevec.frequency import frequency_extras
 from timevec.model.gensim_surface import refuse_others
 from timevec.model.recipe import Recipe
 from timevec.model.run import Run, require_corpus
 from timevec.model.vocabulary import Vocabulary
 from timevec.solvers.fit import Fit
-from timevec.solvers.update import remember
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.support.tasks import Cluster, cluster_of
-from timevec.support.threads import map_in_threads, one_blas_thread
+from timevec.support.tasks import Runner, runner_of
 from timevec.training import Monitor
 from timevec.training.checkpoint import Checkpoint
 from timevec.vectors import TemporalVectors
@@ -81,7 +76,7 @@ class Trainer(Vocabulary):
         if self.is_trained:
             raise RuntimeError(
                 "the model is trained already, and its changes cannot be trained further; "
-                "call init_weights() to start afresh, or add later periods with update(later)"
+                "call init_weights() to start afresh, or add later periods with update(later, earlier=corpus)"
             )
         replaced = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
         replaced = {name: value for name, value in replaced.items() if value is not None}
@@ -91,8 +86,8 @@ class Trainer(Vocabulary):
             self.build_vocab(corpus)
         if self.executor is not None and recipe.solver != "fused":
             raise ValueError("executor= is for the default solver; the online solver trains on one machine")
-        with cluster_of(self.executor, self.work_folder) as cluster:
-            run = Run(corpus, self.words, recipe, cluster)
+        with runner_of(recipe.settings.workers, self.executor, self.work_folder) as runner:
+            run = Run(corpus, self.words, recipe, runner)
             monitor = self._monitor(run, callbacks)
             self.__dict__.update(replaced, epochs=recipe.settings.epochs)
             self._measure(corpus)
@@ -102,7 +97,7 @@ class Trainer(Vocabulary):
                 callback.on_train_begin(self)
             started = time.perf_counter()
             fit = run.fit(monitor)
-            result = self._result_of(run, fit, monitor, cluster)
+            result = self._result_of(run, fit, monitor, runner)
         self._hold(result)
         self.stage = self.executor = self.work_folder = None  # a trained model must outlive its cluster
         self.train_count += 1
@@ -117,28 +112,19 @@ class Trainer(Vocabulary):
         """Return the sum of `losses` so far. As in gensim, what it gains in an epoch is that epoch's loss."""
         return sum(loss for stage in self.losses.values() for loss in stage if not math.isnan(loss))
 
-    def _result_of(self, run: Run, fit: Fit, monitor: Monitor, cluster: Cluster | None) -> TemporalVectors:
+    def _result_of(self, run: Run, fit: Fit, monitor: Monitor, runner: Runner) -> TemporalVectors:
         corpus, recipe = run.corpus, run.recipe
         if not monitor.tokens_trained:
             raise ValueError(
                 f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} "
                 "(0 keeps every token) or lower min_count"
             )
-        result = TemporalVectors(
+        return TemporalVectors(
             self.words, corpus.timeline, corpus.counts_of(self.words), corpus.period_tokens,
-            fit.word_vectors, fit.context_vectors, fit.changes, self._record(run, fit.penalty),
-            extras=fit.extras,
+            fit.word_vectors, fit.context_vectors, fit.changes, self._record(run, fit),
+            extras=(fit.extras or {}) | frequency_extras(corpus, self.words, run.design, runner),
             sparse_paths=recipe.solver == "fused",
         )  # fmt: skip
-        witnesses, workers = witnesses_of(result, corpus), recipe.settings.workers
-        jobs = [partial(frequency_extras, corpus, self.words, witnesses, cluster)]
-        if recipe.solver == "fused":
-            jobs.insert(0, partial(remember, result, corpus, witnesses, workers, cluster))
-        # Calibration needs one thread, and so does the first part of remembering.
-        with one_blas_thread():
-            for extras in map_in_threads(operator.call, jobs, 1 if cluster else workers):
-                result.extras |= extras
-        return result
 
     def _monitor(self, run: Run, callbacks: tuple[CallbackAny2Vec, ...]) -> Monitor:
         def announce(event: str, stage: str) -> None:
@@ -158,7 +144,7 @@ class Trainer(Vocabulary):
             on_epoch_end=lambda stage: announce("on_epoch_end", stage),
         )
 
-    def _record(self, run: Run, fitted_penalty: list[float] | None) -> dict[str, Any]:
+    def _record(self, run: Run, fit: Fit) -> dict[str, Any]:
         """How the model was made, for its file."""
         losses = {stage: [None if math.isnan(loss) else loss for loss in all_] for stage, all_ in self.losses.items()}
         return {
@@ -167,7 +153,8 @@ class Trainer(Vocabulary):
             **{name: getattr(self, name) for name in VOCABULARY_LIMITS},
             "comment": self.comment,
             "rules": run.corpus.rules and run.corpus.rules.to_json(),
-            "training": {"sentences": self.corpus_count, "losses": losses, "penalty": fitted_penalty},
+            "training": {"sentences": self.corpus_count, "losses": losses, "penalty": fit.penalty},
+            "advice": fit.advice,
         }
 
 

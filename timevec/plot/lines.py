@@ -54,7 +54,7 @@ def similarity(
     if corpus is None:
         table, bands = model.similarity_over_time(word, others, min_count=min_count), None
     else:
-        from timevec.questions.tracking import towards_each
+        from timevec.changes.tracking import towards_each
 
         table, lows, highs = towards_each(model, corpus, word, others, level, min_count)
         bands = Bands(lows, highs)

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from timevec.vectors import Changes, Trajectories
+from timevec.vectors.changes import Changes
+from timevec.vectors.trajectories import Trajectories
 
 
 class Fit(NamedTuple):
@@ -15,3 +16,4 @@ class Fit(NamedTuple):
     changes: Changes | None = None  # the default solver's tested changes
     penalty: list[float] | None = None  # the online solver's lambda for each period
     extras: dict[str, np.ndarray] | None = None  # further arrays that the model keeps
+    advice: str | None = None  # why little was found, for its summary

@@ -129,20 +129,3 @@ def _run_all(executor: Any, tasks: list[Task]) -> Iterator[Parcel]:
         with suppress(Exception):  # a lost cluster cannot be told
             for future in list(unfinished):
                 future.cancel()
-
-
-Cluster = Runner
-
-
-@contextmanager
-def cluster_of(executor: Any, work_folder: FilePath | None) -> Iterator[Runner | None]:
-    """`runner_of`, or None if there is no executor."""
-    with runner_of(1, executor, work_folder) as runner:
-        yield None if executor is None else runner
-
-
-def run_tasks(
-    function: Callable[[Item], Result], items: Sequence[Item], workers: int, cluster: Runner | None, per_task: int = 1
-) -> Iterator[Result]:
-    """`Runner.map`, on the ``cluster`` or else on ``workers`` threads."""
-    return (cluster or Runner(workers)).map(function, items, per_task)

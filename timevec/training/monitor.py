@@ -1,10 +1,9 @@
 """What watches a training run: the progress bar, the losses, the callbacks and the checkpoint."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import numpy as np
 from tqdm import tqdm
 
 from timevec.support.progress import progress_bar
@@ -36,14 +35,6 @@ class Monitor:
     losses: dict[str, list[float]] = field(default_factory=dict)
     tokens_read: int = 0
     tokens_trained: int = 0
-
-    def resumed(self, stage: str, arrays: list[np.ndarray], n_steps: int) -> Iterator[int]:
-        """Yield the steps of a stage that are still to do, keeping ``arrays`` in the checkpoint as they are done."""
-        checkpoint = self.checkpoint
-        for step in range(checkpoint.restore(stage, arrays).get("steps", 0) if checkpoint else 0, n_steps):
-            yield step
-            if checkpoint and (checkpoint.is_due() or step + 1 == n_steps):
-                checkpoint.save(stage, arrays, {"steps": step + 1})
 
     def end_epoch(self, stage: str, loss: float, n_pairs: float, n_read: float, n_trained: float) -> None:
         """Note an epoch's summed loss over so many pairs, and the tokens that it read and trained."""

@@ -12,7 +12,7 @@ from timevec.vectors.parts import Parts, once_per_model
 from timevec.vectors.tables import period_index, period_labels, word_index
 
 WITNESSES = "arrivals.witnesses"  # among the extras: how many use each word
-UNCOUNTED = "arrivals.uncounted"  # the most uses that each word may have had before an update took it in
+_UNCOUNTED = "arrivals.uncounted"  # of format 2: the most uses that each word may have had before an update took it in
 
 _RISE = 10  # a word that was a tenth as common before is not new, only more common
 _LASTING_RISE = 4  # less, as a name that arrives may also fade
@@ -86,7 +86,7 @@ def _arrivals(model: Parts, min_count: int) -> _Arrivals:
         when[is_kept_up & (model.counts[period] >= max(min_count, 1))] = period
         is_kept_up = model.counts[period] > 0
     before = np.sum(model.counts, axis=0, where=np.arange(len(model.counts))[:, None] < when)
-    earlier, later = before + model.extras.get(UNCOUNTED, 0), model.word_counts - before
+    earlier, later = before + model.extras.get(_UNCOUNTED, 0), model.word_counts - before
     tokens_before = (np.cumsum(model.period_tokens) - model.period_tokens)[when]
     tokens_later = model.period_tokens.sum() - tokens_before
     rate_then = model.counts[when, np.arange(len(when))] / np.maximum(model.period_tokens[when], 1)

@@ -14,12 +14,12 @@ from timevec.vectors.trajectories import Trajectories
 DEFAULT_FDR = 0.05
 """The false discovery rate up to which a change counts as found, unless a model was given another."""
 
-KINDS = ("sense", "name", "phrase", "burst")
-"""What can carry a change: the word's meaning, its use as a name, one set phrase, or few witnesses or a short time."""
+KINDS = ("sense", "name", "phrase", "burst", "style")
+"""What can carry a change: a word's meaning, its use as a name, one phrase, few texts or a short time, or grammar."""
 
 Column: TypeAlias = np.ndarray | pd.Categorical
 
-_STANDARD_COLUMNS = {"score", "change", "when", "q_value", "count_before", "count_after"}
+_STANDARD_COLUMNS = {"score", "change", "when", "q_value", "count_before", "count_after", "verdict"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +111,7 @@ def _as_column(name: str, values: Column) -> Column:
         if (numbers := np.asarray(values)).dtype.kind in "biuf":
             return numbers
         # pandas cannot hash a category with a lone surrogate.
-        values = pd.Categorical([encodable(value) if isinstance(value, str) else value for value in values])
+        values = pd.Categorical(np.array([encodable(own) if isinstance(own, str) else own for own in values], object))
     if not all(isinstance(category, str) for category in values.categories):
         raise ValueError(f"the column {name!r} must hold either numbers or strings")
     return values

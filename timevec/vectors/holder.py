@@ -62,6 +62,7 @@ class ResultHolder:
     change_scores = _query(TemporalVectors.change_scores)
     most_changed = _query(TemporalVectors.most_changed)
     least_changed = _query(TemporalVectors.least_changed)
+    verdicts = _query(TemporalVectors.verdicts)
     similarity_over_time = _query(TemporalVectors.similarity_over_time)
     self_similarity = _query(TemporalVectors.self_similarity)
     frequency_over_time = _query(TemporalVectors.frequency_over_time)

@@ -4,13 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from timevec.stats._rows import add_rows
+from timevec.stats.profiles import Profiles
 from timevec.vectors import cosine
 from timevec.vectors.lookup import ATTESTED_USES, or_default
 from timevec.vectors.parts import Parts, judged, once_per_model
-from timevec.vectors.profiles import Profiles
-from timevec.vectors.spans import Spans
 
-REFITS = "refits"  # among the extras: the change vectors with which an update only fitted a rare word better
+# Among the extras: each word's score in its test, and the number of directions in which uses vary.
+SCORES, FREEDOM = "test.scores", "test.freedom"
+_REFITS = "refits"  # of format 2: the change vectors with which an update only fitted a rare word better
 
 
 class Steps(NamedTuple):
@@ -41,17 +43,10 @@ def min_count_for(model: Parts, row: int, min_count: int | None) -> int:
 
 
 @once_per_model
-def spans_of(model: Parts) -> Spans | None:
-    """Return what gives the model's sizes between two times, if it has profiles."""
-    profiles = profiles_of(model)
-    return None if profiles is None else Spans(model, profiles)
-
-
-@once_per_model
 def steps_of(model: Parts) -> Steps:
     """Return all change points. A word's size is divided among its own, by how far and how lastingly each moves it."""
     paths, moving = model.word_vectors, np.flatnonzero(model.word_vectors.moves)
-    changes, periods = paths.spread(np.setdiff1d(np.arange(len(paths.word)), model.extras.get(REFITS, [])))
+    changes, periods = paths.spread(np.setdiff1d(np.arange(len(paths.word)), model.extras.get(_REFITS, [])))
     rows = paths.word[changes]
     words, when = moving.searchsorted(rows), model.changes.when[rows]
     seen = np.cumsum(model.counts[:, moving], axis=0)
@@ -62,3 +57,16 @@ def steps_of(model: Parts) -> Steps:
     parts *= model.changes.score[rows] / np.bincount(words, parts)[words]
     keys, places = np.unique(rows.astype(np.int64) * len(model.periods) + periods, return_inverse=True)
     return Steps(*np.divmod(keys, len(model.periods)), np.bincount(places, parts))
+
+
+def usual_vectors(model: Parts) -> np.ndarray:
+    """Return each word's mean vector over all its uses. For the default solver, that is its vector in the base."""
+    paths, counts = model.word_vectors, model.counts[:, model.word_vectors.moves]
+    later = np.cumsum(counts[::-1], axis=0)[::-1] / np.maximum(counts.sum(axis=0), 1)
+    deltas, periods = paths.spread(np.arange(len(paths.word)))
+    reached = np.bincount(
+        deltas, later[periods, np.flatnonzero(paths.moves).searchsorted(paths.word[deltas])], len(paths.word)
+    )
+    vectors, everyone = paths.base.copy(), np.arange(len(paths.word))
+    add_rows(vectors, paths.word.astype(np.intp), paths.vectors, everyone, reached / (paths.last - paths.first + 1))
+    return vectors

@@ -14,7 +14,7 @@ from timevec.vectors.parts import Parts
 from timevec.vectors.trajectories import Trajectories
 
 KIND = "model"
-VERSION = 2
+VERSION = 3
 
 Arrays = dict[str, np.ndarray]
 Opened = TypeVar("Opened", bound=Parts)

@@ -12,6 +12,7 @@ from timevec.vectors.measured import min_count_for
 from timevec.vectors.parts import Parts, end_periods, judged, require_attested
 from timevec.vectors.steps import best_split
 from timevec.vectors.tables import period_index, table, vocabulary_index, word_index
+from timevec.vectors.verdicts import noting_stillness
 
 _NEIGHBORHOOD_FACTOR = 5
 _SMALLEST_SHIFT = 0.03  # in cosine; less than this is no gain or loss to speak of
@@ -58,7 +59,7 @@ def neighbors_over_time(
     levels = [period_index(model), pd.RangeIndex(1, ranks.max(initial=-1) + 2)]
     index = pd.MultiIndex(levels, [periods, ranks], names=["period", "rank"], verify_integrity=False)
     words = vocabulary_index(model).array.take(near.rows)
-    return table({"word": words, "similarity": near.cosines.astype(float)}, index)
+    return noting_stillness(table({"word": words, "similarity": near.cosines.astype(float)}, index), model, [row])
 
 
 def neighbor_changes(
@@ -104,7 +105,7 @@ def neighbor_changes(
     columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
     changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
-    return changes
+    return noting_stillness(changes, model, [row])
 
 
 def neighbor_changes_of(

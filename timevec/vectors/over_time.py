@@ -10,6 +10,7 @@ from timevec.vectors import cosine, measured
 from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
 from timevec.vectors.parts import Parts, attested_in, judged
 from timevec.vectors.tables import period_index, table, word_index
+from timevec.vectors.verdicts import noting_stillness
 
 
 def similarity_over_time(model: Parts, word: str, others: Words, *, min_count: int = ATTESTED_USES) -> pd.DataFrame:
@@ -25,7 +26,7 @@ def similarity_over_time(model: Parts, word: str, others: Words, *, min_count: i
     own, similarities = model.word_vectors.of([row]), np.empty(known.shape)
     for block, paths in model.word_vectors.in_blocks(rows):
         similarities[:, block] = cosine.similarity(own, paths)
-    return _by_period(model, similarities, known, rows)
+    return noting_stillness(_by_period(model, similarities, known, rows), model, [row])
 
 
 def self_similarity(
@@ -49,7 +50,8 @@ def self_similarity(
     similarities = np.empty(attested.shape)
     for block, paths in model.word_vectors.in_blocks(rows):
         similarities[:, block] = 1 - cosine.distance(paths, paths[origins[block], np.arange(paths.shape[1])])
-    return _by_period(model, similarities, attested & attested[origins, np.arange(len(rows))], rows)
+    known = attested & attested[origins, np.arange(len(rows))]
+    return noting_stillness(_by_period(model, similarities, known, rows), model, rows)
 
 
 def frequency_over_time(model: Parts, words: Words) -> pd.DataFrame:
@@ -79,11 +81,13 @@ def change_points(model: Parts, word: str, *, min_count: int | None = None) -> p
         rows, periods, change = measured.steps_of(model)
         own = slice(*rows.searchsorted([row, row + 1]))
         is_shown = model.attested(row, min_count or 0)[periods[own]]
-        return table({"change": change[own][is_shown]}, period_index(model)[periods[own][is_shown]])
+        points = table({"change": change[own][is_shown]}, period_index(model)[periods[own][is_shown]])
+        return noting_stillness(points, model, [row])
     periods = np.flatnonzero(model.attested(row, or_default(min_count)))
     path = model.word_vectors.of([row])[periods, 0]
     change = cosine.distance(path[:-1], path[1:]).astype(float)
-    return table({"change": change[change > 0]}, period_index(model)[periods[1:][change > 0]])
+    points = table({"change": change[change > 0]}, period_index(model)[periods[1:][change > 0]])
+    return noting_stillness(points, model, [row])
 
 
 def change_timeline(model: Parts, topn: int = 5, *, min_count: int | None = None) -> pd.DataFrame:

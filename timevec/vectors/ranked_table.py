@@ -1,5 +1,6 @@
 """What a ranking says of each word that it lists."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,11 @@ from timevec.vectors.lookup import or_default
 from timevec.vectors.parts import Parts
 from timevec.vectors.steps import best_split
 from timevec.vectors.tables import period_column, table, word_index
+from timevec.vectors.verdicts import verdicts_of
 
 Span = tuple[int, int] | None
 
+INTERVAL = ("change_low", "change_high")
 _NO_KIND = pd.Categorical([None], pd.Index(KINDS))
 
 
@@ -25,6 +28,9 @@ def is_described(changes: Changes, span: Span, rows: np.ndarray | slice) -> np.n
 def ranked_table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, min_count: int | None) -> pd.DataFrame:
     """Return the columns of `most_changed` for ``rows``."""
     known = changes.take(rows, is_described(changes, span, rows))
+    # Unlike the other columns, the interval is that of the span.
+    interval = {name: changes.columns[name][rows].astype(float) for name in INTERVAL if name in changes.columns}
+    known = replace(known, columns={**known.columns, **interval})
     when, score = known.when, known.score
     if span is None:
         counts, n_periods = model.counts[:, rows], len(model.counts)
@@ -44,7 +50,8 @@ def ranked_table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, m
     }
     for name, values in (_known_of_any_model(model, changes, span, rows) | dict(known.columns)).items():
         columns[name] = period_column(model)[values] if holds_periods(name) else values
-    return table(columns, word_index(model, rows))
+    last = {name: columns.pop(name, np.full(len(rows), np.nan)) for name in ("p_value", *INTERVAL)}
+    return table(columns | last | {"verdict": verdicts_of(known, model.fdr)}, word_index(model, rows))
 
 
 def _known_of_any_model(model: Parts, changes: Changes, span: Span, rows: np.ndarray) -> dict[str, Any]:

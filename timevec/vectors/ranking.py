@@ -13,7 +13,7 @@ from timevec.vectors import cosine, measured, search
 from timevec.vectors.changes import KINDS, Changes, lasting_changes
 from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
 from timevec.vectors.parts import Parts, attested_in, end_periods, judged, once_per_model
-from timevec.vectors.ranked_table import Span, is_described, ranked_table
+from timevec.vectors.ranked_table import INTERVAL, Span, is_described, ranked_table
 from timevec.vectors.tables import vocabulary_index
 
 _WELL_ATTESTED_COVERAGE = 0.75
@@ -70,7 +70,7 @@ def most_changed(
         Rank only these.
     max_q : float, optional
         Keep only words whose ``q_value`` is at most this.
-    kinds : list of {"sense", "name", "phrase", "burst"}, optional
+    kinds : list of {"sense", "name", "phrase", "burst", "style"}, optional
         Keep only changes of these kinds.
 
     Returns
@@ -79,7 +79,9 @@ def most_changed(
         ``change``; ``when``, the period that its largest change leads into; ``q_value``, NaN where the method has
         none; ``count_before`` and ``count_after``, its uses on each side of ``when``, or at ``start`` and ``end``.
         ``when_low`` and ``when_high``, a 90% interval for the date that also covers the whole of a drift; ``kind``;
-        and the ``evidence`` for any kind but "sense". What a method does not know is missing.
+        and the ``evidence`` for any kind but "sense". ``p_value``, for this word alone; ``change_low`` and
+        ``change_high``, a 90% interval for the size; and the ``verdict``: "changed", "slight", "possible", "steady" or
+        "unclear". What a method does not know is missing, as are the date and kind of a word with no evidence.
     """
     span, words = _optional_span(model, start, end), None if words is None else listed(words)
     changes = _changes_in(model, span, min_count)
@@ -99,13 +101,16 @@ def least_changed(
 ) -> pd.DataFrame:
     """Return well-attested words that held still, stillest first. The arguments are those of `most_changed`.
 
-    A rare word may look still only for want of evidence. So unless ``words`` names the candidates, they are the
-    most frequent quarter of the words that are attested in three periods out of four. Among low scores, words with
-    no change vector are chosen first.
+    A rare word may look still only for want of evidence, so the default solver ranks by ``change_high``. Other models
+    rank the most frequent quarter of the words that are attested in three periods out of four, unless ``words`` names
+    the candidates; among low scores, those with no change vector are chosen first.
     """
     span, words = _optional_span(model, start, end), None if words is None else listed(words)
     changes = _changes_in(model, span, min_count)
     rows, limit = _scored_rows(model, changes, span, words, max_q, None), _limit(model, topn)
+    if "change_high" in changes.columns:
+        order = cosine.largest(-np.asarray(changes.columns["change_high"])[rows], limit)
+        return ranked_table(model, rows[order], changes, span, min_count)
     if words is None and len(rows):
         fewest = or_default(min_count)
         coverage = (
@@ -142,13 +147,17 @@ def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
         is_whole = measured.is_measured(model) and min_count is None
         return model.changes if is_whole else _lasting_changes(model, or_default(min_count))
     attested = attested_in(model, span[0], or_default(min_count)) & attested_in(model, span[1], or_default(min_count))
-    if (spans := measured.spans_of(model)) is None:
-        score = search.distances(model, *span, or_default(min_count))
-    else:
-        score = spans.sizes_between(*span)
-        if min_count is None:
-            attested |= is_described(model.changes, span, slice(None)) & (model.changes.q_value <= model.fdr)
-    return replace(model.changes, score=np.where(attested, score, np.nan))
+    if (profiles := measured.profiles_of(model)) is None:
+        return replace(
+            model.changes, score=np.where(attested, search.distances(model, *span, or_default(min_count)), np.nan)
+        )
+    if min_count is None:
+        attested |= is_described(model.changes, span, slice(None)) & (model.changes.q_value <= model.fdr)
+    from timevec.vectors.spans import sizes_between  # with SciPy, which the plain rankings need not wait for
+
+    score, *ends = np.where(attested, sizes_between(model, profiles, *span), np.nan)
+    interval = {name: end for name, end in zip(INTERVAL, ends, strict=True) if name in model.changes.columns}
+    return replace(model.changes, score=score, columns={**model.changes.columns, **interval})
 
 
 @once_per_model
@@ -161,7 +170,8 @@ def _lasting_changes(model: Parts, min_count: int) -> Changes:
         return lasting_changes(model.word_vectors, attested)
     earlier = np.arange(len(attested), dtype=np.int32)[:, None] < changes.when
     both_sides = (attested & earlier).any(axis=0) & (attested & ~earlier).any(axis=0)
-    return replace(changes, score=np.where(both_sides | (changes.when < 0), changes.score, np.nan))
+    undated = attested.sum(axis=0) >= 2 if measured.is_measured(model) else True
+    return replace(changes, score=np.where(np.where(changes.when < 0, undated, both_sides), changes.score, np.nan))
 
 
 def _scored_rows(

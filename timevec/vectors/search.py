@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from timevec.stats._rows import add_rows
 from timevec.support import checks
 from timevec.vectors import cosine
-from timevec.vectors._rows import add_rows
 from timevec.vectors.parts import Parts, attested_in, latest_per_model, once_per_model
 from timevec.vectors.trajectories import Trajectories
 

@@ -5,12 +5,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.time.periods import abridged, judged_periods
-from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking
+from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking, summary, verdicts
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, attested_in
 
@@ -48,6 +46,7 @@ class TemporalVectors(Parts):
     change_scores = ranking.change_scores
     most_changed = ranking.most_changed
     least_changed = ranking.least_changed
+    verdicts = verdicts.verdicts
     similarity_over_time = over_time.similarity_over_time
     self_similarity = over_time.self_similarity
     frequency_over_time = over_time.frequency_over_time
@@ -62,6 +61,7 @@ class TemporalVectors(Parts):
     new_words = arrivals.new_words
     date = dating.date
     date_clues = dating.date_clues
+    summary = summary.summary
 
     def at(self, time: Any, *, min_count: int = ATTESTED_USES) -> "KeyedVectors":
         """Return gensim ``KeyedVectors`` of the words attested at ``time``, most frequent first, with their counts."""
@@ -75,56 +75,34 @@ class TemporalVectors(Parts):
         words = [self.words[row] for row in rows.tolist()]
         return keyed_vectors(words, self.word_vectors.at(period, rows), self.counts[period, rows])
 
-    def update(self, corpus: "Corpus", *, workers: int | None = None, progress: bool = True) -> "TemporalVectors":
-        """Return a new model with the later periods of ``corpus`` added. This one stays as it is.
+    def update(
+        self, corpus: "Corpus", *, earlier: "Corpus | None" = None, workers: int | None = None, progress: bool = True
+    ) -> "TemporalVectors":
+        """Return a new model of the ``earlier`` text and the later ``corpus`` together. This one stays as it is.
 
-        The earlier text is not needed, and earlier vectors stay exactly as they were. Words that are new get vectors,
-        and changes into the new periods are tested, with the model's ``groups``, ``control`` and ``fdr``.
+        The space stays the model's, so vectors can be compared from one update to the next. New words get vectors,
+        and every word is tested again on all the text, with the model's ``groups``, ``control`` and ``fdr``.
 
         Parameters
         ----------
         corpus : Corpus
-            One or more periods after the model's last, read as the model's corpus was.
+            Text of the model's last period or of later ones, read as the model's corpus was.
+        earlier : Corpus
+            All the text that the model has seen. `Corpus.concat` joins the two for the next update.
         workers, progress
             As in `TimeWord2Vec`.
 
         Raises
         ------
         ValueError
-            If the corpus does not fit, or the model is not the default solver's or was saved in format 1.
+            If ``earlier`` is missing, either corpus does not fit, or the model is not the default solver's.
         """
         # The one method that trains. Its code lies above this package, and queries must not pay for importing it.
-        return import_module("timevec.solvers.update").update(self, corpus, workers, progress)
+        return import_module("timevec.model.updating").update(self, corpus, earlier, workers, progress)
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file, which `timevec.load` reads. A failed save leaves an older file whole."""
         model_file.write(path, self)
-
-    def summary(self) -> dict[str, str]:
-        """Return a few facts about the model, by name, as they are shown to people."""
-        solver = f" ({self.parameters['solver']} solver)" if "solver" in self.parameters else ""
-        facts = {
-            "method": f"{self.parameters['method']}{solver}",
-            "periods": f"{len(self.periods):,}, from {self.periods[0]} to {self.periods[-1]}",
-            "tokens": f"{self.period_tokens.sum():,}",
-            "words": f"{len(self.words):,}, in {self.vector_size} dimensions",
-            "words that move": f"{self.word_vectors.moves.sum():,}",
-        }
-        small = np.flatnonzero(~judged_periods(self.period_tokens) & (self.period_tokens > 0)).tolist()
-        if small:
-            facts["too small to judge"] = abridged([str(self.periods[period]) for period in small])
-        scores = self.change_scores()
-        is_found = self.changes.q_value <= self.fdr if self.changes.tested else scores > 0
-        if self.changes.tested:
-            facts[f"changes with q ≤ {self.fdr:g}"] = f"{np.count_nonzero(is_found):,}"
-        facts["most changed"] = ", ".join(scores[is_found].dropna().nlargest(5).index) or "none"
-        if "kind" in self.changes.columns and is_found.any():
-            kinds = pd.Series(self.changes.columns["kind"], scores.index)[is_found]
-            facts["by kind"] = ", ".join(f"{count:,} {kind}" for kind, count in kinds.value_counts(sort=False).items())
-            facts["most changed in sense"] = (
-                ", ".join(scores[kinds.index[kinds == "sense"]].nlargest(5).index) or "none"
-            )
-        return facts
 
     def __repr__(self) -> str:
         return as_text(self, type(self).__name__)

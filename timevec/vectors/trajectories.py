@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from timevec.stats._rows import add_rows
 from timevec.support import checks
-from timevec.vectors._rows import add_rows
 
 _BLOCK_ROWS = 1024
 _BLOCK_VALUES = 2**22

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import entr
 
 from timevec.corpus.finding import Positions
-from timevec.uses.space import Floats
+from timevec.stats.cells import Floats
 from timevec.word_senses.time_prior import TimePrior
 
 # Set on merged words and usage graphs (benchmarks/senses.py). An encoder's clusters were not chosen to differ in the

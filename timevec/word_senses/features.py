@@ -5,13 +5,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from timevec.contexts import ContextEncoder
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
+from timevec.stats.cells import Floats
 from timevec.support.threads import one_blas_thread
 from timevec.time.matching import periods_in_model
-from timevec.uses import ContextSpace
-from timevec.uses.space import Floats
 from timevec.vectors import TemporalVectors, cosine
+from timevec.vectors.measured import usual_vectors
 
 # The topic is read from further off than for the size of a change, as one use has little else to go by.
 _BY_DISTANCE = (np.arange(1, 21) ** -0.35).astype(np.float32)
@@ -28,12 +29,12 @@ class UseFeatures:
 
     Attributes
     ----------
-    space : ContextSpace
+    space : ContextEncoder
     """
 
     @one_blas_thread()
     def __init__(self, model: TemporalVectors, corpus: Corpus) -> None:
-        self.space = ContextSpace.of_model(model, corpus)
+        self.space = ContextEncoder(corpus, model.words, usual_vectors(model), model.word_counts)
         self._widened = copy.copy(self.space)
         self._widened.rows = self.space.rows.copy()
         self._untried = self.space.rows < 0
@@ -62,7 +63,7 @@ class UseFeatures:
         rows = np.where(tokens >= 0, self._widened.rows[tokens], -1)
         vectors = self._directions[np.column_stack([rows[:, 0], rows])]
         vectors *= np.array([0, *_SLOTS.values()], np.float32)[:, None]
-        vectors[:, 0] = self._widened.vectors(uses, _BY_DISTANCE)
+        vectors[:, 0] = self._widened.topics(uses, _BY_DISTANCE)
         return vectors.reshape(len(uses), (1 + len(_SLOTS)) * self.space.vector_size)
 
     def _find_stand_ins(self, uses: Uses) -> None:

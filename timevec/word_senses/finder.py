@@ -1,19 +1,18 @@
 """`senses`, and the set-up that it can share between words."""
 
-import warnings
 from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from timevec.contexts import Design, design_of, find_design
+from timevec.contexts.pretrained import AnyEncoder, encoder_of
 from timevec.corpus import Corpus
 from timevec.corpus.concordance import look_up
 from timevec.corpus.finding import Positions, Uses, find_each
-from timevec.detect import Witnesses, find_witnesses, witnesses_of
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
-from timevec.uses.encoders import AnyEncoder, encoder_of
 from timevec.vectors import Model, result_of
 from timevec.word_senses.features import UseFeatures
 from timevec.word_senses.labelling import Labelling
@@ -92,9 +91,7 @@ class SenseFinder:
         periods: Iterable[int] | None = None,
     ) -> None:
         self.model, self.corpus = result_of(model), corpus
-        self._periods = periods_in_model(
-            corpus, self.model, _needed(self.model, corpus) if periods is None else periods
-        )
+        self._periods = periods_in_model(corpus, self.model, periods)
         self._groups = self.model.parameters.get("groups") if groups is None else groups
         words = [words] if isinstance(words, str) else list(words)
         self._uses = dict(zip(words, find_each(corpus, words), strict=True)) if words else {}
@@ -118,12 +115,12 @@ class SenseFinder:
         defined = None if seeds is None else Seeds.read(seeds, self.model, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
-        witnesses = self._witnesses
+        design = self._design
         function = None if encoder is None else encoder_of(encoder)
         found = Labelling(self.features, uses, self.periods_of(uses), n, defined, function, most)
         numbers = found.sample.numbers
-        labels = witnesses.of(uses[numbers])
-        if self.corpus.has_documents and not witnesses.are_given:
+        labels = design.witnesses_of(uses[numbers])
+        if self.corpus.has_documents and not design.are_given:
             labels = limit_links(labels, self._ids[uses[numbers].documents], found.periods[numbers])
         return Senses(word, self.model, self.corpus, found, labels, level)
 
@@ -157,20 +154,5 @@ class SenseFinder:
         return self.corpus.codes_of("id")
 
     @cached_property
-    def _witnesses(self) -> Witnesses:
-        return (
-            witnesses_of(self.model, self.corpus) if self._groups is None else find_witnesses(self.corpus, self._groups)
-        )
-
-
-def _needed(model: Model, corpus: Corpus) -> list[int] | None:
-    """All periods; or none, if ``corpus`` is text that updates added, since its user may have no other."""
-    n_trained = len(model.periods) - sum(model.parameters.get("updates", []))
-    if periods_in_model(corpus, model, [])[corpus.period_tokens > 0].min() < n_trained:
-        return None
-    warnings.warn(
-        "the corpus has only the text that was added by updates, so no earlier use can be shown; "
-        "Corpus.concat joins it to the earlier texts",
-        stacklevel=4,
-    )
-    return []
+    def _design(self) -> Design:
+        return design_of(self.model, self.corpus) if self._groups is None else find_design(self.corpus, self._groups)

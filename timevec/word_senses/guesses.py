@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from timevec.uses.space import Floats
+from timevec.stats.cells import Floats
 from timevec.vectors import cosine
 from timevec.word_senses.distinctness import Judge
 from timevec.word_senses.mixture import Mixture

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from timevec.contexts.pretrained import Encoder, encode
 from timevec.corpus.finding import Positions, Uses
 from timevec.support.threads import one_blas_thread
-from timevec.uses.encoders import Encoder, encode
 from timevec.vectors import cosine
 from timevec.word_senses import dividing, samples, shares
 from timevec.word_senses.distinctness import Judge

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from timevec.contexts import ContextEncoder
 from timevec.corpus.finding import Uses
 from timevec.corpus.tokenize.tokenizer import NUMBER, URL
-from timevec.uses import ContextSpace
 from timevec.vectors import TemporalVectors, cosine
 
 _WORDS_A_LABEL = 6
 
 
-def telling_words(model: TemporalVectors, space: ContextSpace, uses: Uses, memberships: np.ndarray) -> list[str]:
+def telling_words(model: TemporalVectors, space: ContextEncoder, uses: Uses, memberships: np.ndarray) -> list[str]:
     """Return, for each sense, the words that are near it more often than near the others and than in the corpus."""
     rows, weights = space.neighbors(uses)
     # One document that harps on a word must not name a sense.

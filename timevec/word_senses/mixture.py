@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from timevec.corpus.finding import Positions
-from timevec.uses.space import Floats
+from timevec.stats.cells import Floats
 from timevec.vectors import cosine
 from timevec.word_senses.time_prior import TimePrior, posterior
 

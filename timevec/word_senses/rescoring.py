@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from timevec.contexts.pretrained import AnyEncoder, encode, encoder_of
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, draw
+from timevec.stats.cells import Floats
 from timevec.support import checks
 from timevec.support.threads import one_blas_thread
-from timevec.uses.encoders import AnyEncoder, encode, encoder_of
-from timevec.uses.space import Floats
 from timevec.vectors import Model, cosine, result_of
 from timevec.vectors.lookup import Words, listed
 from timevec.word_senses import samples

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from timevec.contexts import ContextEncoder
 from timevec.corpus.finding import Positions, Uses, draw
-from timevec.uses import ContextSpace
 
 _WORDING_REACH = 4
 _CONTENT_WORD_WEIGHT = 0.5
@@ -60,7 +60,7 @@ def _reprint_numbers(wording: Positions) -> Positions:
     return np.where(is_set_phrase, len(wording) + np.arange(len(wording)), wording)
 
 
-def set_phrases(space: ContextSpace, uses: Uses, weights: np.ndarray) -> tuple[Positions, np.ndarray]:
+def set_phrases(space: ContextEncoder, uses: Uses, weights: np.ndarray) -> tuple[Positions, np.ndarray]:
     """Number the set phrases that each use could be part of, and give each one's share: both (uses, 6).
 
     One is the word with a content word beside it, or with any one or two words between it and an end of its sentence.

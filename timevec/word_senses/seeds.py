@@ -8,11 +8,11 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from timevec.contexts import ContextEncoder
 from timevec.corpus.concordance import numbers_of
 from timevec.corpus.finding import Positions, Uses
+from timevec.stats.cells import Floats
 from timevec.support.text import table_cell
-from timevec.uses import ContextSpace
-from timevec.uses.space import Floats
 from timevec.vectors import TemporalVectors, cosine
 from timevec.word_senses.mixture import Mixture
 
@@ -56,7 +56,7 @@ class Seeds:
         """The numbers of all the labelled uses."""
         return np.concatenate(self.uses)
 
-    def evidence(self, space: ContextSpace, uses: Uses, numbers: Positions) -> np.ndarray:
+    def evidence(self, space: ContextEncoder, uses: Uses, numbers: Positions) -> np.ndarray:
         """Return what the seeds say outright of the uses with these ``numbers``, as likelihoods."""
         near = space.neighbors(uses[numbers])[0]
         odds = [
@@ -67,7 +67,7 @@ class Seeds:
         ]
         return np.column_stack(odds)
 
-    def fit(self, mixture: Mixture, space: ContextSpace, topics: Floats, evidence: np.ndarray) -> np.ndarray:
+    def fit(self, mixture: Mixture, space: ContextEncoder, topics: Floats, evidence: np.ndarray) -> np.ndarray:
         """Return the memberships of the mixture's uses, given their ``topics`` and the seeds' `evidence` on them."""
         leanings = []
         for rows, own in zip(self.rows, evidence.T, strict=True):

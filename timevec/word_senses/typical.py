@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from timevec.contexts import ContextEncoder
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
 from timevec.corpus.quoting import quote
+from timevec.stats.cells import Floats
 from timevec.support.text import table_cell
 from timevec.support.threads import one_blas_thread
-from timevec.uses import ContextSpace
-from timevec.uses.space import Floats
 from timevec.vectors import cosine
 from timevec.word_senses.samples import set_phrases, wordings
 
@@ -36,7 +36,7 @@ class Side(NamedTuple):
 
 @one_blas_thread()
 def examples_of(
-    corpus: Corpus, space: ContextSpace, sides: list[Side], names: pd.Index, periods: pd.Index, topn: int
+    corpus: Corpus, space: ContextEncoder, sides: list[Side], names: pd.Index, periods: pd.Index, topn: int
 ) -> pd.DataFrame:
     """Return the ``topn`` typical sentences of each side, by name and rank. ``periods`` labels the corpus's periods.
 
@@ -57,7 +57,7 @@ def examples_of(
     return table.set_index([names.name, "rank"])
 
 
-def _choose(space: ContextSpace, side: Side, own: Floats, rival: Floats, topn: int) -> list[tuple[int, float]]:
+def _choose(space: ContextEncoder, side: Side, own: Floats, rival: Floats, topn: int) -> list[tuple[int, float]]:
     """Choose uses that are like their ``own`` centre and unlike the ``rival``, one for each sentence.
 
     A set phrase gets its share of the places. Return their positions, and the share of the uses with the same phrase.

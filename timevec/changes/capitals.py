@@ -1,0 +1,76 @@
+"""Which uses are written as names: with a capital that neither their place nor the language's grammar explains."""
+
+from itertools import accumulate
+
+import numpy as np
+
+from timevec.changes import _capitals
+from timevec.changes.divided import DividedUses
+from timevec.corpus import Corpus
+from timevec.corpus.finding import Uses
+from timevec.stats.cells import Doubles, Places
+
+_USES_TO_LEARN_FROM = 100_000  # enough to know the articles and prepositions
+_USES_READ = 6, 40  # on each side of a change: at first, and then if the word has any capital
+
+Spellings = tuple[bytes, np.ndarray]  # three for each word, end to end, and where each starts
+
+
+class Capitals:
+    """How a corpus uses capitals. One that kept no text, or whose script has none, tells nothing.
+
+    German gives a capital to every noun. What sets its names apart is that the word before them, a verb or a
+    preposition, does not announce a capital, as an article or an adjective does. So this learns how often each word
+    is followed by one.
+    """
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        positions = np.linspace(0, len(corpus.tokens) - 1, min(len(corpus.tokens), _USES_TO_LEARN_FROM))
+        uses = Uses.at(corpus, positions.astype(np.int64))
+        tokens, owners = np.unique(corpus.tokens[uses.positions], return_inverse=True)
+        cases = self._cases(uses.sentences, owners, self._spellings(tokens))
+        # Among titles few sentences can tell, so more must be read.
+        self._telling_share = max(float(np.mean(cases >= 0)), 0.05)
+        uses, cases, size = uses[cases >= 0], cases[cases >= 0], len(corpus.words) + 1
+        own, before = uses.tokens_at([0, -1]).T % size
+        usual = cases.sum() / max(len(cases), 1)
+        announces = (np.bincount(before, cases, size) + 3 * usual) / (np.bincount(before, None, size) + 3)
+        # After a title or a first name a capital is expected too, but not by grammar.
+        is_lower_case = 2 * np.bincount(own, cases, size) < np.bincount(own, None, size)
+        self._announces = np.where(is_lower_case, announces, np.nan)
+
+    def shares(self, sides: DividedUses, words: Places) -> tuple[Doubles, Doubles]:
+        """Return the share of the uses of ``words`` that have a capital (NaN if too few can tell), and the share that
+        the words before them lead one to expect: each (words, 2)."""
+        uses, both = sides.uses, 2 * words[:, None] + np.arange(2)
+        spellings = self._spellings(sides.tokens[words])
+        few, many = (round(count / self._telling_share) for count in _USES_READ)
+        read, places = sides.spread_over(both.ravel(), few)
+        cases = self._cases(uses.sentences[read], places // 2, spellings, until_capital=True)
+        with_capital = places[cases > 0] // 2
+        read, places = sides.spread_over(both[with_capital].ravel(), many)
+        places = (2 * with_capital[:, None] + np.arange(2)).ravel()[places]
+        cases = self._cases(uses.sentences[read], places // 2, spellings)
+        known, capitals = np.bincount(places[cases >= 0], minlength=both.size), places[cases > 0]
+        announced = self._announces[uses[read[cases > 0]].tokens_at([-1])[:, 0]]
+        telling, announced = capitals[~np.isnan(announced)], announced[~np.isnan(announced)]
+        shares = np.bincount(capitals, minlength=both.size) / np.where(known >= 2, known, np.nan)
+        expected = np.bincount(telling, announced, both.size) / (np.bincount(telling, minlength=both.size) + 1)
+        return shares.reshape(-1, 2), expected.reshape(-1, 2)
+
+    def _spellings(self, tokens: np.ndarray) -> Spellings:
+        vocabulary = self._corpus.words
+        words = [vocabulary[token].replace("_", " ") for token in tokens.tolist()]
+        forms = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
+        return b"".join(forms), np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
+
+    def _cases(
+        self, sentences: Places, owners: Places, spellings: Spellings, until_capital: bool = False
+    ) -> np.ndarray:
+        """Return 1 for each sentence that gives its word a capital, 0 if it does not, and -1 if it cannot tell."""
+        corpus = self._corpus
+        if corpus.originals is None or corpus.sentence_spans is None or not len(sentences):
+            return np.full(len(sentences), -1, np.int8)
+        spans = np.ascontiguousarray(corpus.sentence_spans.take(sentences, axis=0), np.int64)
+        return _capitals.cases(corpus.originals.texts.data, spans, owners, *spellings, until_capital)

@@ -1,0 +1,52 @@
+"""Witnesses for groups whose authors nobody named: circles of like documents, drawn without regard to the sides.
+
+If the sides were given to whole authors, the circles lean to one side or the other, and each counts as one witness. If
+they were given to single documents, the circles lean no more than by chance, and each document counts, which finds a
+fifth more. Linking within each side, as is right for periods, cannot tell these cases apart.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from timevec.contexts import Design
+from timevec.contexts.design import ENOUGH_PIECES
+from timevec.contexts.linking import divide, style_profiles
+from timevec.corpus import Corpus
+from timevec.stats.cells import Floats, Labels
+from timevec.support.tasks import Runner
+from timevec.vectors import cosine
+
+_ROUNDS = 8  # of k-means
+_CHANCE_LEANING = 1.5  # chi-squared over its degrees of freedom, which chance passes once in 150
+
+
+def in_circles(corpus: Corpus, design: Design, eras: Labels) -> Design:
+    """Return ``design`` with circles as witnesses, or single texts. The two periods of the corpus are the sides."""
+    parts, part_starts = divide(design.texts, design.periods)
+    firsts = np.unique(parts, return_index=True)[1]
+    profiles, eras = style_profiles(corpus, design.starts, parts, part_starts[-1], Runner()), eras[firsts]
+    # An author may outlast an era, so what all texts of the era share must not decide the circles.
+    for era in np.unique(eras):
+        profiles[eras == era] -= profiles[eras == era].mean(axis=0)
+    circles = _clusters(profiles)
+    is_nested = _leaning(circles, design.periods[firsts]) > _CHANCE_LEANING
+    return replace(design, witnesses=circles[parts] if is_nested else design.texts, are_independent=True)
+
+
+def _clusters(profiles: Floats) -> Labels:
+    """Spherical k-means, started from evenly spaced rows."""
+    everyone, ones = np.arange(len(profiles)), np.ones(len(profiles), np.float32)
+    centres = profiles[np.linspace(0, len(profiles) - 1, ENOUGH_PIECES).astype(int)]
+    for _ in range(_ROUNDS):
+        clusters = (profiles @ cosine.unit(centres).T).argmax(axis=1)
+        centres = csr_array((ones, (clusters, everyone)), (ENOUGH_PIECES, len(profiles))) @ profiles
+    return clusters.astype(np.int32)
+
+
+def _leaning(circles: Labels, sides: np.ndarray) -> float:
+    """How unevenly the circles share the sides: about 1 by chance."""
+    sizes, share = np.bincount(circles), sides.mean()
+    squares = (np.bincount(circles, sides) - share * sizes) ** 2 / np.maximum(sizes * share * (1 - share), 1e-9)
+    return float(squares.sum() / max(np.count_nonzero(sizes) - 1, 1))

@@ -1,0 +1,300 @@
+"""The one engine. A word's uses become cell sums once, and its test, date, size and path all come from those."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import ndtr
+
+from timevec.contexts import ContextEncoder, Design, UseSample
+from timevec.contexts.design import FOLDS, eras_of
+from timevec.contexts.sampling import ALL
+from timevec.contexts.weighing import WeighedUses, weigh_uses
+from timevec.corpus import Corpus
+from timevec.corpus.finding import Uses
+from timevec.stats import EVIDENT, constancy
+from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Floats, Labels, Places, Series, summed
+from timevec.stats.dating import Dates, date_changes
+from timevec.stats.empirical_null import EmpiricalNull
+from timevec.stats.profiles import Profiles
+from timevec.stats.size import share_of, split_scores
+from timevec.support.tasks import Runner
+from timevec.support.threads import Result, one_blas_thread
+from timevec.training import Embedding, Monitor
+from timevec.vectors import cosine
+
+USES_PER_WORD = 1000  # more find little but slight changes, and the work stops growing with the corpus
+TIME_BINS = 16  # for each word, in its test and in the profile that a model keeps: 400 bytes
+FEWEST_TEXTS = 4  # with fewer that differ throughout, time cannot be told from source
+_EVIDENT_DEPENDENCE = 0.25  # the middle of the empirical null; two novels give more than 1
+_ACCIDENTAL = 0.5  # of how much periods differ: single sentences are independent unless the control differs so much
+_WHITENING = 0.2
+_BESIDE_IN_SIZES = 0.25  # the weight of the words right beside a use, which tell more of grammar than of meaning
+_STYLE_WORDS, _COMMON_WORDS = 400, 4000  # so many, spread over the commonest, show what all words have in common
+_STYLE_ERAS = 32
+_STYLE_PRIOR = 10.0  # uses with no style, so that a fold with next to no text in an era gets that of the era
+_ORDINARY_VARIANCE = 3.0  # between a word's periods over that within; a word with more says less about style
+_PILOT_USES = 128  # of each of the commonest words, which show a large change
+_PILOT_SCORE = 4.0  # about the most that chance gives at a word's best date
+_UNTRUSTED_SIZE, _LEAST_TRUST = 0.4, 0.05
+_DATING_FREEDOM = 0.4  # of the directions; with all, noise along the change itself cuts a drift into steps
+_BATCH_USES, _USES_FOR_A_WORD = 2**14, 8  # a batch stays in the processor's cache; a word costs as much as some uses
+_BATCHES_IN_A_TASK = 16
+
+
+class Background(NamedTuple):
+    """What the uses of all words in a corpus have in common."""
+
+    eras: Labels  # (periods,)
+    fixed_effects: Floats  # (eras * FOLDS, width): the mean context of the average word in each fold and era
+    freedom: float  # the number of directions in which uses vary, in effect
+    trust: Floats  # (the encoder's words,): as neighbours; near 0 for those that changed much themselves
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The uses of some words and their cell sums, with all that follows from those.
+
+    With a ``split``, only a change into that period is looked for.
+    """
+
+    weighed: WeighedUses
+    vectors: Floats  # (uses, width)
+    cell_of_use: Places
+    cells: CellSums  # less the fixed effects
+    background: Background
+    topic_width: int
+    split: int | None = None
+
+    @cached_property
+    def series(self) -> Series:
+        """The periods that use each word."""
+        return Series.of(self.cells)
+
+    @cached_property
+    def _residuals(self) -> CellSums:
+        return self.cells.residuals()
+
+    @cached_property
+    def _trends(self) -> Doubles:
+        series = self.series
+        bins = series.time_bins(TIME_BINS) if self.split is None else (series.periods >= self.split).astype(np.intp)
+        return constancy.trends_of(series, bins)
+
+    @cached_property
+    def scores(self) -> Doubles:
+        """Each word's test of constancy, as a standard normal score."""
+        return constancy.scores_of(self._residuals, self._trends)
+
+    def likely(self, fdr: float) -> Places:
+        """The words that may prove to have evidence of a change. The empirical null can only take that away."""
+        return np.flatnonzero(ndtr(-self.scores) <= max(EVIDENT, fdr))
+
+    def control_scores(self) -> Doubles:
+        """The same test in the negative control."""
+        return constancy.scores_of(self._residuals, constancy.control_trend(self._residuals, self._trends))
+
+    @cached_property
+    def centred(self) -> CellSums:
+        """The cells less their word's mean, as they would be with an even mix of strata."""
+        return constancy.without_strata(self._residuals, self._trends)
+
+    @cached_property
+    def word_means(self) -> Floats:
+        """Each word's mean context."""
+        return self.cells.means(self.cells.owners)
+
+    @cached_property
+    def departures(self) -> Floats:
+        """How each entry of `series` departs from its word's mean."""
+        return self.centred.means(self.series.of_cell)
+
+    @cached_property
+    def noise(self) -> Doubles:
+        """The variance of one use of each word."""
+        return self.series.noise(self.centred, self.departures)
+
+    @property
+    def dating_freedom(self) -> float:
+        """The degrees of freedom of a step's fit."""
+        return max(_DATING_FREEDOM * self.background.freedom, 1)
+
+    def dates(self) -> Dates:
+        """Date each word's change."""
+        return date_changes(self.series, self.departures, self.noise, self.dating_freedom)
+
+    def profiles(self, rows: Places, bins: Places, n_bins: int) -> Profiles:
+        """Return the profiles of these words, which have these ``rows``, given the time bin of each entry."""
+        scales = np.where(np.arange(self.vectors.shape[1]) < self.topic_width, 1, _BESIDE_IN_SIZES).astype(np.float32)
+        centred = replace(self.centred, sums=self.centred.sums * scales)
+        noise = self.series.noise(centred, self.departures * scales)
+        return Profiles.of(
+            rows, centred.shifted(self.word_means * scales, centred.owners), self.series, bins, n_bins, noise
+        )
+
+
+class Tests(NamedTuple):
+    """Each word's p-value and q-value; NaN if it could not be tested."""
+
+    p_value: Doubles
+    q_value: Doubles
+    is_evident: np.ndarray  # whether the word has evidence of its own
+    dependence: float  # the largest middle of the empirical null: 0 where witnesses are independent
+    tells_time_from_source: bool  # if not, the texts are so few that the evidence only says how they differ
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    """Reads the uses of ``words`` in a corpus, a batch at a time."""
+
+    corpus: Corpus
+    design: Design
+    encoder: ContextEncoder
+    sample: UseSample
+    runner: Runner
+    background: Background
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Corpus,
+        words: Sequence[str],
+        base: Embedding,
+        design: Design,
+        runner: Runner,
+        base_text: Corpus | None = None,
+    ) -> Self:
+        """Sample the uses of ``words``, whose vectors are ``base``, and learn what all of them have in common.
+
+        Neighbours that have no vector get one from the ``base_text``, if there is any.
+        """
+        counts, vectors = (
+            corpus.sparse_counts_of(words).sum(axis=0),
+            cosine.unit(base.words) + cosine.unit(base.contexts),
+        )
+        encoder = ContextEncoder(corpus, words, vectors, counts, _WHITENING)
+        if base_text is not None:
+            encoder = encoder.with_rare_words(words, counts, base_text)
+        sample, eras = UseSample(corpus, words, USES_PER_WORD, runner), eras_of(corpus.period_tokens, _STYLE_ERAS)
+        fixed_effects = np.zeros(((eras[-1] + 1) * FOLDS, encoder.width), np.float32)
+        trust = np.ones(len(encoder.weights), np.float32)
+        engine = cls(corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trust))
+        common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
+        common = common[np.isin(common, engine.rows_used(FEWEST_USES, FEWEST_USES))]
+        style_words = common[:: len(common) // _STYLE_WORDS + 1]
+        rough = replace(engine, background=engine._background(style_words, _PILOT_USES))
+        engine = replace(engine, background=engine.background._replace(trust=rough._trust(common)))
+        return replace(engine, background=engine._background(style_words))
+
+    def rows_used(self, before: int, after: int) -> Places:
+        """The rows of the words that have so many uses before some date and after it, in periods that are judged."""
+        counts = self.sample.counts[np.unique(self.design.periods[self.design.periods >= 0])].tocsc().sorted_indices()
+        owners, reached = (
+            np.repeat(np.arange(counts.shape[1]), np.diff(counts.indptr)),
+            np.append(0, counts.data.cumsum()),
+        )
+        ends = reached[counts.indptr]
+        return np.unique(owners[(reached[1:] - ends[owners] >= before) & (ends[owners + 1] - reached[1:] >= after)])
+
+    def batch(self, uses: Uses, owners: Places, split: int | None = None) -> Batch:
+        """Read some ``uses``, in order of their ``owners`` and of period. Each must have one that can be judged."""
+        weighed, background = weigh_uses(uses, owners, owners[-1] + 1, self.design), self.background
+        vectors = self.encoder.encode(weighed, background.trust)
+        cells, cell_of_use = weighed.cells(vectors, self.design)
+        cells = cells.shifted(background.fixed_effects, _styles(cells, background.eras), -1)
+        return Batch(weighed, vectors, cell_of_use, cells, background, self.encoder.topic_width, split)
+
+    def map(
+        self,
+        function: Callable[[Places, Batch], Result],
+        rows: Places,
+        monitor: Monitor | None = None,
+        split: int | None = None,
+        most: int = ALL,
+    ) -> Iterator[tuple[Places, Result]]:
+        """Yield some of ``rows`` at a time, with ``function`` of them and the batch of ``most`` uses of each."""
+        # Words of like frequency waste least room beside each other.
+        rows = rows[np.argsort(-np.diff(self.sample.starts)[rows], kind="stable")]
+        batches = self.sample.batches(rows, _BATCH_USES, _USES_FOR_A_WORD, most)
+
+        def read(own: Places) -> Result:
+            return function(own, self.batch(*self.sample.of(own, most), split))
+
+        with one_blas_thread(), (monitor or Monitor()).bar("changes", len(rows), "words") as bar:
+            for own, result in zip(batches, self.runner.map(read, batches, _BATCHES_IN_A_TASK), strict=True):
+                yield own, result
+                bar.update(len(own))
+
+    def scores(self, batch: Batch) -> Doubles:
+        """Return the words' scores, and those that show what chance gives, for `tests`: (2, words)."""
+        if self.design.controls is not None:
+            return np.array([batch.scores, np.where(np.isnan(batch.scores), np.nan, batch.control_scores())])
+        # With no negative control, most words must be taken to have held still.
+        return np.array([batch.scores, batch.scores + (np.nan if self.design.are_independent else 0)])
+
+    def tests(self, scores: Doubles, fdr: float, n_comparisons: int = 1) -> Tests:
+        """Judge the `scores` of all words, allowing for so many comparisons of each."""
+        n_uses = self.sample.counts.sum(axis=0)
+        real, null = (EmpiricalNull.of(own, n_uses) for own in scores)
+        if self.design.are_independent and null.middles.max() < _ACCIDENTAL * real.middles.max():
+            null = EmpiricalNull.none(len(n_uses))
+        dependence = float(null.middles.max())
+        # Stretches of a few texts can vouch for them only if ordinary words do not differ between the texts.
+        tells = self.design.n_texts >= FEWEST_TEXTS or dependence < _EVIDENT_DEPENDENCE
+        p_value = ndtr(-(null.standardised(scores[0]) if tells else scores[0]))
+        p_value, q_value = np.minimum(n_comparisons * np.array([p_value, constancy.q_values(p_value, n_uses)]), 1)
+        is_evident, shown = (p_value <= EVIDENT) | (q_value <= fdr), 1 if tells else np.nan
+        return Tests(shown * p_value, shown * q_value, is_evident, dependence, tells)
+
+    def _trust(self, rows: Places) -> Floats:
+        """Look for large changes in a few uses of the words in ``rows``, so that those do not spill over."""
+
+        def measure(own: Places, batch: Batch) -> Doubles:
+            series = batch.series
+            profiles = batch.profiles(own, (series.periods >= batch.dates().when[series.owners]).astype(np.intp), 2)
+            likeness = profiles.likeness(*np.broadcast_to(np.eye(2, dtype=bool)[:, None], (2, len(own), 2)))
+            return share_of(likeness) * np.nan_to_num(
+                ndtr(split_scores(likeness, batch.background.freedom) - _PILOT_SCORE)
+            )
+
+        trust = self.background.trust.copy()
+        for own, sizes in self.map(measure, rows, most=_PILOT_USES):
+            trust[own] = np.clip(1 - (sizes / _UNTRUSTED_SIZE) ** 2, _LEAST_TRUST, 1)
+        return trust
+
+    def _background(self, rows: Places, most: int = ALL) -> Background:
+        eras, effects = self.background[:2]
+
+        def add_up(_: Places, batch: Batch) -> tuple[np.ndarray, ...]:
+            cells, series = batch.cells.residuals(), batch.series
+            between = series.totals(series.weights * np.vecdot(batch.departures, batch.departures))
+            ratios = between / np.maximum(np.diff(series.starts) - 1, 1) / batch.noise
+            says = (1 / np.maximum(ratios / _ORDINARY_VARIANCE, 1))[cells.owners]
+            styles, directions = _styles(cells, eras), cosine.unit(cells.sums)
+            squares = np.append(np.vecdot(directions[1:], directions[:-1]) ** 2, 0)
+            return (
+                summed(cells.sums, styles, len(effects), says),
+                np.bincount(styles, says * cells.weights, len(effects)),
+                batch.word_means,
+                np.bincount(cells.owners, squares) / np.bincount(cells.owners),
+            )
+
+        if not len(rows):
+            return self.background
+        sums, weights, means, squares = zip(*(part for _, part in self.map(add_up, rows, most=most)), strict=True)
+        by_fold, totals = (
+            np.sum(sums, axis=0).reshape(-1, FOLDS, effects.shape[1]),
+            np.sum(weights, axis=0).reshape(-1, FOLDS, 1),
+        )
+        by_era = by_fold.sum(axis=1, keepdims=True) / (totals.sum(axis=1, keepdims=True) + _STYLE_PRIOR)
+        styles = ((by_fold + _STYLE_PRIOR * by_era) / (totals + _STYLE_PRIOR)).reshape(effects.shape)
+        freedom = 1 / max(np.median(np.concatenate(squares)), 1 / effects.shape[1])
+        effects = (np.vstack(means).mean(axis=0) + styles).astype(np.float32)
+        return self.background._replace(fixed_effects=effects, freedom=float(freedom))
+
+
+def _styles(cells: CellSums, eras: Labels) -> Places:
+    """Each cell's row among the fixed effects."""
+    return eras[cells.periods].astype(np.intp) * FOLDS + cells.folds

@@ -1,0 +1,128 @@
+"""Putting every word of a corpus to the engine: its row of `Changes`, its profile and its path."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from timevec.changes.cautions import cautions, why_little_was_found
+from timevec.changes.engine import TIME_BINS, Batch, Engine
+from timevec.changes.kinds import KindFinder
+from timevec.changes.paths import Anchor, Courses, courses_of, paths_of
+from timevec.stats import shapes
+from timevec.stats.cells import FEWEST_USES, Doubles, Places
+from timevec.stats.dating import Dates
+from timevec.stats.profiles import Profiles
+from timevec.stats.size import sizes_of
+from timevec.training import Monitor
+from timevec.vectors.changes import KINDS, Changes
+from timevec.vectors.measured import FREEDOM, SCORES
+from timevec.vectors.trajectories import Trajectories
+
+
+class Findings(NamedTuple):
+    """What a model keeps of the engine's work."""
+
+    changes: Changes
+    paths: Trajectories
+    extras: dict[str, np.ndarray]
+    advice: str | None  # why little was found, and what would help
+
+
+class _Described(NamedTuple):
+    scores: Doubles
+    dates: Dates
+    kinds: np.ndarray  # (2, words): with their evidence
+    sizes: np.ndarray  # (3, words)
+    profiles: Profiles
+    courses: Courses
+
+
+def find_changes(engine: Engine, anchor: Anchor, fdr: float, penalty: Doubles | None, monitor: Monitor) -> Findings:
+    """Test, date and measure every word, and move the vectors of those that have evidence of a change.
+
+    With a ``penalty`` for each period, the group fused lasso alone says which words move, and when.
+    """
+    corpus, n_words, n_periods = engine.corpus, len(anchor.vectors), len(engine.corpus.periods)
+    finder, n_bins = KindFinder(corpus, engine.design), min(n_periods, TIME_BINS)
+
+    def describe(rows: Places, batch: Batch) -> _Described:
+        dates, likely = batch.dates(), batch.likely(fdr)
+        changes = _shapes(batch, dates, likely, penalty)
+        profiles = batch.profiles(rows, batch.series.time_bins(n_bins, _edges(batch, dates, changes, n_bins)), n_bins)
+        is_before = profiles.starts < dates.when[:, None]
+        sizes = sizes_of(profiles.likeness(is_before, ~is_before), batch.scores, batch.background.freedom)
+        kinds, courses = (
+            finder.kinds(batch, dates.when, likely),
+            courses_of(batch, engine.encoder, rows, changes, penalty is None),
+        )
+        return _Described(engine.scores(batch), dates, kinds, np.array(sizes), profiles, courses)
+
+    measured = engine.rows_used(FEWEST_USES, FEWEST_USES)
+    scores, sizes = np.full((2, n_words), np.nan), np.full((3, n_words), np.nan, np.float32)
+    dates, kinds, parts = np.full((3, n_words), -1, np.int32), np.full((2, n_words), None, object), []
+    for rows, part in engine.map(describe, measured if penalty is None else engine.rows_used(1, 1), monitor):
+        scores[:, rows], dates[:, rows], kinds[:, rows], sizes[:, rows] = part[:4]
+        parts.append(part)
+    tests, is_measured = engine.tests(scores, fdr), np.isin(np.arange(n_words), measured)
+    is_evident = tests.is_evident
+    paths = paths_of(anchor, [part.courses for part in parts], is_evident | (penalty is not None))
+    judged = np.unique(engine.design.periods)
+    dates[1] = judged[judged.searchsorted(dates[1])]  # past any stray rows
+    dates[:, ~(is_measured & (is_evident | paths.moves))], kinds[:, ~is_evident] = -1, None
+    sizes[:, ~is_measured] = np.nan
+    sizes[1] *= is_evident
+    columns = {
+        "when_low": dates[1],
+        "when_high": dates[2],
+        "kind": pd.Categorical(kinds[0], KINDS),
+        "evidence": kinds[1],
+    }
+    columns |= {"p_value": tests.p_value, "change_low": sizes[1], "change_high": sizes[2]}
+
+    profiles = Profiles.joined([part.profiles for part in parts], n_bins)
+    profiles = profiles.take(is_measured[profiles.rows])
+    extras = {SCORES: scores[0].astype(np.float32), FREEDOM: np.array([engine.background.freedom])}
+    extras |= {**profiles.as_extras(), **engine.design.extras(n_periods)}
+    advice = why_little_was_found(corpus, engine.design, tests, fdr)
+    for caution in cautions(corpus, tests, advice, fdr if penalty is None else 1):
+        warnings.warn(caution, stacklevel=2)
+    return Findings(Changes(sizes[0], dates[0], tests.q_value, columns), paths, extras, advice)
+
+
+def _shapes(batch: Batch, dates: Dates, likely: Places, penalty: Doubles | None) -> np.ndarray:
+    """Choose the steps and ramps of the words that may move, and bring their ``dates`` into line with those.
+
+    Returns (3, changes): word, first and last.
+    """
+    data, words = (
+        (batch.series, batch.departures, batch.noise),
+        likely if penalty is None else np.arange(len(dates.when)),
+    )
+    if not len(words):
+        return np.zeros((3, 0), np.intp)
+    if penalty is None:
+        residuals = shapes.Residuals.pooled(*data, words, FEWEST_USES, dates.when)
+        found = shapes.shapes_of_changes(residuals, dates.when[words], batch.dating_freedom)
+    else:
+        residuals = shapes.Residuals.pooled(*data, words, FEWEST_USES if penalty.any() else 1, None)
+        found = shapes.steps_for_penalty(residuals, penalty)
+    changes = []
+    for word, spans, when, low, high in zip(words.tolist(), found, *np.array(dates)[:, words].tolist(), strict=True):
+        if spans and penalty is not None:
+            when = dates.when[word] = min((abs(first - when), first) for first, _ in spans)[1]
+            low, high = min(low, when), max(high, when)
+        if spans:
+            spans, dates.low[word], dates.high[word] = shapes.including(spans, when, low, high)
+            changes += [(word, *span) for span in spans]
+    return np.array(changes, np.intp).reshape(-1, 3).T
+
+
+def _edges(batch: Batch, dates: Dates, changes: np.ndarray, n_bins: int) -> np.ndarray:
+    """Mark the entries at which time bins should start: each word's date, and the ends of its first few changes."""
+    series, words = batch.series, np.tile(changes[0], 2)
+    entries, is_edge = series.at(words, changes[1:].ravel()), np.zeros(len(series.periods), bool)
+    is_edge[entries[entries < series.starts[words + 1]]] = True
+    is_edge &= series.before(is_edge.astype(np.intp)) < n_bins // 2 - 1
+    return is_edge | (series.periods == dates.when[series.owners])

@@ -1,0 +1,60 @@
+import numpy as np
+
+def count_words(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    pieces: np.ndarray,
+    labels: np.ndarray,
+    columns: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Add each token of ``pieces`` to ``counts[its piece's label, its word's column]``, unless the column is -1."""
+
+def count_labels(
+    tokens: np.ndarray, starts: np.ndarray, pieces: np.ndarray, labels: np.ndarray, n_words: int
+) -> np.ndarray:
+    """Return under how many ``labels`` each word is used in ``pieces``, which are in order of label."""
+
+def draw(
+    tokens: np.ndarray,
+    starts: np.ndarray,
+    copies: np.ndarray | None,
+    first: int,
+    last: int,
+    words: np.ndarray,
+    strides: np.ndarray,
+    slots: np.ndarray,
+    quotas: np.ndarray,
+    entry_of: np.ndarray,
+    positions: np.ndarray,
+    sentences: np.ndarray,
+) -> None: ...
+def read_windows(
+    tokens: np.ndarray,
+    sentence_starts: np.ndarray,
+    positions: np.ndarray,
+    sentences: np.ndarray,
+    length: int,
+    reach: int,
+) -> np.ndarray:
+    """The ``reach`` tokens on each side of each use of ``length`` tokens, with -1 outside its sentence."""
+
+def first_copies(windows: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """For each use, the first of its word's uses that it copies, directly or through others; or else itself.
+
+    Two windows are copies if they agree in two places or more, and in most of those where both have a token.
+    """
+
+def limit_collocates(
+    rows: np.ndarray, starts: np.ndarray, weights: np.ndarray, by_place: np.ndarray, by_chance: np.ndarray, limit: float
+) -> np.ndarray:
+    """Return ``1 / hypot(1, excess / limit)`` for each of the neighbours in ``rows`` (uses, places).
+
+    The excess is the neighbour's mean weight ``by_place`` in the word's other uses, less that ``by_chance``.
+    """
+
+def sum_neighbors(rows: np.ndarray, weights: np.ndarray, table: np.ndarray, unit: bool, out: np.ndarray) -> None:
+    """Write to ``out`` each use's weighted sum of its ``rows`` of ``table``, whose last row stands for no word.
+
+    The width is a multiple of 16. With ``unit``, each sum is scaled to length one.
+    """

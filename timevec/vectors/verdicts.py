@@ -1,0 +1,72 @@
+"""What is known of each word's change, in one word, and saying so where an answer shows a word held still."""
+
+import warnings
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from timevec.stats import EVIDENT
+from timevec.time.periods import abridged
+from timevec.vectors.changes import Changes
+from timevec.vectors.lookup import Words
+from timevec.vectors.parts import Parts
+
+Answer = TypeVar("Answer", pd.DataFrame, pd.Series)
+
+MATTERS = 0.15
+"""The size from which a change shows in a word's sentences. docs/changes.md has examples on both sides of it."""
+
+MEANINGS = {
+    "changed": "a change that holds up in a search of all words, and is large enough to matter",
+    "slight": "a change that holds up in a search of all words, but is small",
+    "possible": "evidence of a change for someone who asked about this word, though not in a search of all words",
+    "steady": "no evidence of a change, and one that matters is ruled out",
+    "unclear": "too little evidence to tell whether it changed",
+}
+"""Each verdict, and what it says."""
+
+
+class UnclearWordWarning(UserWarning):
+    """An answer shows a word held still for want of evidence, not because it is known to be steady."""
+
+
+def verdicts_of(changes: Changes, fdr: float) -> pd.Categorical:
+    """Return the verdict on each of ``changes``; all are missing if the method has no test."""
+    p_value, high = (np.asarray(changes.columns.get(name, np.nan)) for name in ("p_value", "change_high"))
+    is_found = changes.q_value <= fdr
+    conditions = np.broadcast_arrays(
+        is_found & ~(changes.score < MATTERS), is_found, p_value <= EVIDENT, high < MATTERS
+    )
+    codes = np.select(conditions, range(4), 4) if changes.tested else np.full(len(is_found), -1)
+    return pd.Categorical.from_codes(codes, list(MEANINGS))
+
+
+def verdicts(model: Parts, words: Words | None = None) -> pd.Series:
+    """Return the ``verdict`` of `most_changed` for ``words``, or all. A word with too few uses to rank is "unclear".
+
+    Returns
+    -------
+    Series by word
+        Missing for a method that has no test.
+    """
+    rows = np.arange(len(model.words)) if words is None else model.rows(words)
+    index = pd.Index([model.words[row] for row in rows.tolist()], dtype=str, name="word")
+    return pd.Series(verdicts_of(model.changes.take(rows, np.ones(len(rows), bool)), model.fdr), index, name="verdict")
+
+
+def held_still(model: Parts, rows: np.ndarray) -> dict[str, str]:
+    """Return the verdict on each of the words in ``rows`` that a tested model holds still."""
+    rows = rows[~model.word_vectors.moves[rows] & model.changes.tested]
+    known = verdicts_of(model.changes.take(rows, np.ones(len(rows), bool)), model.fdr)
+    return dict(zip([model.words[row] for row in rows.tolist()], known.tolist(), strict=True))
+
+
+def noting_stillness(answer: Answer, model: Parts, rows: np.ndarray | list[int]) -> Answer:
+    """Put `held_still` into the ``attrs`` of an answer about ``rows``, and warn of the words that are unclear."""
+    answer.attrs["held_still"] = still = held_still(model, np.asarray(rows, np.intp))
+    unclear = [repr(word) for word, verdict in still.items() if verdict == "unclear"]
+    if unclear and "change_high" in model.changes.columns:  # without it, no word could be anything else
+        message = f"the verdict on {abridged(unclear)} is unclear: a word is held still where evidence is lacking"
+        warnings.warn(f"{message}, so this answer does not show that it was steady", UnclearWordWarning, stacklevel=3)
+    return answer
