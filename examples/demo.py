@@ -19,11 +19,12 @@ print(corpus)
 
 model = tv.TimeWord2Vec(corpus)
 
-changed = model.most_changed(20, kinds=["sense"])
-dates = changed.drop(columns=["kind", "evidence"])
+changed = model.most_changed(20, max_q=0.05, kinds=["sense"])
+dates = changed[["change", "change_low", "change_high", "when", "when_low", "when_high", "q_value", "verdict"]]
 print("\nMost changed in sense", dates.to_string(float_format="{:.2g}".format), sep="\n")
-others = model.most_changed(8, kinds=["name", "phrase", "burst"])[["change", "when", "kind", "evidence"]]
-print("\nNames, set phrases and bursts", others.to_string(float_format="{:.2g}".format), sep="\n")
+others = model.most_changed(8, max_q=0.05, kinds=["name", "phrase", "burst", "style"])
+reasons = others[["change", "when", "kind", "evidence"]]
+print("\nNames, set phrases, bursts and style", reasons.to_string(float_format="{:.2g}".format), sep="\n")
 print("\nLeast changed", ", ".join(model.least_changed(20).index), sep="\n")
 
 best_attested = changed.head(5)[["count_before", "count_after"]].min(axis=1).idxmax()

@@ -7,7 +7,7 @@ from scipy import stats
 
 from timevec import evaluate
 from timevec.time.periods import Timeline
-from timevec.vectors import TemporalVectors, Trajectories
+from timevec.vectors import Changes, TemporalVectors, Trajectories
 
 
 @pytest.fixture
@@ -99,6 +99,23 @@ def test_semeval_answers(tmp_path):
     assert evaluate.read_ratings(tmp_path / "task2" / "german.txt").to_dict() == {"Abend": 0.25, "Haus": 0.75}
     with pytest.raises(ValueError, match="'Baum' have none"):
         evaluate.write_semeval_answers(scores, ["Baum"], tmp_path, "german")
+
+
+def test_a_models_yes_or_no_is_its_verdict_whichever_targets_are_listed(tmp_path):
+    words, counts = ["large", "lone", "small", "still"], np.full((2, 4), 9)
+    vectors = Trajectories.from_periods([np.eye(4, dtype=np.float32)] * 2, 2)
+
+    def answers(q_value, targets, **options):
+        changes = Changes(np.array([0.3, 0.9, 0.1, 0.0]), np.array([1, 1, 1, -1]), np.array(q_value))
+        model = TemporalVectors(words, Timeline.from_keys([1, 2]), counts, counts.sum(1), vectors, None, changes)
+        evaluate.write_semeval_answers(model, targets, tmp_path, "english", **options)
+        return [int(line[-1]) for line in (tmp_path / "task1" / "english.txt").read_text().splitlines()]
+
+    q_value = [0.01, 0.3, 0.01, 1]
+    assert answers(q_value, words) == [1, 0, 0, 0]
+    assert answers(q_value, ["Large"]) == [1] and answers(q_value, ["small", "still"]) == [0, 0]
+    assert answers(q_value, words, threshold=0.05) == [1, 1, 1, 0]
+    assert answers([np.nan] * 4, words) == [0, 1, 0, 0]  # above the mean
 
 
 def test_answers_do_not_replace_the_truth(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 import timevec as tv
 from timevec.cli import main
 from timevec.vectors import Changes, Trajectories
+from timevec.vectors.changes import KINDS
 
 mpl.use("agg")
 
@@ -79,6 +80,30 @@ def altered(farm_model):
         return tv.TemporalVectors(words, **{name: getattr(farm_model, name) for name in kept} | parts)
 
     return alter
+
+
+@pytest.fixture(scope="session")
+def judged_model(altered, farm_model):
+    """The farm's model with all five verdicts: "mouse" and "the" changed, "sail" slightly and "web" possibly; "ship"
+    is steady, and the rest are unclear."""
+    rows, n_words = farm_model.rows(["mouse", "web", "sail", "the", "ship"]), len(farm_model.words)
+
+    def column(values, rest):
+        found = np.full(n_words, rest, object if rest is None else type(rest))
+        found[rows[: len(values)]] = values
+        return found
+
+    columns = {
+        "when_low": column([3, 1, 5, 2], -1),
+        "when_high": column([3, 4, 5, 2], -1),
+        "kind": pd.Categorical(column(["sense", "sense", "name", "style"], None), KINDS),
+        "evidence": column([None, None, "with a capital: 0% before, 61% after", "a common word"], None),
+        "p_value": column([1e-12, 0.01, 1e-4, 1e-4], 0.5),
+        "change_low": column([0.8, 0.3, 0.05, 0.5], 0.0),
+        "change_high": column([1, 0.7, 0.2, 0.7, 0.05], 0.45),
+    }
+    sizes, q_value = column([0.9, 0.5, 0.1, 0.6], 0.02), column([1e-9, 0.2, 0.01, 0.01], 0.9)
+    return altered(changes=Changes(sizes, column([3, 2, 5, 2], -1), q_value, columns))
 
 
 @pytest.fixture

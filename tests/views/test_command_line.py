@@ -83,8 +83,9 @@ def test_folders_and_ngrams_are_read(run, tmp_path, texts, source):
 def test_tables_are_those_of_the_library(run, farm_model, command, query):
     expected = query(farm_model)
     found = pd.DataFrame(json.loads(run(f"{command} --json").out)).set_index("word")
-    numbers = expected.columns.drop(["kind", "evidence"], errors="ignore")
-    assert list(found.columns) == list(expected.columns)
+    numbers = expected.columns.drop(["kind", "evidence", "verdict"], errors="ignore")
+    assert list(found.columns) == [*expected.columns, *["held_still"] * command.startswith("analogy")]
+    assert list(found.get("verdict", [])) == list(expected.get("verdict", []))
     pd.testing.assert_frame_equal(found[numbers].astype(float), expected[numbers].astype(float))
     assert [line.split()[0] for line in run(command).out.splitlines()] == ["word", *expected.index]
 

@@ -10,6 +10,7 @@ from gensim.models import KeyedVectors
 
 import timevec as tv
 from timevec.support import array_file
+from timevec.vectors.model_file import VERSION
 
 CODE, HALF = "\x1b]0;title\x07\x9b2J", "\ud83d"
 QUICK = {"solver": "online", "penalty": 0, "vector_size": 8, "epochs": 1, "workers": 1, "progress": False}
@@ -61,9 +62,9 @@ def test_odd_ids_and_columns_are_spelt_out_and_stay_apart():
 
 def test_a_saved_word_and_its_own_spelling_stay_two_words(farm_model, tmp_path):
     farm_model.save(tmp_path / "model")
-    metadata, arrays = array_file.read(tmp_path / "model", "model", 2)
+    metadata, arrays = array_file.read(tmp_path / "model", "model", VERSION)
     arrays["words"] = array_file.pack_strings(["\x1b", r"\x1b", *farm_model.words[2:]])
-    array_file.write(tmp_path / "model", "model", 2, metadata, arrays)
+    array_file.write(tmp_path / "model", "model", VERSION, metadata, arrays)
     assert tv.load(tmp_path / "model").words[:2] == [r"\x1b_2", r"\x1b"]
 
 

@@ -73,7 +73,7 @@ def test_years_before_christ_are_named_so(altered, length):
 
 
 def test_a_plot_says_when_only_the_neighbours_moved(farm_model):
-    assert tv.plot.similarity(farm_model, "cat", ["mouse"]).get_title().endswith("only its neighbours moved")
+    assert "only its neighbours moved\nunclear" in tv.plot.similarity(farm_model, "cat", ["mouse"]).get_title()
     assert "held still" not in tv.plot.similarity(farm_model, "mouse", ["cat"]).get_title()
 
 

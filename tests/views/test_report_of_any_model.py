@@ -25,7 +25,7 @@ def content_of(model, corpus, folder):
 def test_an_updated_model_without_the_written_text(texts, tmp_path):
     parts = texts[texts["date"] < "2000"], texts[texts["date"] > "2000"], texts
     old, new, whole = (tv.Corpus.from_table(part, time="date", period=10, keep_text=False) for part in parts)
-    about, quotation = content_of(tv.TimeWord2Vec(old, **QUICK).update(new), whole, tmp_path)
+    about, quotation = content_of(tv.TimeWord2Vec(old, **QUICK).update(new, earlier=old), whole, tmp_path)
     assert about["countsWrittenForms"]
     assert "by an update" in about["method"] and "was not kept" in " ".join(about["limits"])
     assert quotation["text"][1] == "mouse"

@@ -12,6 +12,8 @@ from timevec.support.text import csv_cell, printable
 if TYPE_CHECKING:
     import pandas as pd
 
+_SPARE = ("p_value", "count_", "placebo_", "range", "interval")  # the columns that a narrow terminal loses, in order
+
 
 def records(table: "pd.DataFrame") -> list[dict[str, Any]]:
     """Return the rows of ``table``, index included, with None for what is missing."""
@@ -29,19 +31,32 @@ def print_table(table: "pd.DataFrame", as_json: bool = False) -> None:
     if as_json:
         print_json(records(table))
         return
-    table = table.reset_index()
-    columns = []
-    for name, values in table.items():
-        cells = [
-            printable(name),
-            *("-" if gap else _cell(name, value) for value, gap in zip(values, values.isna(), strict=True)),
-        ]
-        widest = max(map(_width, cells))
-        padded = [(cell, " " * (widest - _width(cell))) for cell in cells]
-        is_number = values.dtype.kind in "biuf"
-        columns.append([padding + cell if is_number else cell + padding for cell, padding in padded])
-    for row in zip(*columns, strict=True):
-        print("  ".join(row).rstrip())
+    print(*_lines(table), sep="\n")
+
+
+def print_ranking(table: "pd.DataFrame", as_json: bool = False) -> None:
+    """Print rows of ``most_changed`` or ``compare``; for people, without empty columns and within the terminal."""
+    if as_json or table.empty:
+        print_table(table if as_json else table.iloc[:, :1], as_json)
+        return
+    table = table.dropna(axis=1, how="all")
+    for name, joined in {"change": "interval", "difference": "interval", "when": "range"}.items():
+        if f"{name}_low" in table:
+            low, high = (table.pop(f"{name}_{end}").astype(object) for end in ("low", "high"))
+            form = "{}..{}" if name == "when" else "{:.2f}-{:.2f}"
+            ends = low.combine(high, form.format).where(low.notna())
+            table.insert(list(table).index(name) + 1, joined, ends)
+    texts = table.loc[:, table.columns.str.startswith(("contexts_", "evidence"))]
+    table = table.drop(columns=texts.columns)
+    for prefix in _SPARE:
+        if max(map(_width, _lines(table))) > _terminal_width():
+            table = table.loc[:, ~table.columns.str.startswith(prefix)]
+    header, *lines = _lines(table)
+    print(header)
+    for line, (_, own) in zip(lines, texts.iterrows(), strict=True):
+        print(line)
+        if said := [f"{str(name).removeprefix('contexts_')}: {text}" for name, text in own.dropna().items() if text]:
+            print_text("; ".join(said), indent=4)
 
 
 def csv_of(table: "pd.DataFrame") -> str:
@@ -75,15 +90,33 @@ def print_facts(facts: dict[str, str]) -> None:
 
 def print_text(text: str, indent: int = 0) -> None:
     """Print a paragraph, wrapped to the terminal."""
-    width, margin = max(shutil.get_terminal_size((100, 0)).columns, 40), " " * indent
+    width, margin = _terminal_width(), " " * indent
     print(
         textwrap.fill(printable(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
     )
 
 
+def _terminal_width() -> int:
+    return max(shutil.get_terminal_size((120, 0)).columns, 40)
+
+
+def _lines(table: "pd.DataFrame") -> list[str]:
+    columns = []
+    for name, values in table.reset_index().items():
+        cells = [
+            printable(name),
+            *("-" if gap else _cell(name, value) for value, gap in zip(values, values.isna(), strict=True)),
+        ]
+        widest = max(map(_width, cells))
+        padded = [(cell, " " * (widest - _width(cell))) for cell in cells]
+        is_number = values.dtype.kind in "biuf"
+        columns.append([padding + cell if is_number else cell + padding for cell, padding in padded])
+    return ["  ".join(row).rstrip() for row in zip(*columns, strict=True)]
+
+
 def _cell(column: Any, value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.2g}" if column == "q_value" or 0 < abs(value) < 0.001 else f"{value:.3f}"
+        return f"{value:.2g}" if column in ("q_value", "p_value") or 0 < abs(value) < 0.001 else f"{value:.3f}"
     return printable(value)
 
 

@@ -1,13 +1,10 @@
 """What the commands that read a model's texts again to compare them share."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import timevec as tv
-from timevec.cli import options, printing, reading
-
-if TYPE_CHECKING:
-    import pandas as pd
+from timevec.cli import options, reading
 
 _DESIGN: options.Options = {
     "groups": {"metavar": "COLUMN", "help": "its documents with one value are one witness (default: the model's)"},
@@ -40,11 +37,3 @@ def read(arguments: Namespace) -> tuple["tv.TemporalVectors", "tv.Corpus", dict[
     if arguments.period is not None:  # a saved corpus has its own
         corpus = corpus.with_period(arguments.period)
     return model, corpus, {name: column or False for name, column in chosen.items()}
-
-
-def show(table: "pd.DataFrame", shown: "pd.DataFrame", arguments: Namespace) -> None:
-    """Write ``table`` to the file that was asked for, or else print the part of it that is ``shown``."""
-    if arguments.output is not None:
-        printing.write_csv(table, arguments.output)
-    if arguments.output is None or arguments.json:
-        printing.print_table(shown, arguments.json)

@@ -10,7 +10,7 @@ import pandas as pd
 from timevec.evaluate.planted_scores import pearson, spearman
 from timevec.support import checks, saving
 from timevec.support.saving import FilePath
-from timevec.vectors import Model
+from timevec.vectors import Model, result_of
 
 Scores: TypeAlias = Model | pd.Series | Mapping[str, float]
 
@@ -89,7 +89,9 @@ def write_semeval_answers(
     language : str
         Such as "english".
     threshold : float, optional
-        A target changed if its score is above this; by default, above the targets' mean.
+        A target changed if its score is above this. By default it changed if the model's ``verdict`` is "changed".
+        Plain scores, and a model that gave no word a q-value, have no such verdict: there the threshold is the mean
+        score of the targets.
     """
     if isinstance(targets, str | Path):
         raise TypeError(f"targets must be a list of words, got {targets!r}")
@@ -101,11 +103,16 @@ def write_semeval_answers(
             f"every target needs a score, but {', '.join(map(repr, graded.index[graded.isna()]))} have none; "
             "lower min_count, or fill them in"
         )
-    threshold = graded.mean() if threshold is None else checks.number("threshold", threshold, -np.inf)
+    if threshold is not None:
+        has_changed = graded > checks.number("threshold", threshold, -np.inf)
+    elif isinstance(scores, Model) and not np.isnan(result_of(scores).changes.q_value).all():
+        has_changed = _looked_up(result_of(scores).verdicts(), graded.index) == "changed"
+    else:
+        has_changed = graded > graded.mean()
     paths = [Path(folder, task, f"{language}.txt") for task in ("task1", "task2")]
     for path in filter(Path.exists, paths):  # if one is the task's truth, so is the other
         saving.check_destination(path)
-    for path, answers in zip(paths, [(graded > threshold).astype(int), graded], strict=True):
+    for path, answers in zip(paths, [has_changed.astype(int), graded], strict=True):
         path.parent.mkdir(parents=True, exist_ok=True)
         with saving.replacing(path) as file:
             file.write("".join(f"{word}\t{answer}\n" for word, answer in answers.items()).encode())
@@ -113,6 +120,10 @@ def write_semeval_answers(
 
 def _scores_of(scores: Scores, words: Iterable[str]) -> pd.Series:
     known = scores.change_scores() if isinstance(scores, Model) else pd.Series(scores, dtype=float)
+    return _looked_up(known, words)
+
+
+def _looked_up(known: pd.Series, words: Iterable[str]) -> pd.Series:
     words = list(words)
     return known.reindex([word if word in known.index else word.lower() for word in words]).set_axis(words)
 

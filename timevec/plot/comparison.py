@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from timevec.plot import style
 from timevec.support import checks
 from timevec.vectors.changes import DEFAULT_FDR
+from timevec.views import stillness
 
 _MOST_WORDS = 100
 _BARS_WIDTH = 0.2  # of the Axes
@@ -58,5 +59,6 @@ def compare(table: pd.DataFrame, topn: int = 15, ax: Axes | None = None) -> Axes
 
 
 def _label(word: str, row: pd.Series) -> str:
-    notes = [str(row[name]) for name in ("group", "kind") if name in row and row[name] != "sense"]
+    notes = [str(row[name]) for name in ("group", "kind") if pd.notna(row.get(name)) and row[name] != "sense"]
+    notes += [row["verdict"]] if row.get("verdict") in stillness.GLOSSES else []
     return style.shortened(word) + (f" ({', '.join(map(style.shortened, notes))})" if notes else "")

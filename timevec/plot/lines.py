@@ -13,14 +13,16 @@ from timevec.time.periods import judged_periods
 from timevec.vectors import Model, TemporalVectors, result_of
 from timevec.vectors.lookup import ATTESTED_USES, Words
 from timevec.vectors.measured import is_measured, min_count_for
-from timevec.views import highlights
+from timevec.views import highlights, stillness
 
 if TYPE_CHECKING:
     from timevec.corpus import Corpus
 
 _NARROWEST_RANGE = 0.2  # of a cosine axis, so that a trifling difference does not fill it
+_LONGEST_ENTRY = 40  # a word and its verdict
 
 
+@stillness.said_in_the_view()
 def similarity(
     model: Model,
     word: str,
@@ -58,25 +60,25 @@ def similarity(
 
         table, lows, highs = towards_each(model, corpus, word, others, level, min_count)
         bands = Bands(lows, highs)
-    ax = _curves(model, table, ax, [word], min_count, styles, bands)
+    ax = _curves(model, table, ax, word, min_count, styles, bands)
     low, high = ax.get_ylim()
     ax.set_ylim(min(low, high - _NARROWEST_RANGE), high)
     title = f"Similarity to “{style.shortened(word)}”"
-    if not model.word_vectors.moves[model.row(word)]:
-        only_others = corpus is None and (table.max() > table.min()).any()
-        title += ", which held still" + ": only its neighbours moved" * bool(only_others)
-    style.title(ax, title)
+    if corpus is None and not model.word_vectors.moves[model.row(word)]:
+        title += ", held still" + ": only its neighbours moved" * bool((table.max() > table.min()).any())
+    style.title(ax, title, stillness.remark(model, word))
     ax.set_ylabel("Cosine similarity" if corpus is None else f"Similarity of its contexts ({level:.0%} band)")
     return ax
 
 
+@stillness.said_in_the_view()
 def self_similarity(
     model: Model, words: Words, reference: Any = None, ax: Axes | None = None, *, min_count: int = ATTESTED_USES
 ) -> Axes:
     """Plot how similar each word stays to itself at the time ``reference``: by default, its first attested period."""
     model = result_of(model)
     table = model.self_similarity(words, reference, min_count=min_count)
-    ax = _curves(model, table, ax, list(table.columns), min_count)
+    ax = _curves(model, table, ax, None, min_count)
     when = "when first attested"
     if reference is not None:
         when = f"in {highlights.long_labels(model.timeline)[model.timeline.index(reference)]}"
@@ -91,7 +93,7 @@ def frequency(model: Model, words: Words, ax: Axes | None = None) -> Axes:
     """Plot each word's uses per million tokens, with its changes of meaning marked."""
     model = result_of(model)
     table = model.frequency_over_time(words)
-    ax = _curves(model, table, ax, list(table.columns), ATTESTED_USES)
+    ax = _curves(model, table, ax, None, ATTESTED_USES)
     style.title(ax, "Frequency")
     ax.set_ylabel("Uses per million tokens")
     ax.set_ylim(bottom=-0.02 * ax.get_ylim()[1])
@@ -102,12 +104,12 @@ def _curves(
     model: TemporalVectors,
     table: pd.DataFrame,
     ax: Axes | None,
-    subjects: list[str],
+    subject: str | None,
     min_count: int,
     styles: dict[str, int] | None = None,
     bands: Bands | None = None,
 ) -> Axes:
-    """Draw a curve for each column of ``table``, and mark the changes of the ``subjects``."""
+    """Draw a curve for each column of ``table``, and mark the changes of the ``subject``, or else of each column."""
     if table.shape[1] and table.isna().all(axis=None):
         raise ValueError(f"there is nothing to plot: no period uses these words {min_count} times; lower min_count")
     ax, entries = draw_curves(ax, model.timeline, table, styles, bands)
@@ -115,6 +117,9 @@ def _curves(
     positions = highlights.positions(model.timeline)
     lefts, rights = style.period_edges(model.timeline)
     marks: list[Artist] = []
+    subjects = list(table.columns) if subject is None else [subject]
+    verdicts = model.verdicts(subjects) if subject is None else {}
+    entries = [(line, style.labelled(word, verdicts.get(word))) for line, word in entries]
     for word in subjects:
         spans = highlights.change_spans(model, word, min_count)
         if len(subjects) == 1:
@@ -131,5 +136,5 @@ def _curves(
             positions[model.changes.when[model.row(subjects[0])]], color=style.GREY, linewidth=0.8, ls="--"
         )
         entries, name = [*entries, (date, "(date of change)")], "its interval or drift"
-    style.legend(ax, entries + [(mark, f"({name})") for mark in marks[:1]])
+    style.legend(ax, entries + [(mark, f"({name})") for mark in marks[:1]], longest=_LONGEST_ENTRY)
     return ax

@@ -11,7 +11,7 @@ from timevec.time.periods import judged_periods
 from timevec.vectors import Model, cosine, result_of
 from timevec.vectors.lookup import Words, listed, or_default
 from timevec.vectors.measured import is_measured
-from timevec.views import highlights
+from timevec.views import highlights, stillness
 
 _HATCH_COLOR = "#bbbbbb"
 _MOST_ROWS = 200
@@ -19,6 +19,7 @@ _LABELLED_PEAKS = 5
 _PEAK_SPACING = 0.12  # as a share of the time axis
 
 
+@stillness.said_in_the_view()
 def heatmap(
     model: Model,
     words: Words | None = None,
@@ -39,7 +40,8 @@ def heatmap(
             raise ValueError(
                 f"no word is used min_count={or_default(min_count)} times on both sides of a change; lower min_count"
             )
-        words = top[np.argsort(model.changes.when[model.rows(top)], kind="stable")]
+        when = model.changes.when[model.rows(top)]
+        words = top[np.lexsort((when, when < 0))]
     words = listed(words)
     checks.whole_number("the number of words in a heat map", len(words), 1, _MOST_ROWS)
     # The default solver pools short periods, so its vectors hold wherever a word is used at all.
@@ -59,7 +61,7 @@ def heatmap(
     ax.figure.colorbar(mesh, ax=ax, label="Cosine distance", aspect=30, pad=0.02)
     ax.set(xlim=(edges[0], edges[-1]), ylim=(len(words) - 0.5, -0.5))
     style.crop_time(ax, model.timeline, judged_periods(model.period_tokens))
-    ax.set_yticks(rows, [style.shortened(word) for word in words], **style.literal("".join(words)))
+    ax.set_yticks(rows, list(map(style.labelled, words, model.verdicts(words))), **style.literal("".join(words)))
     ax.tick_params(axis="y", length=0)
     ax.spines[["top", "right"]].set_visible(True)
 
@@ -96,7 +98,7 @@ def timeline(model: Model, ax: Axes | None = None, *, min_count: int | None = No
         if words := table["top_words"].iloc[peak]:
             labels.add("\n".join(map(style.shortened, words)), (positions[peak], change[peak]), fontsize="small")
     if not change.any():
-        ax.text(0.5, 0.5, "No word changed", transform=ax.transAxes, ha="center", color=style.GREY)
+        ax.text(0.5, 0.5, "No change was found", transform=ax.transAxes, ha="center", color=style.GREY)
     return ax
 
 

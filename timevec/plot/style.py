@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, Locator, MaxNLocator
 
 from timevec.support.text import printable
 from timevec.time.periods import Timeline
-from timevec.views import highlights
+from timevec.views import highlights, stillness
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; cool and warm ones alternate.
 COLORS = ("#0072B2", "#D55E00", "#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#000000")
@@ -48,9 +48,15 @@ def literal(text: str) -> dict[str, Any]:
     return {"parse_math": False, "usetex": False, "fontfamily": [*mpl.rcParams["font.family"], *fallbacks]}
 
 
-def title(ax: Axes, text: str) -> None:
+def labelled(word: str, verdict: object) -> str:
+    """Return ``word`` as a label, with its verdict unless it is a finding or has none."""
+    return shortened(word) + (f" ({verdict})" if verdict in stillness.GLOSSES else "")
+
+
+def title(ax: Axes, *lines: str) -> None:
     """Give ``ax`` a title that may hold the user's words."""
-    ax.set_title(printable(text), **literal(text))
+    text = "\n".join(printable(line) for line in lines if line)
+    ax.set_title(text, **literal(text))
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = _LONGEST_LABEL, **options: Any) -> None:

@@ -11,7 +11,7 @@ from timevec.plot.labels import Labels
 from timevec.support import checks
 from timevec.vectors import Model, cosine, result_of
 from timevec.vectors.measured import min_count_for
-from timevec.views import highlights
+from timevec.views import highlights, stillness
 
 _MOST_STOPS = 5
 _MOST_NEIGHBORS = 20
@@ -19,6 +19,7 @@ _SHORTEST_LEG = 0.04  # as a share of the cosine distance between the two ends
 _SCALING_ROUNDS = 200
 
 
+@stillness.said_in_the_view()
 def path(
     model: Model,
     word: str,
@@ -65,7 +66,8 @@ def path(
         for point, neighbor in zip(points, words, strict=True):
             labels.add(style.shortened(neighbor), point, color=color)
     style.legend(ax, key, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, borderaxespad=0)
-    style.title(ax, f"The path of “{style.shortened(word)}”" + ("" if len(stops) > 1 else ", which did not move"))
+    still = ", held still in these periods" if model.word_vectors.moves[model.row(word)] else ", held still"
+    style.title(ax, f"The path of “{style.shortened(word)}”" + still * (len(stops) == 1), stillness.remark(model, word))
     ax.set_axis_off()
     ax.margins(0.12)
     ax.set_aspect("equal", adjustable="datalim")

@@ -13,6 +13,7 @@ from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, require_attested
 from timevec.vectors.tables import table, word_index
+from timevec.vectors.verdicts import noting_stillness
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
 # With succession, that cost is lower, and a candidate gains this for each factor of e by which it has grown. Between
@@ -45,7 +46,8 @@ def temporal_analogy(
     Returns
     -------
     DataFrame by word, best first
-        ``similarity``: the cosine, with those gains and losses.
+        ``similarity``: the cosine, with those gains and losses. A word that is held still tends to answer for itself,
+        so if it is among the answers, ``attrs["held_still"]`` has its verdict.
     """
     topn = checks.whole_number("topn", topn, 1)
     row, period = model.row(word), model.timeline.index(source)
@@ -57,7 +59,8 @@ def temporal_analogy(
     _take_heydays(model, later, direction, rows, scores)
     scores += _gains_by_use(model, row, period, later, succession, rows)
     top = cosine.largest(scores, topn)
-    return table({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
+    answers = table({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
+    return noting_stillness(answers, model, [row] if row in rows[top] else [])
 
 
 def analogy_scores(

@@ -92,6 +92,12 @@ def neighbor_changes(
         The two periods are in ``attrs["start"]`` and ``attrs["end"]``.
     """
     row, topn = model.row(word), checks.whole_number("topn", topn, 1)
+    return noting_stillness(_neighbor_changes(model, row, start, end, topn, min_count, min_total), model, [row])
+
+
+def _neighbor_changes(
+    model: Parts, row: int, start: Any, end: Any, topn: int, min_count: int | None, min_total: int | None
+) -> pd.DataFrame:
     min_count = min_count_for(model, row, min_count)
     first, last = periods = _sides(model, row, start, end, min_count)
     directions = cosine.unit(model.word_vectors.of([row])[periods, 0])
@@ -105,7 +111,7 @@ def neighbor_changes(
     columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
     changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
-    return noting_stillness(changes, model, [row])
+    return changes
 
 
 def neighbor_changes_of(
@@ -119,11 +125,12 @@ def neighbor_changes_of(
     min_total: int | None = None,
 ) -> dict[str, pd.DataFrame]:
     """Return the `neighbor_changes` of each of ``words``."""
-    words, topn = [model.words[row] for row in model.rows(words)], checks.whole_number("topn", topn, 1)
-    return {
-        word: neighbor_changes(model, word, start, end, topn, min_count=min_count, min_total=min_total)
-        for word in words
-    }
+    rows, topn = model.rows(words), checks.whole_number("topn", topn, 1)
+    tables = {model.words[row]: _neighbor_changes(model, row, start, end, topn, min_count, min_total) for row in rows}
+    still = noting_stillness(pd.Series(), model, rows).attrs["held_still"]  # one warning for them all
+    for word, changes in tables.items():
+        changes.attrs["held_still"] = {word: still[word]} if word in still else {}
+    return tables
 
 
 def before_and_after(
@@ -133,9 +140,11 @@ def before_and_after(
 
     On each side of its largest change, that is a period in which it is much used and far from its use on the
     other side. For a word that held still they are its first and last attested periods, which are also the
-    defaults if only one of ``start`` and ``end`` is given.
+    defaults if only one of ``start`` and ``end`` is given. If it chose both for a word that is "unclear", it warns.
     """
     first, last = _sides(model, model.row(word), start, end, min_count)
+    if start is None and end is None:
+        noting_stillness(pd.Series(), model, [model.row(word)])
     return model.periods[first], model.periods[last]
 
 

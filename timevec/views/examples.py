@@ -8,6 +8,7 @@ import pandas as pd
 from timevec.corpus.finding import draw
 from timevec.support import checks
 from timevec.vectors import Model, result_of
+from timevec.vectors.verdicts import held_still
 from timevec.word_senses import SenseFinder, typical
 from timevec.word_senses.sides import chosen_periods, sides_of
 
@@ -40,12 +41,15 @@ def examples(
     -------
     DataFrame by side ("before", then "after") and rank (from 1)
         ``period``, ``time`` and ``document`` say where the ``sentence`` is from. ``share`` is how many of the side's
-        uses have the word in the same set phrase, from 0 to 1.
+        uses have the word in the same set phrase, from 0 to 1. ``attrs["held_still"]`` has the verdict on a word that
+        held still.
     """
     model = result_of(model)
-    model.row(word)
+    still = held_still(model, model.rows(word))
     finder = SenseFinder(model, corpus, periods=chosen_periods(model, [word], start, end))
-    return examples_by(finder, word, start, end, topn)
+    table = examples_by(finder, word, start, end, topn)
+    table.attrs["held_still"] = still
+    return table
 
 
 def examples_by(finder: SenseFinder, word: str, start: Any = None, end: Any = None, topn: int = 3) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 import timevec as tv
 from timevec.cli import options
-from timevec.cli.printing import print_table
+from timevec.cli.printing import print_table, print_text
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -16,5 +16,15 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    chosen = options.given(arguments, ["word", "source", "target", "topn", "min_count"])
-    print_table(tv.load(arguments.model).temporal_analogy(**chosen), arguments.json)
+    from timevec.views import stillness
+
+    model, chosen = (
+        tv.load(arguments.model),
+        options.given(arguments, ["word", "source", "target", "topn", "min_count"]),
+    )
+    with stillness.said_in_the_view():
+        table = model.temporal_analogy(**chosen)
+    still = table.attrs["held_still"]
+    print_table(table.assign(held_still=table.index.map(still)) if arguments.json else table, arguments.json)
+    for word in () if arguments.json else still:
+        print_text(stillness.sentence(model, word))

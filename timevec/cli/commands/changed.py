@@ -1,14 +1,10 @@
 """List the words that changed most, changes of sense first."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 import timevec as tv
 from timevec.cli import options
-from timevec.cli.printing import print_table, tell
-
-if TYPE_CHECKING:
-    import pandas as pd
+from timevec.cli.printing import print_ranking, tell
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -16,9 +12,9 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_shared(parser, "start", "end", "topn", "words", "min_count", "json")
     parser.add_argument("--max-q", type=float, metavar="Q", help="only changes with at most this q-value, such as 0.05")
     which = parser.add_mutually_exclusive_group()
-    kinds = ["sense", "name", "phrase", "burst"]
+    kinds = ["sense", "name", "phrase", "burst", "style"]
     which.add_argument("--kinds", nargs="+", choices=kinds, metavar="KIND", help=f"only these: {', '.join(kinds)}")
-    which.add_argument("--least", **options.FLAG, help="list well-attested words that held still instead")
+    which.add_argument("--least", **options.FLAG, help="list the words that are surest to have held still instead")
 
 
 def run(arguments: Namespace) -> None:
@@ -29,15 +25,9 @@ def run(arguments: Namespace) -> None:
     table = (model.least_changed if arguments.least else model.most_changed)(**chosen)
     if not (arguments.json or arguments.least):
         table = table.iloc[(table["kind"] != "sense").argsort(kind="stable")]
-    print_changes(table, arguments.json)
+    print_ranking(table, arguments.json)
     if arguments.words and not arguments.topn and len(table) and (left_out := set(arguments.words) - set(table.index)):
         reason = "too few uses on one side of the change" + (", or too large a q-value" if arguments.max_q else "")
         tell(
             f"timevec: left out for {reason}{', or their kind' * bool(arguments.kinds)}: {', '.join(sorted(left_out))}"
         )
-
-
-def print_changes(table: "pd.DataFrame", as_json: bool = False) -> None:
-    """Print rows of ``most_changed``; for people, without the columns that have nothing to say."""
-    is_empty = [name for name in ("when_low", "when_high", "kind", "evidence") if table[name].isna().all()]
-    print_table(table if as_json else table.drop(columns=is_empty), as_json)

@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 import timevec as tv
 from timevec.cli import options, questions
 from timevec.cli.commands.plot import save_figure
-from timevec.cli.printing import tell
+from timevec.cli.printing import print_ranking, tell, write_csv
 
 _COMPARING: options.Options = {
     "at": {"metavar": "TIME", "help": "compare the texts before this time with those from then on"},
@@ -52,6 +52,9 @@ def run(arguments: Namespace) -> None:
     table = table[table.index.isin(words)] if words else table
     table = (table if max_q is None else table[table["q_value"] <= max_q])[:topn]
     shown = table if topn or words else table[:_SHOWN]
-    questions.show(table, shown if arguments.json else shown.drop(columns="evidence"), arguments)
+    if arguments.output is not None:
+        write_csv(table, arguments.output)
+    if arguments.output is None or arguments.json:
+        print_ranking(shown, arguments.json)
     if arguments.plot is not None:
         save_figure(lambda: tv.plot.compare(shown, min(max(len(shown), 1), 100)), arguments.plot)

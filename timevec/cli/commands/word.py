@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import timevec as tv
 from timevec.cli import options, reading
-from timevec.cli.commands.changed import print_changes
-from timevec.cli.printing import print_json, print_table, print_text, records
+from timevec.cli.printing import print_json, print_ranking, print_table, print_text, records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,9 +19,22 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from timevec.vectors.measured import min_count_for
+    from timevec.views import stillness
 
     model, word = tv.load(arguments.model), arguments.word
+    with stillness.said_in_the_view():
+        tables = _tables(model, word, arguments)
+    still = tables["neighbors"].attrs["held_still"]
+    if arguments.json:
+        held = [{"word": word, "verdict": verdict} for word, verdict in still.items()]
+        print_json({name: records(table) for name, table in tables.items()} | {"held_still": held})
+    else:
+        _print_history(tables, [stillness.sentence(model, word) for word in still])
+
+
+def _tables(model: "tv.TemporalVectors", word: str, arguments: Namespace) -> dict[str, "pd.DataFrame"]:
+    from timevec.vectors.measured import min_count_for
+
     span, attested = options.given(arguments, ["start", "end"]), options.given(arguments, ["min_count"])
     topn = {"topn": 8} | options.given(arguments, ["topn"])
     row = model.row(word)
@@ -39,17 +51,16 @@ def run(arguments: Namespace) -> None:
         tables["neighbor_changes"] = model.neighbor_changes(word, **span, **topn, **attested)
     if (corpus := reading.corpus_of(model, arguments)) is not None:
         tables["examples"] = tv.examples(model, corpus, word, **span)
-    if arguments.json:
-        print_json({name: records(table) for name, table in tables.items()})
-    else:
-        _print_history(word, tables)
+    return tables
 
 
-def _print_history(word: str, tables: dict[str, "pd.DataFrame"]) -> None:
+def _print_history(tables: dict[str, "pd.DataFrame"], remarks: list[str]) -> None:
     from timevec.views import highlights
 
     if len(tables["change"]):
-        print_changes(tables["change"])
+        print_ranking(tables["change"])
+    for remark in remarks:
+        print_text(remark)
     if (changes := tables.get("neighbor_changes")) is not None:
         lost, gained = highlights.lost_and_gained(changes)
         print()
