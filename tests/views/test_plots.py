@@ -69,7 +69,8 @@ def test_dates_on_the_axis_do_not_collide(altered, frequency):
 @pytest.mark.parametrize("length", [1, 100])
 def test_years_before_christ_are_named_so(altered, length):
     timeline = Timeline.from_keys([(year, year + length - 1) for year in range(-400, 200, 100)])
-    assert "200 BC" in assert_legible(tv.plot.frequency(altered(timeline=timeline), "mouse"))
+    label = "200 BC" if length == 1 else "400 BC to 301 BC"
+    assert label in assert_legible(tv.plot.frequency(altered(timeline=timeline), "mouse"))
 
 
 def test_a_plot_says_when_only_the_neighbours_moved(farm_model):

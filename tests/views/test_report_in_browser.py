@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -13,6 +14,7 @@ from matplotlib.image import imread
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.actions.action_builder import ActionBuilder
 from selenium.webdriver.common.actions.pointer_input import PointerInput
+from selenium.webdriver.support.select import Select
 
 import timevec as tv
 from timevec.vectors import Trajectories
@@ -35,14 +37,13 @@ def reader(session):
 
 @pytest.fixture(scope="module")
 def page(tmp_path_factory, altered, farm_model, texts):
-    """The farm's report. "mouse" and "web" changed in sense, "sail" became a name, and "zebra" is used once."""
+    """The farm's report. "mouse" and "web" changed in sense, and "sail" became a name."""
     rows, old = farm_model.rows(["mouse", "web", "sail"]), farm_model.changes
     low, high, q_value = old.when.copy(), old.when.copy(), old.q_value.copy()
     low[rows[1]], high[rows[1]], q_value[rows[2]] = 1, 4, 0.04
     kinds = ["name" if word == "sail" else "sense" for word in farm_model.words]
     model = altered(changes=replace(old, q_value=q_value, columns={"when_low": low, "when_high": high, "kind": kinds}))
     texts = texts.assign(author="Ann")
-    texts.loc[0, "text"] += " Zebra."
     corpus = tv.Corpus.from_table(texts, time="date", id="name", period=10, keep=["author"])
     path = tmp_path_factory.mktemp("report") / "report.html"
     tv.report(model, path, corpus, topn=2, title="Farm")
@@ -58,12 +59,15 @@ def show(reader, tmp_path):
     return show
 
 
-def test_it_opens_with_the_texts_and_the_findings_and_ends_with_the_method(reader, page, texts):
+def test_it_opens_with_the_texts_and_the_findings_and_ends_with_the_method(reader, page, texts, topics):
     reader.open(page)
     assert f"{len(texts)} documents" in reader.text("#opening")
     assert f"from 1950 to {texts['date'].max()[:4]}." in reader.text("#opening")
     assert reader.texts("#leading a") == ["mouse", "web"]
-    assert "rose from 0% to 100% of its uses" in reader.texts("#leading li")[0]
+    assert reader.texts(WORDS) == ["mouse", "web"] == reader.texts(".quoted a")
+    assert reader.texts("#leading li")[0].startswith("mouse changed around 1980-1989. Before 1980 it goes more with")
+    old, new = (set(words.split(", ")) for words in reader.texts("#leading li:first-child i"))
+    assert old <= topics["farm"] and new <= topics["office"] | {"modem"}
     assert reader.text("#shown").startswith("Listing 2 of the 3 words that changed")
     assert "false discovery rate of 0.05" in reader.text("main > :last-child")
     reader.find("#more").click()
@@ -86,24 +90,58 @@ def test_a_word_has_its_senses_its_date_and_its_sentences(reader, page, topics):
 
 def test_every_word_gets_an_answer(reader, page):
     reader.open(page)
-    answers = {"ship": "No evidence", "ZEBRA": "Too rare to tell. It is used 1 time", "zzzz": "Not in the texts"}
-    answers |= {"cat barn": "This phrase", "cat's": "This phrase", "“ship,”": "No evidence", "?": "Punctuation"}
+    answers = {"ship": "Unclear", "zzzz": "Too rare, or not in the texts"}
+    answers |= {"cat barn": "This phrase", "cat's": "This phrase", "“ship,”": "Unclear", "?": "Punctuation"}
     for query, answer in (answers | {"SAIL": "Its use changed around 2020-2024"}).items():
         reader.find("#search").clear()
         reader.find("#search").send_keys(query, Keys.ENTER)
         reader.until(lambda query=query: reader.text("#detail h2").lower() == query.lower().strip("“,”"))
         assert reader.text("#answer").startswith(answer)
     assert reader.texts(WORDS)[:2] == ["sail", "sailor"] and "in their spelling" in reader.text(".group")
-    assert reader.texts("#rows .unsure td")[:2] == ["sailor", "no evidence of change"]
+    assert reader.texts("#rows .unsure td")[:2] == ["sailor", "unclear whether it changed"]
 
 
-def test_a_small_change_is_not_called_a_new_meaning(reader, show, altered, farm_model, monkeypatch):
-    monkeypatch.setattr("timevec.views.report.findings.is_measured", lambda _: True)  # so that sizes are shares
-    old, n_words = farm_model.changes, len(farm_model.words)
-    columns = {"when_low": old.when, "when_high": old.when, "kind": ["sense"] * n_words}
-    show(altered(changes=replace(old, score=old.score * 0.4, columns=columns)), address="#word=web")
-    assert "too little to suggest a new meaning" in reader.text("#answer") and "ranks 2 of the 2" in reader.text("dl")
-    assert "For 1 of them" in reader.text("#opening")
+def test_each_verdict_is_told_apart_and_only_findings_are_listed(reader, show, judged_model, farm_corpus):
+    show(judged_model, farm_corpus)
+    assert reader.texts(WORDS) == reader.texts("#leading a") == ["mouse", "the", "sail"]
+    assert "2 changed and 1 more changed slightly" in reader.text("#opening")
+    assert "1 possibly changed, 1 were steady" in reader.text("#opening") and "in style" in reader.text("#opening")
+    assert "0.90 (0.80 to 1.00)" in reader.text("dl")
+    Select(reader.find("#kind")).select_by_value("possible")
+    assert reader.texts(WORDS) == ["web"] and "by chance" in reader.text("#shown")
+    answers = {"the": "how sentences are built", "sail": "only slightly", "web": "Possibly changed, gradually"}
+    answers |= {"ship": "Steady", "cat": "anything from 0.00 to 0.45"}
+    show(judged_model, farm_corpus, words=list(answers))
+    for word, answer in answers.items():
+        reader.run("location.hash = arguments[0]", f"word={word}")
+        reader.until(lambda word=word: reader.text("#detail h2") == word)
+        assert answer in reader.text("#answer") and reader.texts("blockquote")
+        assert bool(reader.texts("dl")) == bool(reader.texts("#detail .span")) == (word not in ("ship", "cat"))
+        assert not {"undefined", "null", "NaN"} & set(re.findall(r"\w+", reader.text("main")))
+
+
+def test_a_report_with_no_finding_opens_with_why(reader, show, altered, farm_model, markup):
+    changes = replace(farm_model.changes, q_value=np.ones(len(farm_model.words)))
+    show(altered(changes=changes, parameters={"method": "TimeWord2Vec", "advice": markup}))
+    assert reader.text("#opening > :first-child") == f"Why little was found: {markup}."
+    assert reader.texts(WORDS) == [] and "none changed" in reader.text("#opening")
+
+
+def test_a_thin_period_is_marked_on_the_timeline(reader, show, altered, farm_model):
+    show(altered(period_tokens=farm_model.period_tokens * [10, 1, 10, 10, 10, 10]))
+    assert [hint for hint in reader.texts(".bar title") if "little text" in hint] == [
+        "1960-1969: 0 words (little text)"
+    ]
+
+
+def test_a_copied_table_pastes_as_rows(reader, page):
+    reader.open(page)
+    script = "getSelection().selectAllChildren(document.getElementById('rows')); return getSelection().toString()"
+    rows = [[cell.strip() for cell in line.split("\t")] for line in reader.run(script).strip().splitlines()]
+    assert rows == [
+        ["mouse", "0.90", "1980-1989", "sense", "changed"],
+        ["web", "0.50", "1970-1979", "sense", "changed"],
+    ]
 
 
 def test_a_period_is_held_and_filters_the_list(reader, page):
@@ -130,7 +168,7 @@ def test_the_keyboard_reaches_a_word_in_a_few_keys(reader, page):
 
 
 def test_sorting_returns_to_the_top(reader, show, farm_model):
-    show(farm_model, height=600)
+    show(farm_model, height=600, words=farm_model.words)
     ranking = list(farm_model.most_changed(None).index)
     assert reader.texts(WORDS) == ranking and reader.texts("#rows tr:not(.unsure) a") == ["mouse", "web"]
     assert reader.run("const box = document.getElementById('scroller'); box.scrollTop = 200; return box.scrollTop")
@@ -146,14 +184,14 @@ def test_charts_and_the_list_can_be_saved(reader, page, show, altered):
     assert pixels.shape[1] > 2000 and np.isclose(pixels[..., :3], [0, 0x72 / 255, 0xB2 / 255], atol=0.02).all(2).any()
     show(altered({"mouse": "=1+1", "web": 'a";@b'}), topn=2)
     rows = list(csv.DictReader(io.StringIO(reader.save("#save-list", ".csv")[1].decode("utf-8-sig"))))
-    assert [(row["word"], row["when"]) for row in rows] == [("'=1+1", "1980"), ("a\";'@b", "1970")]
+    assert [(row["word"], row["when"]) for row in rows] == [("'=1+1", "1980-1989"), ("a\";'@b", "1970-1979")]
 
 
 def test_a_word_prints_alone_and_the_list_keeps_its_headings(reader, page, show, farm_model):
     reader.open(page, "#word=mouse")
     pages = reader.printed()
     assert len(pages) <= 2 and pages[0].startswith("mouse") and "Which words" not in " ".join(pages)
-    show(farm_model)
+    show(farm_model, words=farm_model.words)
     reader.run("for (const row of document.getElementById('rows').children) row.style.height = '15mm'")
     assert sum("Word Change When" in text for text in reader.printed()) > 1
 
@@ -172,7 +210,8 @@ def test_corpus_text_stays_text_and_no_word_breaks(reader, show, altered, markup
     sentence = [markup, "<!--<script>", long_word]
     corpus = tv.Corpus([(year, sentence, markup) for year in (1950, 1960, 1970, 1980, 1990, 2020)], period=10)
     with pytest.warns(UserWarning, match="never uses .* so they have no examples"):
-        show(altered({"mouse": markup, "web": long_word}), corpus, title=markup, width=width)
+        model = altered({"mouse": markup, "web": long_word})
+        show(model, corpus, title=markup, width=width, words=model.words)
     assert reader.texts("title")[0] == markup and set(reader.texts("h1, #detail h2, .before mark")) == {markup}
     assert reader.texts(".before blockquote")[0].startswith(" ".join(sentence)) and reader.texts("img") == []
     assert reader.run("return [...document.querySelectorAll('#rows a')].every((link) => link.offsetHeight < 30)")
@@ -183,21 +222,23 @@ def test_corpus_text_stays_text_and_no_word_breaks(reader, show, altered, markup
 def test_a_report_says_what_it_lacks(reader, show, altered, farm_model, farm_corpus):
     show(altered(changes=None, sparse_paths=False), address="#word=zzzz")
     assert "no q-values" in reader.text("#limits") and "without the texts" in reader.text("#limits")
-    assert "q" not in reader.texts("th button") and "cannot tell which" in reader.text("#answer")
+    assert "Verdict" not in reader.texts("th button") and "or not in the texts" in reader.text("#answer")
     show(altered(changes=replace(farm_model.changes, q_value=np.full(len(farm_model.words), np.nan))), topn=2)
     assert "too few or too short" in reader.text("#limits") and "may be chance" in reader.text("#answer")
     still = Trajectories.from_periods([farm_model.word_vectors.base] * 6, 6)
     show(altered(word_vectors=still, changes=None, sparse_paths=False), farm_corpus)
-    assert "No word changed" in reader.text("#opening")
+    assert "No change was found" in reader.text("#opening")
     show(farm_model, words=["modem", "mouse"], min_count=10**6, address="#word=modem")
     assert set(reader.texts(WORDS)) == {"mouse", "modem"} and reader.text("#answer").startswith("Too rare")
 
 
+@pytest.mark.parametrize("folder", ["format-1", "format-2"])
 @pytest.mark.parametrize(("name", "texts"), [("default", "text"), ("baseline", "text"), ("thesis", "ngrams")])
-def test_released_models_have_reports(reader, show, name, texts):
-    saved = Path(__file__).parents[1] / "released" / "format-1"
+def test_released_models_have_reports(reader, show, folder, name, texts):
+    saved = Path(__file__).parents[1] / "released" / folder
     model = tv.load(saved / f"{name}.model")
     show(model, tv.Corpus.load(saved / "text.corpus") if texts == "text" else None, words=model.words[:3])
     assert reader.text("#detail h2") in model.words[:3] and reader.text("#answer")
     assert bool(reader.texts("blockquote")) == (texts == "text")
     assert not {"undefined", "null", "NaN"} & set(reader.text("main").replace(".", " ").split())
+    assert ("cannot show that any word was steady" in reader.text("#limits")) == (name == "default")

@@ -7,7 +7,7 @@ import pytest
 
 import timevec as tv
 from timevec.vectors import result_of
-from timevec.views.report.about import counts_written_forms, period_names
+from timevec.views.report.about import period_names
 from timevec.views.report.quotations import from_the_texts
 
 QUICK = {"vector_size": 8, "epochs": 1, "workers": 1, "progress": False}
@@ -26,7 +26,6 @@ def test_an_updated_model_without_the_written_text(texts, tmp_path):
     parts = texts[texts["date"] < "2000"], texts[texts["date"] > "2000"], texts
     old, new, whole = (tv.Corpus.from_table(part, time="date", period=10, keep_text=False) for part in parts)
     about, quotation = content_of(tv.TimeWord2Vec(old, **QUICK).update(new, earlier=old), whole, tmp_path)
-    assert about["countsWrittenForms"]
     assert "by an update" in about["method"] and "was not kept" in " ".join(about["limits"])
     assert quotation["text"][1] == "mouse"
 
@@ -40,7 +39,7 @@ def test_nothing_is_dated_past_the_last_text(farm_model, farm_corpus):
 def test_thin_periods_are_pooled_in_the_chart_of_senses(texts):
     corpus = tv.Corpus.from_table(texts[texts["date"] < "2000"][::2], time="date", period=1)
     model = result_of(tv.TimeWord2Vec(corpus, **QUICK | {"epochs": 10, "sample": 0}))
-    old, _ = from_the_texts(model, corpus, ["mouse"])["mouse"]["senses"]
+    old, _ = from_the_texts(model, corpus, ["mouse"], [])["mouse"]["senses"]
     assert old["isPooled"] and len(set(old["low"])) <= 24 and None not in old["value"]
     assert old["low"][0] > 0.5 > old["high"][-1]
 
@@ -52,8 +51,3 @@ def test_a_baseline_of_ngrams(texts, tmp_path):
     about, quotation = content_of(tv.baselines.compass(corpus, **QUICK), corpus, tmp_path)
     assert "n-grams" in about["texts"] and "no q-values" in about["limits"][0]
     assert quotation["text"][1] == "mouse" and quotation["source"].isdigit()
-
-
-def test_a_users_own_tokens_are_not_taken_for_the_written_words(texts):
-    corpus = tv.Corpus.from_table(texts, time="date", period=10, tokenizer=str.split)
-    assert not counts_written_forms(result_of(tv.baselines.compass(corpus, **QUICK)))

@@ -18,6 +18,7 @@ _SHARED: Options = {
         **COUNT,
         "help": "the uses that a period needs for a word to count in it (default: 5, but no finding is left out)",
     },
+    "max_q": {"type": float, "metavar": "Q", "help": "only words with at most this q-value, such as 0.05"},
     "json": {**FLAG, "help": "print JSON"},
 }
 

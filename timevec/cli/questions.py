@@ -27,13 +27,18 @@ def read(arguments: Namespace) -> tuple["tv.TemporalVectors", "tv.Corpus", dict[
     from timevec.vectors.reading import rules_of
 
     model, chosen = tv.load(arguments.model), options.given(arguments, ["by", *_DESIGN])
-    columns = [name for name in ({key: model.parameters.get(key) for key in _DESIGN} | chosen).values() if name]
-    remembered = model.parameters.get("reading", {}) | options.given(arguments, reading.READING)
-    if (kept := reading.keeping(arguments.corpus, remembered, columns)) != remembered:
-        arguments.keep = kept["keep"]
+    columns = {key: model.parameters.get(key) for key in _DESIGN} | chosen
+    keep_columns(model, arguments, list(filter(None, columns.values())))
     # By the length of the model's periods, since their spans would leave out earlier and later texts.
     corpus = reading.corpus_of(model, arguments, arguments.period or rules_of(model).period)
     assert corpus is not None
     if arguments.period is not None:  # a saved corpus has its own
         corpus = corpus.with_period(arguments.period)
     return model, corpus, {name: column or False for name, column in chosen.items()}
+
+
+def keep_columns(model: "tv.TemporalVectors", arguments: Namespace, columns: list[str]) -> None:
+    """Have ``--corpus`` read with these ``columns`` too."""
+    remembered = model.parameters.get("reading", {}) | options.given(arguments, reading.READING)
+    if (kept := reading.keeping(arguments.corpus, remembered, columns)) != remembered:
+        arguments.keep = kept["keep"]

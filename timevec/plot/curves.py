@@ -31,8 +31,6 @@ def draw_curves(
     bands: Bands | None = None,
 ) -> tuple[Axes, list[tuple[Artist, str]]]:
     """Draw each column of ``table``, which has a row for each period. Return the Axes, and a legend's entries."""
-    if not 1 <= table.shape[1] <= MOST_CURVES:
-        raise ValueError(f"a plot can tell 1 to {MOST_CURVES} words apart, got {table.shape[1]}; try the heatmap")
     ax = style.axes(ax, height=max(3.8, 0.25 * table.shape[1] + 1))
     positions, breaks = style.time_axis(ax, timeline), highlights.breaks(timeline)
 
@@ -50,8 +48,8 @@ def draw_curves(
             linestyle=LINE_STYLES[lap],
             marker=style.MARKERS[color],
             markersize=4,
-            markevery=marked(values),
-            label=name,
+            markevery=_marked(values),
+            label=str(name),
         )
         if bands is not None:
             low, high = broken(bands.low[name]), broken(bands.high[name])
@@ -66,7 +64,7 @@ def draw_curves(
     return ax, [(lines[name], name) for name in table.ffill().iloc[-1].sort_values(ascending=False).index]
 
 
-def marked(values: np.ndarray) -> list[bool]:
+def _marked(values: np.ndarray) -> list[bool]:
     """Choose the points that get a marker: a few along a long curve, and all that no line reaches."""
     regular = np.arange(len(values)) % -(-len(values) // _MOST_MARKERS) == 0
     return (regular | _is_alone(values)).tolist()

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from timevec.plot import style
-from timevec.plot.curves import Bands, draw_curves
+from timevec.plot.curves import MOST_CURVES, Bands, draw_curves
 from timevec.time.periods import judged_periods
 from timevec.vectors import Model, TemporalVectors, result_of
 from timevec.vectors.lookup import ATTESTED_USES, Words
@@ -110,7 +110,9 @@ def _curves(
     bands: Bands | None = None,
 ) -> Axes:
     """Draw a curve for each column of ``table``, and mark the changes of the ``subject``, or else of each column."""
-    if table.shape[1] and table.isna().all(axis=None):
+    if not 1 <= table.shape[1] <= MOST_CURVES:
+        raise ValueError(f"a plot can tell 1 to {MOST_CURVES} words apart, got {table.shape[1]}; try the heatmap")
+    if table.isna().all(axis=None):
         raise ValueError(f"there is nothing to plot: no period uses these words {min_count} times; lower min_count")
     ax, entries = draw_curves(ax, model.timeline, table, styles, bands)
     style.crop_time(ax, model.timeline, judged_periods(model.period_tokens) | table.fillna(0).to_numpy().any(axis=1))

@@ -1,14 +1,13 @@
 """The shares of a word's senses over time."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from timevec.plot import style
-from timevec.plot.curves import LINE_STYLES, marked
+from timevec.plot.curves import LINE_STYLES, Bands, draw_curves
 from timevec.views import highlights
 
 if TYPE_CHECKING:
@@ -29,41 +28,21 @@ def senses(senses: "Senses", ax: Axes | None = None) -> Axes:
     if not hasattr(senses, "shares"):
         raise TypeError(f"senses must be the result of timevec.senses(model, corpus, word), got {senses!r:.80}")
     ax = style.axes(ax, height=3.8 + 0.2 * len(senses.labels))
-    breaks = highlights.breaks(senses.timeline)
-    positions = np.insert(style.time_axis(ax, senses.timeline), breaks, np.nan)
-    is_thin = np.insert(senses.counts.to_numpy() < _FEW_USES, breaks, False)
-    entries: list[tuple[Artist, str]] = []
-    for number, (name, label) in enumerate(senses.labels.items()):
-        share, low, high = (
-            np.insert(table.iloc[:, number].to_numpy(), breaks, np.nan)
-            for table in (senses.shares, senses.low, senses.high)
-        )
-        turn = _TURNS[number % len(_TURNS)]
-        color, is_marked = style.COLORS[turn], np.array(marked(share))
-        ax.fill_between(positions, low, high, color=color, alpha=0.16, linewidth=0)
-        known = np.pad(~np.isnan(share), 1)
-        alone = known[1:-1] & ~known[:-2] & ~known[2:]  # a band needs two periods in a row
-        ax.vlines(positions[alone], low[alone], high[alone], color=color, alpha=0.16, linewidth=8)
-        look: dict[str, Any] = {"color": color, "marker": style.MARKERS[turn], "markersize": 4.5, "clip_on": False}
-        dashes = LINE_STYLES[number % len(LINE_STYLES)]
-        (line,) = ax.plot(positions, share, linestyle=dashes, markevery=is_marked.tolist(), label=str(name), **look)
-        hollow = is_marked & is_thin
-        ax.scatter(
-            positions[hollow],
-            share[hollow],
-            s=20,
-            c="white",
-            marker=look["marker"],
-            edgecolors=color,
-            zorder=3,
-            clip_on=False,
-        )
+    turns = {name: _TURNS[number % len(_TURNS)] for number, name in enumerate(senses.labels.index)}
+    styles = {name: at % len(LINE_STYLES) * len(style.COLORS) + turns[name] for at, name in enumerate(turns)}
+    draw_curves(ax, senses.timeline, senses.shares, styles, Bands(senses.low, senses.high))
+    style.crop_time(ax, senses.timeline, senses.counts.to_numpy() > 0)
+    is_thin = np.insert(senses.counts.to_numpy() < _FEW_USES, highlights.breaks(senses.timeline), False)
+    entries = []
+    for line, (name, label) in zip(ax.lines[-len(turns) :], senses.labels.items(), strict=True):
+        line.set_clip_on(False)
+        look: dict = {"marker": line.get_marker(), "edgecolors": line.get_color(), "zorder": 3, "clip_on": False}
+        times, shares = np.array(line.get_xydata())[is_thin & line.get_markevery()].T
+        ax.scatter(times, shares, s=20, c="white", **look)
         entries.append((line, f"{name}: {', '.join(label.split(', ')[:_WORDS_SHOWN])}"))
     ax.set_ylim(0, 1)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.set_ylabel(f"Share of uses, with {senses.level:.0%} interval")
-    ax.grid(axis="y", color="#e8e8e8", linewidth=0.6)
-    ax.set_axisbelow(True)
     style.title(ax, f"Senses of “{style.shortened(senses.word)}”")
     style.legend(ax, entries, _LONGEST_ENTRY, loc="upper left", bbox_to_anchor=(0, -0.17), borderaxespad=0)
     return ax

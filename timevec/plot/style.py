@@ -74,21 +74,16 @@ def time_axis(ax: Axes, timeline: Timeline) -> np.ndarray:
     margin = max(np.diff(positions).min() / 2, 0.01 * np.ptp(positions))
     ax.set_xlim(positions[0] - margin, positions[-1] + margin)
     labels = highlights.short_labels(timeline)
-    are_single_years = timeline.unit == "year" and labels == highlights.long_labels(timeline)
-    if are_single_years:
+    if timeline.unit == "year" and timeline.descriptions == list(map(str, timeline.labels)):  # single years
         ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
         ax.xaxis.set_major_formatter(FuncFormatter(lambda year, _: highlights.with_era(str(round(year)))))
         ax.set_xlabel("Year")
         return positions
-    if timeline.unit == "year" and len(timeline) <= 4:
-        labels = highlights.long_labels(timeline)
     names = dict(zip(positions, map(shortened, labels), strict=True))
     ax.xaxis.set_major_locator(_PeriodLocator(positions, max(map(len, names.values()))))
     ax.xaxis.set_major_formatter(FuncFormatter(lambda position, _: names.get(position, "").replace("$", r"\$")))
     ax.tick_params(axis="x", labelfontfamily=literal("".join(labels))["fontfamily"])
-    ax.set_xlabel(
-        "Period" if timeline.unit is None or labels == highlights.long_labels(timeline) else "Start of period"
-    )
+    ax.set_xlabel("First day of week" if timeline.unit == "week" else "Period")
     return positions
 
 

@@ -48,8 +48,7 @@ def path(
     route, old, new = np.split(_flatten(vectors, len(stops) - 1), [len(stops), len(stops) + len(lost)])
 
     ax = style.axes(ax, height=4.8)
-    labels, timeline = Labels(ax), model.timeline
-    names = highlights.long_labels(timeline) if timeline.unit == "year" else highlights.short_labels(timeline)
+    labels, names = Labels(ax), highlights.short_labels(model.timeline)
     ax.plot(*route.T, "o", color="black", markersize=6)
     for origin, destination in pairwise(route):
         arrow = {"arrowstyle": "-|>", "color": "black", "shrinkA": 3, "shrinkB": 3, "linewidth": 1.3}

@@ -47,17 +47,23 @@ def examples(
     model = result_of(model)
     still = held_still(model, model.rows(word))
     finder = SenseFinder(model, corpus, periods=chosen_periods(model, [word], start, end))
-    table = examples_by(finder, word, start, end, topn)
+    topn = checks.whole_number("topn", topn, 1)
+    table = examples_by(finder, drawn_sides(finder, word, start, end), topn)
     table.attrs["held_still"] = still
     return table
 
 
-def examples_by(finder: SenseFinder, word: str, start: Any = None, end: Any = None, topn: int = 3) -> pd.DataFrame:
-    """Return `examples`, with a set-up that serves many words."""
-    topn, uses, sides = checks.whole_number("topn", topn, 1), finder.uses_of(word), []
+def drawn_sides(finder: SenseFinder, word: str, start: Any = None, end: Any = None) -> list[typical.Side]:
+    """Draw some uses of ``word`` from before its change, and some from after it."""
+    uses, sides = finder.uses_of(word), []
     for is_on_side in sides_of(finder.model, word, finder.periods_of(uses), start, end)[:2]:
         numbers, chances = draw(uses.copies[is_on_side], typical.USES_TO_CHOOSE_FROM)
         own = uses[np.flatnonzero(is_on_side)[numbers]]
         sides.append(typical.Side(own, finder.features(own), own.copies / chances))
+    return sides
+
+
+def examples_by(finder: SenseFinder, sides: list[typical.Side], topn: int = 3) -> pd.DataFrame:
+    """Return the `examples` among `drawn_sides`."""
     names, periods = pd.Index(["before", "after"], name="side"), finder.period_labels
     return typical.examples_of(finder.corpus, finder.features.space, sides, names, periods, topn)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from timevec.time.periods import Timeline
+from timevec.time.days import Days, calendar_date
+from timevec.time.periods import Binning, Timeline
 from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.lookup import ATTESTED_USES
 
+_MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _GAP_FACTOR = 1.5
 _NOTABLE_SHARE = 0.25  # of the uses, for a set phrase
 _MOST_SPANS = 3
@@ -68,10 +70,12 @@ def change_spans(model: TemporalVectors, word: str, min_count: int = ATTESTED_US
 
 def citation(time: object, document: object, share: float = 0) -> str:
     """Say where an example sentence is from, and its phrase's ``share`` if large."""
-    time = spelt_time(time)
-    # A bare number would read like part of the date.
-    source = f"{time}, document {document}" if isinstance(document, int) else f"{time}, {document}"
-    return "; ".join(filter(None, [source, phrase_remark(share)]))
+    return "; ".join(filter(None, [f"{spelt_time(time)}, {spelt_id(document)}", phrase_remark(share)]))
+
+
+def spelt_id(document: object) -> str:
+    """Spell a document's id. A bare number would read like part of the date."""
+    return f"document {document}" if isinstance(document, int) else str(document)
 
 
 def phrase_remark(share: float) -> str:
@@ -85,15 +89,36 @@ def spelt_time(time: object) -> str:
 
 
 def short_labels(timeline: Timeline) -> list[str]:
-    """Return each period's label as text. A week goes by its first day."""
-    if timeline.unit == "year":
-        return [with_era(str(label)) for label in timeline.labels]
-    return [str(label).partition("/")[0] if timeline.unit == "week" else str(label) for label in timeline.labels]
+    """Return each period's label as text, or its whole span where that is longer. A week goes by its first day."""
+    if timeline.unit in (None, "year"):
+        return long_labels(timeline)
+    periods = zip(timeline.labels, timeline.spans, map(name_of, timeline.spans), strict=True)
+    unit = Binning(timeline.unit)
+    return [str(label).partition("/")[0] if unit.span_of(span.first) == span else name for label, span, name in periods]
 
 
 def long_labels(timeline: Timeline) -> list[str]:
     """Return each period's whole span as text."""
-    return list(map(with_era, timeline.descriptions)) if timeline.unit == "year" else timeline.descriptions
+    return list(map(name_of, timeline.spans)) or timeline.descriptions
+
+
+def name_of(span: Days) -> str:
+    """Write a span as people do: "1980-1999", "July to September 2010" or "4 March 1985"."""
+    first, last = ends_of(span)
+    if first == last:
+        return first
+    if first.isdigit():
+        return f"{first}-{last}"
+    return f"{first.removesuffix(last[-5:]) if last[-4:].isdigit() else first} to {last}"
+
+
+def ends_of(span: Days) -> tuple[str, str]:
+    """Write the start and the end of a span, as years, months or days: the longest that it is made of."""
+    dates = calendar_date(span.first), calendar_date(span.last)
+    edges = dates[0], calendar_date(span.last + 1)
+    n_fields = 3 if any(day > 1 for _, _, day in edges) else 2 if any(month > 1 for _, month, _ in edges) else 1
+    first, last = (" ".join([str(day), _MONTHS[month - 1], str(year)][-n_fields:]) for year, month, day in dates)
+    return with_era(first), with_era(last)
 
 
 def with_era(years: str) -> str:

@@ -9,8 +9,7 @@ from timevec.cli.printing import print_ranking, tell
 
 def add_options(parser: ArgumentParser) -> None:
     options.add_model(parser)
-    options.add_shared(parser, "start", "end", "topn", "words", "min_count", "json")
-    parser.add_argument("--max-q", type=float, metavar="Q", help="only changes with at most this q-value, such as 0.05")
+    options.add_shared(parser, "start", "end", "topn", "words", "min_count", "max_q", "json")
     which = parser.add_mutually_exclusive_group()
     kinds = ["sense", "name", "phrase", "burst", "style"]
     which.add_argument("--kinds", nargs="+", choices=kinds, metavar="KIND", help=f"only these: {', '.join(kinds)}")

@@ -27,8 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
         help="two spans such as 1990-2000 2002-01..2012-06; or the values of --by to compare, or one against the rest",
     )
     options.add(parser, _COMPARING)
-    options.add_shared(parser, "topn", "words")
-    parser.add_argument("--max-q", type=float, metavar="Q", help="only words with at most this q-value, such as 0.05")
+    options.add_shared(parser, "topn", "words", "max_q")
     questions.add_options(parser)
 
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from timevec import __version__
-from timevec.time.days import calendar_date, years
-from timevec.time.periods import abridged, describe, judged_periods
+from timevec.time.days import Days, calendar_date, years
+from timevec.time.periods import abridged, judged_periods
 from timevec.vectors import TemporalVectors
 from timevec.vectors.measured import is_measured
 from timevec.views import highlights
@@ -15,7 +15,8 @@ from timevec.views.report.vocabulary import has_q_values, is_models_text
 if TYPE_CHECKING:
     from timevec.corpus import Corpus
 
-_NO_SETTINGS = {"method", "comment", "training"}
+_NO_SETTINGS = {"method", "comment", "training", "advice"}
+_OPEN_END = "the end of the texts"
 _MOST_ITEMS = 12  # of a setting that is a list
 _VECTORS = {
     **dict.fromkeys(("procrustes", "linear", "local"), "Word vectors were trained for each period and then aligned"),
@@ -25,13 +26,13 @@ _VECTORS = {
 }
 
 
-def _years(model: TemporalVectors, corpus: "Corpus | None") -> tuple[int, int] | None:
-    """Return the first and last year of the texts, if the corpus tells them and the periods are made of years."""
+def _years(model: TemporalVectors, corpus: "Corpus | None") -> Days | None:
+    """Return the years of the texts, if the corpus tells them and the periods are made of years."""
     if corpus is None or not corpus.has_documents or corpus.originals is None:
         return None
     if model.timeline.unit != "year" or not is_models_text(model, corpus):
         return None
-    return calendar_date(int(corpus.document_days.min()))[0], calendar_date(int(corpus.document_days.max()))[0]
+    return years(*(calendar_date(int(day))[0] for day in (corpus.document_days.min(), corpus.document_days.max())))
 
 
 def period_names(model: TemporalVectors, corpus: "Corpus | None") -> tuple[list[str], list[tuple[str, str]]]:
@@ -39,18 +40,16 @@ def period_names(model: TemporalVectors, corpus: "Corpus | None") -> tuple[list[
 
     A decade may run past the last text, or into the future, and no change is to be dated there.
     """
-    names = highlights.long_labels(model.timeline)
-    if model.timeline.unit != "year":
-        return names, [(name, name) for name in names]
-    spans = [[calendar_date(day)[0] for day in span] for span in model.timeline.spans]
+    spans = list(model.timeline.spans)
+    if not spans:
+        return model.timeline.descriptions, [(name, name) for name in model.timeline.descriptions]
     if known := _years(model, corpus):
         for end in (0, -1):
-            spans[end] = [max(known[0], spans[end][0]), min(known[1], spans[end][1])]
-            names[end] = highlights.with_era(describe(years(*spans[end])))
-    ends = [(highlights.with_era(str(first)), highlights.with_era(str(last))) for first, last in spans]
-    if not known and len(set(ends[-1])) > 1:
-        ends[-1] = ends[-1][0], "the end of the texts"
-    return names, ends
+            spans[end] = Days(max(known.first, spans[end].first), min(known.last, spans[end].last))
+    ends = list(map(highlights.ends_of, spans))
+    if model.timeline.unit == "year" and not known and len(set(ends[-1])) > 1:
+        ends[-1] = ends[-1][0], _OPEN_END
+    return list(map(highlights.name_of, spans)), ends
 
 
 def texts(model: TemporalVectors, corpus: "Corpus | None") -> str:
@@ -61,16 +60,12 @@ def texts(model: TemporalVectors, corpus: "Corpus | None") -> str:
         if corpus.has_documents:
             what = f"The texts are {len(corpus.document_order):,} documents with"
     names, ends = period_names(model, corpus)
-    first, last = (ends[0][0], ends[-1][1]) if _years(model, corpus) else (names[0], names[-1])
+    span = f"the first {names[0]} and the last {names[-1]}"
+    if ends[-1][1] != _OPEN_END:
+        span = f"from {ends[0][0]} to {ends[-1][1]}"
     size = model.period_tokens.sum()
     length = f"{size / 1e6:,.1f} million" if size >= 1e6 else f"{size:,}"
-    return f"{what} {length} words in all, divided into {len(names):,} periods, from {first} to {last}."
-
-
-def counts_written_forms(model: TemporalVectors) -> bool:
-    """Whether the words are known to be spelt as in the texts, and not lemmas or a user's own tokens."""
-    rules = model.parameters.get("rules") or {}
-    return rules.get("layer") == "form" and isinstance(rules.get("tokenizer"), dict)
+    return f"{what} {length} words in all, divided into {len(names):,} periods, {span}."
 
 
 def limits(model: TemporalVectors, corpus: "Corpus | None") -> list[str]:
@@ -88,6 +83,8 @@ def limits(model: TemporalVectors, corpus: "Corpus | None") -> list[str]:
         )
     if "kind" not in model.changes.columns:
         found.append("This model does not tell a change of sense from a new name or phrase, nor how sure a date is.")
+    if has_q_values(model) and "change_high" not in model.changes.columns:
+        found.append("This model has no intervals for its sizes, so it cannot show that any word was steady.")
     if corpus is None:
         found.append("This report was made without the texts, so it has no senses, first uses or quoted sentences.")
     elif corpus.originals is None or not corpus.originals.texts.starts[-1]:
@@ -113,12 +110,15 @@ def method(model: TemporalVectors, corpus: "Corpus | None") -> str:
         f"The vocabulary has {len(model.words):,} words.",
         f"{_VECTORS.get(saved['method'], 'Each word has a vector in each period')} ({model.vector_size} dimensions).",
     ]
-    if updates := saved.get("updates"):
-        sentences.append(f"The last {sum(updates):,} of the periods were added to the trained model by an update.")
+    has_intervals = "change_high" in model.changes.columns
+    if updates := sum(saved.get("updates", [])):
+        sentences.append(f"The last {updates:,} of the periods were added to the trained model by an update.")
     if has_q_values(model):
+        test = "a difference between its contexts before and after some date, allowing for the search over dates"
+        if has_intervals:
+            test = "a change in its mean context, sudden or gradual, on which different sources agree"
         sentences.append(
-            "Each word with enough uses was tested for a difference between its contexts before and after some date, "
-            f"allowing for the search over dates. At a false discovery rate of {model.fdr:g}, "
+            f"Each word with enough uses was tested for {test}. At a false discovery rate of {model.fdr:g}, "
             f"{np.count_nonzero(model.changes.q_value <= model.fdr):,} of the "
             f"{np.count_nonzero(~np.isnan(model.changes.q_value)):,} words tested changed."
         )
@@ -130,7 +130,8 @@ def method(model: TemporalVectors, corpus: "Corpus | None") -> str:
         sentences.append(f"Change was sought within each value of “{saved['control']}”.")
     sentences.append(
         "The size of a change is the share of the likeness between a word's contexts that is lost across its date, "
-        "reduced where the evidence is weak. Dates have 90% intervals."
+        + ("shrunk by its uncertainty. Sizes and dates" if has_intervals else "reduced where evidence is weak. Dates")
+        + " have 90% intervals."
         if is_measured(model)
         else "The size of a change is a distance between the word's vectors before and after its date."
     )

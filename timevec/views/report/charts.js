@@ -82,6 +82,7 @@ function barChart(width, height, layers, chosen, hint) {
   const totals = periods.labels.map((_, period) => layers.reduce((sum, layer) => sum + layer.values[period], 0));
   const { chart, x, y, shade, stride } = frame(width, height, 0, Math.max(...totals), { smallestStep: 1 });
   if (chosen !== null) chart.prepend(shade(chosen, chosen, "#ffe9a8"));
+  chart.prepend(...periods.thin.map((period) => shade(period, period, "#e6e6e6")));
   totals.forEach((_, period) => {
     let sum = 0;
     const parts = layers.map(({ values, color }) => {

@@ -11,10 +11,11 @@ from timevec.time.periods import judged_periods
 from timevec.vectors import TemporalVectors
 from timevec.vectors.lookup import Words, listed, or_default
 from timevec.vectors.measured import is_measured
-from timevec.views import highlights
+from timevec.vectors.verdicts import MATTERS
+from timevec.views import highlights, stillness
 from timevec.views.report import about, vocabulary
-from timevec.views.report.quotations import from_the_texts
-from timevec.views.report.vocabulary import numbers, whole_numbers
+from timevec.views.report.quotations import cited_columns, from_the_texts
+from timevec.views.report.vocabulary import DATED, FINDINGS, numbers, whole_numbers
 
 if TYPE_CHECKING:
     from timevec.corpus import Corpus
@@ -24,22 +25,29 @@ MOST_WORDS = 2000
 _NEIGHBORS = 8
 _MOST_COMPARISONS = 500_000_000  # of a word with another, in finding neighbours for the words beyond the list
 _WIDEST_GAP = 3  # periods; a stray early document would leave most of each chart empty
+_THIN_SHARE = 0.25  # of the typical period's text
 
 
+@stillness.said_in_the_view()
 def findings(
-    model: TemporalVectors, corpus: "Corpus | None", topn: int, words: Words | None, min_count: int | None
+    model: TemporalVectors,
+    corpus: "Corpus | None",
+    topn: int,
+    words: Words | None,
+    min_count: int | None,
+    cite: Words | None,
 ) -> dict[str, Any]:
     """Gather the report's content. The arguments are those of `timevec.report`."""
     table = vocabulary.answers(model, min_count)
     ranked = table.sort_values("change", ascending=False, kind="stable")
     chosen = _chosen(model, ranked, topn, words)
-    texts = {} if corpus is None else from_the_texts(model, corpus, [model.words[row] for row in chosen])
-    others = ranked.index[ranked["answer"] == "changed"].append(
-        ranked.index[ranked["answer"] == "untested"][:MOST_WORDS]
-    )
-    described = chosen.append(others).unique()
-    details = _details(table.loc[described], names_documents=corpus is not None)
-    neighbors = _neighbors(model, described[: len(chosen) + _MOST_COMPARISONS // len(model.words)], min_count)
+    cited = cited_columns(model, corpus, cite)
+    texts = {} if corpus is None else from_the_texts(model, corpus, [model.words[row] for row in chosen], cited)
+    found = ranked.index[ranked["answer"].isin(FINDINGS)][: None if vocabulary.has_q_values(model) else MOST_WORDS]
+    described = chosen.append(found).unique()
+    details = _details(table.loc[described.union(table.index[table["answer"] == "possible"])])
+    compared = described[table["answer"][described].isin(DATED)]
+    neighbors = _neighbors(model, compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)], min_count)
     for row, changes in neighbors.items():
         details[row]["sides"] = [model.periods.index(changes.attrs[side]) for side in ("start", "end")]
         details[row] |= {
@@ -48,7 +56,6 @@ def findings(
     for row in chosen:
         word = model.words[row]
         details[row] |= {"counts": model.counts[:, row].tolist(), **texts.get(word, {})}
-        details[row]["spans"] = highlights.change_spans(model, word, or_default(min_count))
         if row in neighbors:
             details[row]["curves"] = _curves(model, word, neighbors[row], or_default(min_count))
     periods = _periods(model, corpus)
@@ -56,21 +63,22 @@ def findings(
     return {
         "about": {
             "texts": about.texts(model, corpus),
+            "advice": model.parameters.get("advice"),
+            "cited": cited,
             "limits": about.limits(model, corpus),
             "method": about.method(model, corpus),
             "settings": about.settings(model.parameters),
             "fdr": model.fdr if vocabulary.has_q_values(model) else None,
             "isShare": is_measured(model),
+            "matters": MATTERS,
             "hasKinds": "kind" in model.changes.columns,
             "hasTexts": corpus is not None,
-            "countsWrittenForms": about.counts_written_forms(model),
             "wordsWereChosen": words is not None,
             "minCount": or_default(min_count),
         },
         "periods": periods,
         "answers": vocabulary.ANSWERS,
         "vocabulary": vocabulary.columns(model, table, described),
-        "rareWords": vocabulary.rare_words(model, corpus),
         "listed": chosen.tolist(),
         "details": details,
         "csvSpellings": [[cell, safe] for cell in cells if (safe := csv_cell(cell)) != cell],
@@ -84,19 +92,17 @@ def _chosen(model: TemporalVectors, ranked: pd.DataFrame, topn: int, words: Word
         checks.whole_number("the number of words in a report", len(words), 1, MOST_WORDS)
         rows = model.rows(words)
     else:
-        moved = ranked[ranked["change"] > 0]
-        order = np.argsort(moved["answer"].to_numpy() != "changed", kind="stable")
-        rows = moved.index[order[: checks.whole_number("topn", topn, 1, MOST_WORDS)]]
+        rows = ranked.index[ranked["answer"].isin(FINDINGS)][: checks.whole_number("topn", topn, 1, MOST_WORDS)]
     return ranked.index[ranked.index.isin(rows)]
 
 
-def _details(table: pd.DataFrame, names_documents: bool) -> dict[int, dict[str, Any]]:
+def _details(table: pd.DataFrame) -> dict[int, dict[str, Any]]:
     details = {}
     for row in table.itertuples():
         low, high = whole_numbers([row.when_low, row.when_high])
         drifts = (row.drifts and low != high) or None  # a drift within one period has no span to give
-        detail = {"low": low, "high": high, "drifts": drifts, "kind": row.kind, "evidence": row.evidence}
-        if isinstance(row.evidence, str) and not names_documents:  # leaving the corpus out keeps its ids private
+        detail = {"low": low, "high": high, "drifts": drifts, "kind": row.kind, "p": numbers([row.p_value], 2)[0]}
+        if isinstance(row.evidence, str):  # in an older model, it may name a document
             detail["evidence"] = row.evidence.partition(", led by document ")[0]
         details[row.Index] = {name: value for name, value in detail.items() if not pd.isna(value)}
     return details
@@ -107,11 +113,10 @@ def _neighbors(model: TemporalVectors, rows: pd.Index, min_count: int | None) ->
     found: dict[int, pd.DataFrame] = {}
     is_judged = judged_periods(model.period_tokens)
     for least in [or_default(None), 1] if min_count is None else [min_count]:
-        attested, when = model.attested(rows, least) & is_judged[:, None], model.changes.when[rows]
-        earlier = np.arange(len(attested))[:, None] < when
+        attested = model.attested(rows, least) & is_judged[:, None]
+        earlier = np.arange(len(attested))[:, None] < model.changes.when[rows]
         # Else a word that was rare before its change would be shown with "old" neighbours from after it.
-        spans_date = (attested & earlier).any(axis=0) & (attested & ~earlier).any(axis=0)
-        is_comparable = np.where(when < 0, attested.sum(axis=0) > 1, spans_date)
+        is_comparable = (attested & earlier).any(axis=0) & (attested & ~earlier).any(axis=0)
         words = [model.words[row] for row in rows[is_comparable]]
         tables = model.neighbor_changes_of(words, topn=_NEIGHBORS, min_count=least)
         found |= zip(rows[is_comparable], tables.values(), strict=True)
@@ -129,17 +134,18 @@ def _curves(model: TemporalVectors, word: str, changes: pd.DataFrame, min_count:
 
 
 def _periods(model: TemporalVectors, corpus: "Corpus | None") -> dict[str, Any]:
-    timeline = model.timeline
+    timeline, tokens = model.timeline, model.period_tokens * judged_periods(model.period_tokens)
     names, ends = about.period_names(model, corpus)
     breaks, strides = highlights.breaks(timeline), np.diff(highlights.positions(timeline))
     cuts = breaks[strides[breaks - 1] > _WIDEST_GAP * np.median(strides)]
     strides[cuts - 1] = _WIDEST_GAP * np.median(strides)
     return {
-        "labels": highlights.short_labels(timeline),
+        "labels": names if timeline.unit == "year" else highlights.short_labels(timeline),
         "names": names,
         "ends": ends,
         "positions": [0, *np.cumsum(strides).tolist()],
         "breaks": breaks.tolist(),
         "cuts": cuts.tolist(),
-        "tokens": (model.period_tokens * judged_periods(model.period_tokens)).tolist(),
+        "tokens": tokens.tolist(),
+        "thin": np.flatnonzero(tokens <= _THIN_SHARE * np.median(tokens)).tolist(),
     }

@@ -1,7 +1,7 @@
 // The list of words: searching, filtering, sorting, and moving through it by keyboard.
 
 const ROWS_AT_ONCE = Math.max(listed.length, 200);
-const state = { sortedBy: "change", descending: true, period: null, listsAll: false, limit: ROWS_AT_ONCE, chosen: null };
+const state = { sortedBy: null, descending: true, period: null, listsAll: false, limit: ROWS_AT_ONCE, chosen: null };
 let shownEntries = [];
 
 const COLUMNS = [
@@ -9,7 +9,7 @@ const COLUMNS = [
   { key: "change", title: "Change", show: size, largestFirst: true },
   { key: "when", title: "When", show: (period) => periods.labels[period], class: periods.labels.some((label) => /\D \d|\D \D/.test(label)) ? "wraps" : "" },
   about.hasKinds && { key: "kind", title: "Kind", show: String },
-  hasQ && { key: "q", title: "q", show: qValue, class: about.hasKinds ? "not-narrow" : "" },
+  hasQ && { key: "answer", title: "Verdict", show: String, class: about.hasKinds ? "not-narrow" : "" },
   !about.hasKinds && { key: "uses", title: "Uses", show: count, largestFirst: true, class: hasQ ? "not-narrow" : "" },
 ].filter(Boolean);
 
@@ -23,16 +23,15 @@ function headerCell(column) {
 }
 
 function tableRow(entry) {
-  const value = (key) => (key === "kind" && !hasChanged(entry) ? null : (entry[key] ?? null));
-  const cell = ({ key, show, ...column }) => html("td", { class: column.class ?? "" }, value(key) === null ? "–" : show(entry[key]));
-  // A size and a date would pass for a finding among a search's results, and dashes would explain nothing.
-  const isInWords = entry.change === null || (query() && !hasChanged(entry));
-  const cells = isInWords ? [cell(COLUMNS[0]), html("td", { colspan: COLUMNS.length - 1 }, ANSWERS[entry.answer])] : COLUMNS.map(cell);
-  const row = html("tr", { class: hasChanged(entry) ? "" : "unsure" }, cells);
+  const cell = ({ key, show, ...column }) => html("td", { class: column.class ?? "" }, (entry[key] ?? null) === null ? "–" : show(entry[key]));
+  // The size of noise would pass for a finding, and dashes would explain nothing.
+  const cells = !isDated(entry) ? [cell(COLUMNS[0]), html("td", { colspan: COLUMNS.length - 1 }, ANSWERS[entry.answer])] : COLUMNS.map(cell);
+  const row = html("tr", { class: `${hasChanged(entry) ? "" : "unsure"} ${entry.examples ? "quoted" : ""}` }, cells);
   return Object.assign(row, { entry });
 }
 
 function inOrder(first, second) {
+  if (!state.sortedBy) return byRank(first, second);
   const [a, b] = [first[state.sortedBy] ?? null, second[state.sortedBy] ?? null];
   if (a === null || b === null) return (a === null) - (b === null);
   return (typeof a === "string" ? a.localeCompare(b) : a - b) * (state.descending ? -1 : 1);
@@ -52,16 +51,18 @@ function searched(query) {
 
 function filtered() {
   const kind = byId("kind").value;
-  const pool = state.period !== null ? onTimeline.filter((entry) => entry.when === state.period) : state.listsAll ? changed : listed;
+  const leads = possible.filter((entry) => state.period === null || entry.when === state.period);
+  if (kind === "possible") return { groups: [["", leads.sort(inOrder)]], summary: `${counted(leads.length, "word")} possibly changed. These are leads: many are here by chance.` };
+  const pool = state.period !== null ? onTimeline.filter((entry) => entry.when === state.period) : state.listsAll || (kind && !about.wordsWereChosen) ? changed : listed;
   const shown = pool.filter((entry) => !kind || (entry.kind === kind && hasChanged(entry))).sort(inOrder);
   const unsure = shown.filter((entry) => !hasChanged(entry)).length;
   const choice = state.period !== null ? `: those dated to ${periods.names[state.period]}` : pool === listed && about.wordsWereChosen ? ", chosen by the report's author" : pool.length < changed.length ? ": the largest changes" : "";
   const summary = changed.length ? `Listing ${count(shown.length - unsure)} of the ${FINDINGS}${choice}${kind && ` (only ${KINDS[kind].many})`}.` : "No word was found to have changed.";
-  return { groups: [["", shown]], summary: [summary, unsure > 0 && ` In italics: ${counted(unsure, "word")} with no evidence of change, or too rare to tell.`] };
+  return { groups: [["", shown]], summary: [summary, !state.sortedBy && !kind && about.hasKinds && shown.length > 1 && " Changes of sense come first.", unsure > 0 && ` In italics: ${counted(unsure, "word")} not found to have changed.`] };
 }
 
 const query = () => byId("search").value.trim();
-const canListAll = () => !query() && state.period === null && !state.listsAll && changed.some((entry) => !data.listed.includes(entry.row));
+const canListAll = () => !query() && !byId("kind").value && state.period === null && !state.listsAll && changed.some((entry) => !data.listed.includes(entry.row));
 
 // Whatever changes the list starts it again from the top; only showing more of it keeps the place.
 function drawList(limit = ROWS_AT_ONCE) {
@@ -125,14 +126,15 @@ function setUpList() {
     byId("key"),
     term("Change", SIZE_SCALE),
     term("When", "is the first period of the new use"),
-    about.hasKinds && term("Kind", "is what carries the change: a sense or emphasis, a name, a set phrase, or a burst in a few sources or a short time"),
-    hasQ && term("q", `is the risk that a finding is chance. It ${Q_SCALE}`),
+    about.hasKinds && term("Kind", "is what carries the change: a sense or subject, a name, a set phrase, style, or a burst in a few sources or a short time"),
+    hasQ && term("Verdict", `is “changed” for a finding of ${about.matters} or more, “slight” for a smaller one, and “possible” for a lead`),
+    about.hasTexts && term("¶", "marks a word whose page has sentences"),
   );
   fill(byId("columns"), COLUMNS.map(headerCell));
   fill(byId("period"), new Option("All periods", ""), periods.names.map((name, period) => new Option(name, period)));
-  fill(byId("kind"), new Option("All kinds", ""), Object.entries(KINDS).map(([kind, { many }]) => new Option(`Only ${many}`, kind)));
+  fill(byId("kind"), new Option("All kinds", ""), Object.entries(KINDS).map(([kind, { many }]) => new Option(`Only ${many}`, kind)), possible.length > 0 && new Option("Leads: possibly changed", "possible"));
   byId("period").hidden = !onTimeline.length;
-  byId("kind").hidden = !about.hasKinds || !changed.length;
+  byId("kind").hidden = !about.hasKinds || !(changed.length + possible.length);
   byId("period").onchange = ({ target }) => choosePeriod(target.value ? Number(target.value) : null);
   byId("kind").onchange = byId("search").oninput = () => drawList();
   byId("search").onkeydown = (event) => event.key === "ArrowDown" ? moveInList(event) : undefined;

@@ -30,6 +30,7 @@ def report(
     words: Words | None = None,
     title: str = "Words that changed",
     min_count: int | None = None,
+    cite: Words | None = None,
 ) -> None:
     """Write one web page, which works offline, on the words that changed.
 
@@ -41,19 +42,21 @@ def report(
     model : TemporalVectors or TimeWord2Vec
     path : path
     corpus : Corpus, optional
-        Adds the listed words' senses and sentences. Anyone who gets the page can read those, with their documents'
-        dates, ids and kept columns.
+        Adds the listed words' senses and sentences. Anyone who gets the page can read those, with their sources.
     topn : int
-        How many words to list, at most 2,000. Where the method has q-values, significant changes are chosen first.
+        How many words to list, at most 2,000. Where the method has q-values, only findings are listed.
     words : list of str, optional
         List these instead.
     title : str
     min_count : int
         The uses that a period needs for a word to be attested in it.
+    cite : list of str, optional
+        The kept columns, or "id", that follow a sentence's date as its source. By default, the first four that are not
+        the model's ``groups`` or ``control``, and the id.
     """
     model = result_of(model)
     saving.check_destination(path)
-    content = findings(model, corpus, topn, words, min_count)
+    content = findings(model, corpus, topn, words, min_count, cite)
     data = json.dumps(content, separators=(",", ":"), allow_nan=False, ensure_ascii=False)
     style, script = _asset("report.css"), "".join(_asset(f"{name}.js") for name in _SCRIPTS)
     page = Template(_asset("report.html")).substitute(

@@ -4,7 +4,7 @@ const wordInAddress = () => new URLSearchParams(location.hash.slice(1)).get("wor
 
 function followAddress() {
   const word = wordInAddress();
-  state.chosen = word ? lookUp(word) : (leading[0] ?? listed[0]);
+  state.chosen = word ? lookUp(word) : listed[0];
   document.title = word ? `${state.chosen.word} – ${TITLE}` : TITLE;
   // The browser's own Print gives what the address names: one word, or the whole report.
   document.body.classList.toggle("one-word", Boolean(word));

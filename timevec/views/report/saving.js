@@ -57,8 +57,8 @@ function saveList(shown) {
   const label = (period) => periods.labels[period];
   const columns = {
     word: (entry) => entry.word,
-    answer: (entry) => ANSWERS[entry.answer],
-    change: (entry) => entry.change,
+    answer: (entry) => (isDated(entry) && hasQ ? entry.answer : ANSWERS[entry.answer]),
+    change: (entry) => (isDated(entry) ? entry.change : null),
     when: (entry) => label(entry.when),
     when_low: (entry) => label(entry.low),
     when_high: (entry) => label(entry.high),
@@ -66,7 +66,9 @@ function saveList(shown) {
     kind: (entry) => entry.kind,
     evidence: (entry) => entry.evidence,
     count_before: (entry) => entry.before,
-    count_after: (entry) => (entry.before === null ? null : entry.uses - entry.before),
+    count_after: (entry) => (isDated(entry) ? entry.uses - entry.before : null),
+    change_low: (entry) => entry.least,
+    change_high: (entry) => entry.most,
   };
   // Text that a spreadsheet would run as a formula came with a harmless spelling.
   const cell = (value) => (typeof value === "string" ? `"${(csvSpellings.get(value) ?? value).replaceAll('"', '""')}"` : (value ?? ""));

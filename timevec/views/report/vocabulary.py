@@ -1,9 +1,7 @@
 """What the report can say of any word, listed or not. Periods are given by position."""
 
-import base64
 import math
 import warnings
-import zlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -12,15 +10,18 @@ import pandas as pd
 
 from timevec.vectors import TemporalVectors
 from timevec.vectors.ranking import EmptyAnswerWarning
+from timevec.vectors.verdicts import MEANINGS
 
 if TYPE_CHECKING:
     from timevec.corpus import Corpus
 
-ANSWERS = ("changed", "untested", "unsure", "still", "rare")
-"""Significant; measured with no test; not significant; unmoved with no test; used too little to say."""
+ANSWERS = (*MEANINGS, "untested", "still", "rare")
+"""The verdicts; then measured with no test, unmoved with no test, and used too little to say."""
+
+FINDINGS = ["changed", "slight", "untested"]
+DATED = [*FINDINGS, "possible"]
 
 _MOST_COUNTS = 800_000  # about 2 MB
-_MOST_RARE_WORDS = 1_000_000  # one in 4,000 unused words then has the checksum of a rare one
 
 
 def has_q_values(model: TemporalVectors) -> bool:
@@ -41,16 +42,15 @@ def answers(model: TemporalVectors, min_count: int | None) -> pd.DataFrame:
     for name in ("when", "when_low", "when_high"):
         table[name] = np.array([positions.get(label, np.nan) for label in table[name].tolist()], float)
     table = table.set_axis(model.rows(table.index)).reindex(range(len(model.words)))
-    change, q_value = table["change"], table["q_value"]
-    if has_q_values(model):
-        answer = np.select(
-            [q_value <= model.fdr, q_value > model.fdr, change == 0], ["changed", "unsure", "still"], "rare"
-        )
-    else:
-        answer = np.select([change > 0, change == 0], ["untested", "still"], "rare")
+    is_untested = (table["change"] > 0) & table["when"].notna() & (not has_q_values(model))
+    verdicts = table["verdict"].astype(object).where(table["verdict"].notna(), "still")
+    table["answer"] = np.select([table["change"].isna(), is_untested], ["rare", "untested"], verdicts)
+    # An older model dates every word, and the date of noise would pass for a finding.
+    undated = ["when", "when_low", "when_high", "count_before", "kind", "evidence"]
+    table[undated] = table[undated].where(table["answer"].isin(DATED), axis=0)
     paths, when = model.word_vectors, table["when"].to_numpy()[model.word_vectors.word]
     is_drift = (paths.first < paths.last) & (paths.first <= when) & (when <= paths.last) & model.sparse_paths
-    return table.assign(answer=answer, drifts=table.index.isin(paths.word[is_drift]))
+    return table.assign(drifts=table.index.isin(paths.word[is_drift]))
 
 
 def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dict[str, list[Any]]:
@@ -65,31 +65,13 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
         "answer": pd.Categorical(table["answer"], ANSWERS).codes.tolist(),
         "change": numbers(table["change"]),
         "q": numbers(table["q_value"], 2),
+        "least": numbers(table["change_low"].round(2)),
+        "most": numbers(table["change_high"].round(2)),
         "when": whole_numbers(table["when"]),
         "uses": model.word_counts.tolist(),
         "before": whole_numbers(table["count_before"]),
         "counts": counts,
         "arrivals": [[model.row(word), model.periods.index(when)] for word, when in arrivals.items()],
-    }
-
-
-def rare_words(model: TemporalVectors, corpus: "Corpus | None") -> dict[int, str] | None:
-    """Return the CRC-32 of each word that only the corpus has, by its number of uses; None if that cannot be told.
-
-    Checksums answer a search without spelling out every name and address that the texts mention once.
-    """
-    if corpus is None or len(corpus.words) - len(model.words) > _MOST_RARE_WORDS:
-        return None
-    if not is_models_text(model, corpus):
-        return None
-    by_count: dict[int, bytearray] = {}
-    known = set(model.words)
-    for word, count in zip(corpus.words, corpus.word_counts.tolist(), strict=True):
-        if count and word not in known:
-            by_count.setdefault(count, bytearray()).extend(zlib.crc32(word.encode()).to_bytes(4))
-    return {
-        count: base64.b64encode(np.sort(np.frombuffer(sums, ">u4")).tobytes()).decode()
-        for count, sums in by_count.items()
     }
 
 

@@ -9,50 +9,44 @@ const NARROWEST_RANGE = 0.2; // of a cosine axis, so that a trifling difference 
 const quoted = (entry) => `“${entry.word}”`;
 const heading = (entry, before, after = "") => html("h3", {}, before, "“", html("bdi", {}, entry.word), "”", after);
 
-function quotation({ text: [left, word, right], source, file, remark }) {
-  const cite = html("cite", file ? { title: file } : {}, source);
-  return html("blockquote", { dir: "auto" }, left, html("mark", {}, word), right, html("footer", {}, cite, remark && ` (${remark})`));
-}
-
-function spansOf(entry) {
-  if (!hasChanged(entry) || entry.when === null) return [];
-  if (entry.low !== undefined) return [[entry.low, entry.high]];
-  return entry.spans?.map(([before, after]) => [before + 1, after]) ?? [[entry.when, entry.when]];
+function quotation({ text: [left, word, right], source, remark }) {
+  return html("blockquote", { dir: "auto" }, left, html("mark", {}, word), right, html("footer", {}, html("cite", {}, source), remark && ` (${remark})`));
 }
 
 function curveFigure(entry, { series, note: explanation, title, height, ...axis }) {
-  const spans = spansOf(entry);
+  const spans = isDated(entry) ? [[entry.low ?? entry.when, entry.high ?? entry.when]] : [];
   const draw = (width, tall) => lineChart(width, tall, series, { spans, ...axis });
   return figure({ title, note: explanation + (spans.length ? " Grey marks the time of the change." : ""), series, height, draw });
 }
 
 function factsOf(entry) {
   const fact = (name, value, explanation) => html("div", {}, html("dt", {}, name), html("dd", {}, value, note(explanation)));
-  if (entry.answer === "unsure") return html("dl", {}, fact("How sure", ...certaintyInWords(entry)));
-  if (!hasChanged(entry)) return null;
-  const steps = about.isShare ? " Above 0.1 is a shift of emphasis, above 0.3 a second sense, above 0.6 mostly new uses." : "";
+  if (!isDated(entry)) return null;
   return html(
     "dl",
     {},
     entry.kind && fact("Kind", `${entry.kind[0].toUpperCase()}${entry.kind.slice(1)}. ${evidenceInWords(entry)}`, kindInWords(entry)),
     fact("When", ...dateInWords(entry)),
-    fact("How much", sizeInWords(entry), `Change ${SIZE_SCALE}.${steps}`),
+    fact("How much", ...sizeInWords(entry)),
     fact("How sure", ...certaintyInWords(entry)),
   );
 }
 
+const firstUses = ([first, ...later]) =>
+  first ? [quotation(first), later.length > 0 && html("details", {}, html("summary", {}, `The next ${counted(later.length, "use")}`), later.map(quotation))] : note("No single use is clearly of this sense.");
+
 function senseOf(entry, sense, curve, i) {
   const [before, after] = sense.sides;
-  const sides = hasChanged(entry) && before !== null && after !== null;
+  const sides = isDated(entry) && before !== null && after !== null;
   return html(
     "section",
     { class: "sense" },
     html("h4", {}, keyOf(curve), html("span", {}, `Sense ${i + 1}: `, html("bdi", {}, sense.label))),
-    html("p", { class: "share" }, `${percent(sense.share)} of all uses`, sides && `: ${percent(before)} before ${periods.labels[entry.when]}, ${percent(after)} from then on`),
+    html("p", { class: "share" }, `${percent(sense.share)} of all uses`, sides && `: ${percent(before)} before ${periods.ends[entry.when][0]}, ${percent(after)} from then on`),
     html("h5", {}, "Typical"),
     sense.typical.map(quotation),
-    html("h5", {}, sense.first.length > 1 ? "First uses" : "First use"),
-    sense.first.length ? sense.first.map(quotation) : note("No single use is clearly of this sense."),
+    html("h5", {}, "First use"),
+    firstUses(sense.first),
   );
 }
 
@@ -61,7 +55,7 @@ function sensesOf(entry) {
   if (senses.length === 1) {
     const [{ label, first }] = senses;
     const company = label && [" It goes with: ", html("bdi", {}, label), "."];
-    return [heading(entry, "The sense of "), html("p", {}, "Its uses do not fall into clearly different senses.", company), html("h4", {}, "First use in these texts"), first.map(quotation)];
+    return [heading(entry, "The sense of "), html("p", {}, "Its uses do not fall into clearly different senses.", company), html("h4", {}, "First use in these texts"), firstUses(first)];
   }
   const series = senses.map(({ label, value, low, high }, i) => ({
     name: `${i + 1}: ${label.split(", ").slice(0, 3).join(", ")}`,
@@ -86,18 +80,18 @@ function beforeAndAfter(entry) {
       { class: name },
       html("h4", {}, title),
       uses && note(uses),
-      hasNeighbors && [note(caption), html("p", { class: "neighbors" }, neighbors.length ? links(ofRows(neighbors)) : "none")],
+      date && entry.contexts?.[name] && [note("Words that it goes with more on this side:"), html("p", { class: "contexts", dir: "auto" }, entry.contexts[name])],
+      entry.sides && [note(caption), html("p", { class: "neighbors" }, neighbors.length ? links(ofRows(neighbors)) : "none")],
       entry.examples?.[name]?.map(quotation),
     );
-  const hasNeighbors = entry.sides && hasChanged(entry);
   const [from, to] = (entry.sides ?? []).map((period) => periods.names[period]);
-  const date = periods.labels[entry.when];
+  const date = periods.ends[entry.when]?.[0];
   const uses = (value) => date && counted(value, "use");
   return html(
     "section",
     { class: "together" },
-    heading(entry, "", hasChanged(entry) ? " before and after" : " earlier and later"),
-    note(hasNeighbors && NEIGHBORS, entry.examples && " The sentences are the most typical of each side."),
+    heading(entry, "", date ? " before and after" : " earlier and later"),
+    note(entry.sides && NEIGHBORS, entry.examples && " The sentences are the most typical of each side."),
     html(
       "div",
       { class: "sides" },
@@ -133,7 +127,7 @@ function leadsFrom(entry) {
     const parts = entry.answer === "phrase" ? partsOf(entry.word).map(lookUp) : spelledLike(entry.word).slice(0, 8);
     return parts.length > 0 && html("p", {}, "Try ", links(parts, " or "), ".");
   }
-  const lacks = [about.hasTexts && !entry.examples && "senses or sentences", hasChanged(entry) && !entry.sides && "neighbours"].filter(Boolean);
+  const lacks = [about.hasTexts && !entry.examples && "senses or sentences", isDated(entry) && !entry.sides && "neighbours"].filter(Boolean);
   const remedy = listed.includes(entry) ? "" : ` Only the ${counted(listed.length, "listed word")} have a full page; the report's author can list this one too.`;
   return lacks.length > 0 && html("p", { class: "lacks" }, `This report has no ${lacks.join(", and no ")} for this word.${remedy}`);
 }
@@ -150,10 +144,10 @@ function drawWord(entry) {
     html("p", { class: "print-only note" }, `${TITLE}. ${about.texts} ${about.limits.join(" ")}`),
     html("p", { id: "answer" }, verdictOn(entry)),
     entry.senses && sensesOf(entry),
-    hasChanged(entry) && heading(entry, "The change in "),
+    isDated(entry) && heading(entry, hasChanged(entry) ? "The change in " : "The possible change in "),
     factsOf(entry),
-    ((entry.sides && hasChanged(entry)) || entry.examples) && beforeAndAfter(entry),
-    entry.curves && hasChanged(entry) && similarityOf(entry),
+    (entry.sides || entry.examples) && beforeAndAfter(entry),
+    entry.curves && similarityOf(entry),
     entry.counts && frequencyOf(entry),
     leadsFrom(entry),
   );

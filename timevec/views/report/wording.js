@@ -4,7 +4,6 @@ const count = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 const percent = (share) => `${Math.round(100 * share)}%`;
 const size = (change) => (change > 0 && change < 0.01 ? change.toPrecision(1) : change.toFixed(2));
-const qValue = (q) => (q < 0.001 ? "<0.001" : String(q));
 const note = (...text) => html("p", { class: "note" }, text);
 const joined = (items, last = ", ") => items.map((item, i) => [i > 0 && (i < items.length - 1 ? ", " : last), item]);
 const anchorOf = (word) => `#${new URLSearchParams({ word })}`;
@@ -15,11 +14,13 @@ const spanOf = (first, last) => (first === last ? periods.names[first] : `${peri
 
 const ANSWERS = {
   changed: "changed",
+  slight: "changed slightly",
+  possible: "possibly changed",
+  steady: "steady",
+  unclear: "unclear whether it changed",
   untested: "differs, but was not tested against chance",
-  unsure: "no evidence of change",
-  still: "no evidence of change",
+  still: "held still, but was not tested",
   rare: "too rare to tell",
-  absent: "not in the texts",
   unknown: "too rare, or not in the texts",
   phrase: "not counted as one word",
   numeral: "not counted as a word of its own",
@@ -27,17 +28,11 @@ const ANSWERS = {
 };
 
 const KINDS = {
-  sense: { many: "changes of sense", meaning: "It came to be used in another meaning, or about other things." },
+  sense: { many: "changes of sense", meaning: "It came to be used in other contexts, which may be a new meaning or only a new subject." },
   name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
-};
-
-const SIZES = {
-  replaced: [0.6, "most uses are of a new kind"],
-  sense: [0.3, "a second sense, or a move to a related subject"],
-  emphasis: [0.1, "a shift of emphasis"],
-  little: [0, "little change"],
+  style: { many: "changes of style", meaning: "It is a common word that goes with any subject, so what moved is how sentences are built." },
 };
 
 const SIZE_SCALE = about.isShare
@@ -48,16 +43,14 @@ const NEIGHBORS = "Neighbours are words that are used in the same kinds of sente
 
 const FINDINGS = `${counted(changed.length, "word")} that ${hasQ ? "changed" : "differ"}`;
 
-// "Sense" is the kind of whatever is no name, phrase or burst, so only its size tells a new meaning from a nuance.
-const isAtLeast = (reading, entry) => !about.isShare || entry.change >= SIZES[reading][0];
-const isSlight = (entry) => !isAtLeast("emphasis", entry);
-const isNewSense = (entry) => entry.kind === "sense" && isAtLeast("sense", entry);
-const kindInWords = (entry) =>
-  entry.kind === "sense" && !isNewSense(entry) ? "What it is used about has shifted, but too little to suggest a new meaning." : (KINDS[entry.kind]?.meaning ?? "");
+const intervalOf = ({ least, most }) => `${least.toFixed(2)} to ${most.toFixed(2)}`;
+const kindInWords = (entry) => KINDS[entry.kind]?.meaning ?? "";
+const timeOf = (entry) => (entry.drifts ? `gradually from ${spanOf(entry.low, entry.high)}` : `around ${periods.names[entry.when]}`);
 
 function sizeInWords(entry) {
-  const reading = about.isShare ? `: ${Object.values(SIZES).find(([least]) => entry.change >= least)[1]}` : "";
-  return `${size(entry.change)}${reading}. It ranks ${count(changed.indexOf(entry) + 1)} of the ${FINDINGS}.`;
+  if (entry.most === null) return [`${size(entry.change)}.`, `Change ${SIZE_SCALE}.`];
+  const interval = "The range holds the true size nine times in ten; the single figure is lowered where uses are few.";
+  return [`${size(entry.change)} (${intervalOf(entry)}).`, `Change ${SIZE_SCALE}. ${interval}`];
 }
 
 // The date in a few words, and what they mean.
@@ -69,9 +62,10 @@ function dateInWords({ when, low, high, drifts }) {
   return [`In ${name}, ${range}.`, "The first period of the new use. The range (a 90% interval) holds the true date nine times in ten."];
 }
 
-function certaintyInWords({ q, answer }) {
+function certaintyInWords({ p, q, answer }) {
   if (q === null) return ["Not known.", "There is no test against chance, so read this as a lead and not as a finding."];
-  const strength = answer !== "changed" ? "Too weak to count" : q <= 0.001 ? "Very strong evidence" : q <= 0.01 ? "Strong evidence" : "Fair evidence";
+  if (answer === "possible") return [`Not a finding (p = ${p}, q = ${q}).`, `Chance alone gives one word in twenty a p of 0.05 or less. q allows for searching all words, and ${Q_SCALE}.`];
+  const strength = q <= 0.001 ? "Very strong evidence" : q <= 0.01 ? "Strong evidence" : "Fair evidence";
   const chance = q < 0.001 ? "fewer than 1 in 1,000" : q < 0.01 ? `about ${Math.round(1000 * q)} in 1,000` : `about ${Math.round(100 * q)} in 100`;
   return [`${strength} (q ${q < 0.001 ? "< 0.001" : `= ${q}`}).`, `Of the words with at least this much evidence, ${chance} would be here by chance. q ${Q_SCALE}.`];
 }
@@ -90,24 +84,23 @@ function verdictOn(entry) {
   const used = `used ${counted(entry.uses, "time")}`;
   switch (entry.answer) {
     case "changed":
-    case "untested": {
-      const time = entry.drifts ? `gradually from ${spanOf(entry.low, entry.high)}` : `around ${periods.names[entry.when]}`;
-      if (entry.answer === "untested") return `Its use differs most ${time}, which may be chance.`;
-      if (isSlight(entry)) return `Its use changed ${time}, but only a little.`;
-      return `Its use changed ${time}. ${kindInWords(entry)}`;
-    }
-    case "unsure":
-      return `No evidence of change. It is ${used}, and its uses differ over time no more than chance could explain. That does not prove that it stayed the same.`;
+      return `Its use changed ${timeOf(entry)}. ${kindInWords(entry)}`;
+    case "slight":
+      return `Its use changed ${timeOf(entry)}, but only slightly: by less than ${about.matters}.`;
+    case "possible":
+      return `Possibly changed, ${timeOf(entry)}. That is evidence if you chose this word beforehand, but too weak to count in a search of all words.`;
+    case "untested":
+      return `Its use differs most ${timeOf(entry)}, which may be chance.`;
+    case "steady":
+      return `Steady. It is ${used} with no evidence of change, and a change of ${about.matters} or more is ruled out (its size is ${intervalOf(entry)}).`;
+    case "unclear":
+      return `Unclear. It is ${used}, and a change is neither shown nor ruled out${entry.most === null ? "" : `: its size could be anything from ${intervalOf(entry)}`}.`;
     case "still":
-      return `No evidence of change. It is ${used}, and held still in this model. That does not prove that it stayed the same.`;
+      return `Held still by this method, which has no test. It is ${used}. That does not prove that it stayed the same.`;
     case "rare":
       return entry.arrives === undefined
         ? `Too rare to tell. It is ${used}; a comparison needs enough uses, from different sources, both before and after some date.`
         : `Too rare to tell before ${periods.names[entry.arrives]}, when it comes into use. It is ${used} in all. A new word is not a change of meaning.`;
-    case "absent":
-      return about.countsWrittenForms
-        ? "Not in the texts: they never use this word. Each spelling and inflected form is a word of its own."
-        : "Not in the texts, as they were counted. Words may have been reduced to their dictionary forms, so try that form.";
     case "phrase":
       return "This phrase was not counted as one word, so it was not measured. Look up its parts one at a time.";
     case "symbol":
@@ -115,6 +108,6 @@ function verdictOn(entry) {
     case "numeral":
       return "All numerals were counted as the one word <number>.";
     default:
-      return "Too rare, or not in the texts. Without the texts' full word list, this report cannot tell which.";
+      return "Too rare, or not in the texts. Each spelling and inflected form is a word of its own, unless words were reduced to their dictionary forms.";
   }
 }
