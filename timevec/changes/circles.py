@@ -8,17 +8,15 @@ fifth more. Linking within each side, as is right for periods, cannot tell these
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from timevec.contexts import Design
 from timevec.contexts.design import ENOUGH_PIECES
 from timevec.contexts.linking import divide, style_profiles
 from timevec.corpus import Corpus
-from timevec.stats.cells import Floats, Labels
+from timevec.stats.cells import Labels
+from timevec.stats.clusters import spherical_clusters
 from timevec.support.tasks import Runner
-from timevec.vectors import cosine
 
-_ROUNDS = 8  # of k-means
 _CHANCE_LEANING = 1.5  # chi-squared over its degrees of freedom, which chance passes once in 150
 
 
@@ -30,19 +28,11 @@ def in_circles(corpus: Corpus, design: Design, eras: Labels) -> Design:
     # An author may outlast an era, so what all texts of the era share must not decide the circles.
     for era in np.unique(eras):
         profiles[eras == era] -= profiles[eras == era].mean(axis=0)
-    circles = _clusters(profiles)
+    circles = spherical_clusters(profiles, np.linspace(0, len(profiles) - 1, ENOUGH_PIECES).astype(int)).astype(
+        np.int32
+    )
     is_nested = _leaning(circles, design.periods[firsts]) > _CHANCE_LEANING
     return replace(design, witnesses=circles[parts] if is_nested else design.texts, are_independent=True)
-
-
-def _clusters(profiles: Floats) -> Labels:
-    """Spherical k-means, started from evenly spaced rows."""
-    everyone, ones = np.arange(len(profiles)), np.ones(len(profiles), np.float32)
-    centres = profiles[np.linspace(0, len(profiles) - 1, ENOUGH_PIECES).astype(int)]
-    for _ in range(_ROUNDS):
-        clusters = (profiles @ cosine.unit(centres).T).argmax(axis=1)
-        centres = csr_array((ones, (clusters, everyone)), (ENOUGH_PIECES, len(profiles))) @ profiles
-    return clusters.astype(np.int32)
 
 
 def _leaning(circles: Labels, sides: np.ndarray) -> float:

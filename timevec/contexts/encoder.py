@@ -123,11 +123,19 @@ class ContextEncoder:
             factors *= np.append(trust, np.float32(1)).take(rows)
         else:
             factors = np.ones(rows.shape, np.float32)
+        return self._summed(rows, weighed.windows, factors)
+
+    def encode_alone(self, uses: Uses) -> Floats:
+        """Return the same vectors with all neighbours in full, so that none depends on the word's other uses."""
+        windows = windows_of(uses)
+        return self._summed(self._rows_around(uses, windows), windows, np.ones(windows.shape, np.float32))
+
+    def _summed(self, rows: Labels, windows: Labels, factors: Floats) -> Floats:
         table, start, vectors = self._beside, self.topic_width, padded_matrix(len(rows), self.width, zeros=False)
-        _uses.sum_neighbors(rows, factors * by_place, self._topics, True, vectors)
+        _uses.sum_neighbors(rows, factors * _both_sides(_BY_DISTANCE), self._topics, True, vectors)
         near = slice(REACH - 2, REACH + 2)
         # The edge of the sentence takes the row before that of no word.
-        is_word = (weighed.windows[:, near] >= 0) | [True, False, False, True]
+        is_word = (windows[:, near] >= 0) | [True, False, False, True]
         rows, factors = (
             rows[:, near] + (is_word & (rows[:, near] == len(self.weights))),
             factors[:, near] * _BESIDE_WEIGHTS,

@@ -1,4 +1,4 @@
-"""The vector by which one use of a word is told from another: its topic, and the words right beside it."""
+"""The vector by which one use of a word is told from another: its context vector, less the style of its time."""
 
 import copy
 from itertools import pairwise
@@ -6,18 +6,16 @@ from itertools import pairwise
 import numpy as np
 
 from timevec.contexts import ContextEncoder
+from timevec.contexts.weighing import REACH
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
 from timevec.stats.cells import Floats
 from timevec.support.threads import one_blas_thread
 from timevec.time.matching import periods_in_model
-from timevec.vectors import TemporalVectors, cosine
+from timevec.vectors import TemporalVectors
 from timevec.vectors.measured import usual_vectors
 
-# The topic is read from further off than for the size of a change, as one use has little else to go by.
-_BY_DISTANCE = (np.arange(1, 21) ** -0.35).astype(np.float32)
-# The weights of the nearest words, each in a place of its own and function words too: "in uniform", "a uniform rule".
-_SLOTS = {-2: 0.4, -1: 0.5, 1: 0.5, 2: 0.4}
+_BESIDE = 0.7  # the weight of the words right beside a use; at 1, grammar divides the uses more often than meaning does
 _UNKNOWN_SHARE = 0.01  # of the tokens; with fewer outside the vocabulary, it is not worth finding them stand-ins
 _LONGEST_ENDING, _SHORTEST_STEM, _LONGEST_WORD = 3, 4, 40
 _MOST_ERAS = 12
@@ -40,7 +38,6 @@ class UseFeatures:
         self._untried = self.space.rows < 0
         self._has_gaps = corpus.word_counts[self._untried].sum() > _UNKNOWN_SHARE * corpus.word_counts.sum()
         self._model = model
-        self._directions = np.pad(cosine.unit(self.space.directions), ((0, 1), (0, 0)))  # row -1 is no word
         # Eras follow the model's periods, so that a corpus that is cut more finely gives the same vectors.
         firsts = np.unique(periods_in_model(corpus, model, []), return_index=True)[1]
         edges = np.unique(corpus.sentence_starts[corpus.document_starts[corpus.period_starts[[*firsts, -1]]]])
@@ -50,7 +47,7 @@ class UseFeatures:
         self._styles = np.stack([self._style(corpus, *ends) for ends in pairwise(self._era_starts)])
 
     def __call__(self, uses: Uses) -> Floats:
-        """Return float32 of shape (uses, 5 * vector_size). The first ``vector_size`` columns are the topic."""
+        """Return float32 of shape (uses, dimensions). The first ``vector_size`` columns are the topic."""
         vectors = self._raw(uses)
         eras = self._era_starts.searchsorted(uses.positions, side="right") - 1
         vectors -= self._styles[eras]
@@ -59,16 +56,13 @@ class UseFeatures:
     def _raw(self, uses: Uses) -> Floats:
         if self._has_gaps:
             self._find_stand_ins(uses)
-        tokens = uses.tokens_at([offset if offset < 0 else uses.length - 1 + offset for offset in _SLOTS])
-        rows = np.where(tokens >= 0, self._widened.rows[tokens], -1)
-        vectors = self._directions[np.column_stack([rows[:, 0], rows])]
-        vectors *= np.array([0, *_SLOTS.values()], np.float32)[:, None]
-        vectors[:, 0] = self._widened.topics(uses, _BY_DISTANCE)
-        return vectors.reshape(len(uses), (1 + len(_SLOTS)) * self.space.vector_size)
+        vectors = self._widened.encode_alone(uses)
+        vectors[:, self.space.topic_width :] *= _BESIDE
+        return vectors
 
     def _find_stand_ins(self, uses: Uses) -> None:
         """Let a neighbour that has no vector borrow that of its stem, or of the last part of a compound."""
-        near = uses.tokens_at(np.arange(-len(_BY_DISTANCE), uses.length + len(_BY_DISTANCE))).ravel()
+        near = uses.tokens_at(np.arange(-REACH, uses.length + REACH)).ravel()
         for token in np.unique(near[(near >= 0) & self._untried[near]]).tolist():
             word, self._untried[token] = uses.corpus.words[token], False
             parts = (

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from timevec.stats.cells import Floats
+from timevec.stats.clusters import far_apart, spherical_clusters
 from timevec.vectors import cosine
 from timevec.word_senses.distinctness import Judge
 from timevec.word_senses.mixture import Mixture
@@ -22,7 +23,9 @@ def divisions(mixture: Mixture, judge: Judge) -> Iterator[np.ndarray]:
     # The widest gap is often that between one set phrase and the rest. So also try every union of small clusters.
     places = mixture.votes @ _main_axes(mixture.votes, max(_CLUSTER_COUNTS) + 4, 12)
     for count in _CLUSTER_COUNTS:
-        clusters = _clusters(cosine.unit(places[:, : count + 4]), count)
+        directions = cosine.unit(places[:, : count + 4])
+        found = spherical_clusters(directions, far_apart(directions, count))
+        clusters = (found[:, None] == np.unique(found)).astype(np.float64)
         choices = np.arange(1, 2 ** (clusters.shape[1] - 1))[:, None] >> np.arange(clusters.shape[1]) & 1
         choices = choices[np.abs(choices @ clusters.mean(axis=0) - 0.5) <= 0.5 - _LEAST_HALF]
         if len(choices):
@@ -47,16 +50,3 @@ def _best_date(mixture: Mixture) -> list[np.ndarray]:
     is_later = (stretches[:, None] > np.arange(stretches.max())).astype(np.float32)
     sides = (is_later - is_later.mean(axis=0)) / is_later.std(axis=0)
     return [sides[:, (sides * (mixture.similarities @ sides)).sum(axis=0).argmax()]]
-
-
-def _clusters(directions: Floats, count: int) -> np.ndarray:
-    """Spherical k-means from starts that lie far apart. Return 1 for each use's cluster, in shape (uses, clusters)."""
-    starts, nearest = [0], directions @ directions[0]
-    for _ in range(count - 1):
-        starts.append(int(nearest.argmin()))
-        nearest = np.maximum(nearest, directions @ directions[starts[-1]])
-    centres = directions[starts]
-    for _ in range(10):
-        members = np.eye(count, dtype=np.float32)[(directions @ centres.T).argmax(axis=1)]
-        centres = cosine.unit(members.T @ directions)
-    return members[:, members.any(axis=0)].astype(np.float64)

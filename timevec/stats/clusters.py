@@ -1,0 +1,27 @@
+"""Spherical k-means."""
+
+import numpy as np
+
+from timevec.stats.cells import Floats, Places, summed
+from timevec.vectors import cosine
+
+_ROUNDS = 8
+
+
+def spherical_clusters(vectors: Floats, starts: Places) -> Places:
+    """Return the cluster of each of ``vectors``. The centres start at the rows ``starts``; a cluster may end empty."""
+    vectors = np.ascontiguousarray(vectors, np.float32)
+    centres = vectors[starts]
+    for _ in range(_ROUNDS):
+        clusters = (vectors @ cosine.unit(centres).T).argmax(axis=1)
+        centres = summed(vectors, clusters, len(starts))
+    return clusters
+
+
+def far_apart(directions: Floats, count: int) -> Places:
+    """Return ``count`` rows of unit ``directions``, each the furthest from those before it."""
+    starts, nearest = [0], directions @ directions[0]
+    for _ in range(count - 1):
+        starts.append(int(nearest.argmin()))
+        nearest = np.maximum(nearest, directions @ directions[starts[-1]])
+    return np.array(starts)
