@@ -233,8 +233,21 @@ def test_each_use_is_predicted_as_by_a_ridge_regression_without_it():
 
 
 def test_a_word_outside_the_vocabulary_borrows_the_vector_of_its_stem_or_last_part(sense_model):
-    texts = ["barn mouse", "barns mouse", "haybarn mouse", "barnacles mouse", "mouse"]
+    texts = ["barn mouse", "barns mouse", "haybarn mouse", "barnacles mouse", "unheard mouse"]
     corpus = tv.Corpus([(year, text) for year in sense_model.periods for text in texts], period=10)
     finder = tv.SenseFinder(sense_model, corpus)
     vectors = finder.features(finder.uses_of("mouse")[:5])
     assert np.unique(vectors, axis=0, return_inverse=True)[1].tolist() in ([0, 0, 0, 1, 1], [1, 1, 1, 0, 0])
+
+
+def test_shares_by_a_column_or_by_several(mouse, sense_model, sense_texts):
+    by_topic = mouse.shares_by("topic")
+    np.testing.assert_allclose(by_topic["count"], [250, 0, 0, 140], atol=1)
+    assert list(by_topic.index) == [("farm", 1), ("farm", 2), ("office", 1), ("office", 2)]
+    assert mouse.shares_by("period")["high"].unstack().equals(mouse.high)
+    assert mouse.shares_by(["period", "topic"]).loc[(1960, "office", 2), "count"] == pytest.approx(10, abs=0.1)
+    with pytest.raises(ValueError, match=r"'writer'.*got 'gender'"):
+        mouse.shares_by("gender")
+    gaps = sense_texts.assign(topic=sense_texts["topic"].replace("farm", None))
+    senses = tv.senses(sense_model, tv.Corpus.from_table(gaps, period=10, keep=["topic"]), "mouse")
+    assert list(senses.shares_by("topic").index) == [("office", 1), ("office", 2)]

@@ -39,6 +39,13 @@ def test_the_plot_draws_each_share_in_its_band(sense_model, sense_corpus):
     assert len({(line.get_linestyle(), line.get_marker()) for line in ax.lines}) == 2
 
 
+def test_the_plot_counts_the_uses_and_has_no_point_where_there_are_none(sense_model, sense_corpus):
+    ax = tv.plot.senses(tv.senses(sense_model, sense_corpus, "oat"))
+    pyplot.close(ax.figure)
+    assert [bar.get_height() for bar in ax.child_axes[0].patches] == [40, 40, 0, 40]
+    np.testing.assert_array_equal(ax.lines[0].get_ydata(), [1, 1, np.nan, 1])
+
+
 def test_the_displays_keep_the_users_text_as_text(sense_model, sense_corpus):
     senses = tv.senses(sense_model, sense_corpus, "mouse", seeds={"<script>": ["cat"], "\x1b[2J": ["desk"]})
     page = senses._repr_html_()

@@ -1,5 +1,6 @@
 """A word's senses, as `timevec.senses` returns them."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from html import escape
 
@@ -51,7 +52,7 @@ class Senses:
         words = telling_words(model, found.features.space, found.uses[numbers[distinct]], found.memberships[distinct])
         self.labels = pd.Series(words, names, name="label")
         kept, weights = samples.merged_reprints(found.wording, weights, found.periods[numbers])
-        self._measured = found.memberships[kept], weights, found.periods[numbers[kept]], witnesses[kept]
+        self._measured = found.memberships[kept], weights, numbers[kept], witnesses[kept]
         measured = pooled_shares(self, np.arange(len(self._periods)))
         self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
         counts = np.zeros(len(self._periods), np.int64)
@@ -93,6 +94,36 @@ class Senses:
             sides.append(typical.Side(uses, found.features(uses), weights))
         periods = self._periods[periods_in_model(self._corpus, self._model, [])]
         return typical.examples_of(self._corpus, found.features.space, sides, self.labels.index, periods, topn)
+
+    def shares_by(self, columns: str | Sequence[str]) -> pd.DataFrame:
+        """Return each sense's ``count`` and ``share``, from ``low`` to ``high``, for each value of some kept columns.
+
+        "period" is one too. Uses whose document has no value are left out.
+        """
+        columns, found = [columns] if isinstance(columns, str) else list(columns), self._found
+        if columns == ["period"]:
+            rows, groups = self._periods, found.periods
+        else:
+            rows, groups = self._groups(columns)
+        memberships, weights, numbers, witnesses = self._measured
+        own = groups[numbers] >= 0
+        measured = shares.measure(
+            memberships[own], weights[own], groups[numbers][own], witnesses[own], len(rows), self.level
+        )
+        return measured.table(rows, self.labels.index, np.bincount(groups + 1, found.uses.copies, len(rows) + 1)[1:])
+
+    def _groups(self, columns: list[str]) -> tuple[pd.Index, np.ndarray]:
+        """Return the combinations of values that the uses have, and each use's place among those, or -1."""
+        for column in columns or [""]:
+            checks.one_of("columns", column, ("period", *self._corpus.columns))
+        found, columns = self._found, list(dict.fromkeys(columns))
+        table = self._corpus.documents[columns].take(found.uses.documents)
+        if "period" in columns:
+            table["period"] = pd.Categorical.from_codes(found.periods, self._periods)
+        if table.isna().any(axis=1).all():
+            raise ValueError(f"no document that uses {self.word!r} has a value for {' and '.join(map(repr, columns))}")
+        groups = table.groupby(columns, observed=True)
+        return groups.size().index, groups.ngroup().fillna(-1).to_numpy(np.int64)
 
     def summary(self) -> pd.DataFrame:
         """Return, by sense, its ``label``, its ``share`` of all uses, and the time of its ``first`` confident use."""
@@ -164,6 +195,7 @@ class Senses:
 
 def pooled_shares(senses: Senses, stretches: np.ndarray) -> shares.Shares:
     """Return, for each period, the shares in its whole stretch. ``stretches`` numbers each period's stretch."""
-    memberships, weights, periods, witnesses = senses._measured
+    memberships, weights, numbers, witnesses = senses._measured
+    periods = senses._found.periods[numbers]
     pooled = shares.measure(memberships, weights, stretches[periods], witnesses, stretches.max() + 1, senses.level)
     return shares.Shares(*(values[stretches] for values in pooled))

@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from timevec.corpus.finding import Positions
+from timevec.stats.cells import grouped
 from timevec.word_senses.time_prior import TimePrior, posterior
 
 _ROUNDS = 10
@@ -23,6 +25,18 @@ class Shares(NamedTuple):
     low: np.ndarray
     high: np.ndarray
 
+    def table(self, rows: pd.Index, names: pd.Index, counts: np.ndarray) -> pd.DataFrame:
+        """Return ``count``, ``share``, ``low`` and ``high`` by row and name. ``counts`` has all uses of each row."""
+        index = rows.repeat(len(names)).to_frame(index=False)
+        index.insert(index.shape[1], names.name, names.take(np.tile(np.arange(len(names)), len(rows))), True)
+        columns = {
+            "count": np.nan_to_num(self.value) * counts[:, None],
+            "share": self.value,
+            "low": self.low,
+            "high": self.high,
+        }
+        return pd.DataFrame({name: own.ravel() for name, own in columns.items()}, pd.MultiIndex.from_frame(index))
+
 
 def fit_priors(likelihoods: np.ndarray, time: TimePrior) -> np.ndarray:
     """Return the shares, (stretches, senses), that best explain the uses' ``likelihoods``."""
@@ -37,7 +51,7 @@ def limit_links(witnesses: Positions, ids: np.ndarray, periods: Positions) -> Po
 
     Likeness can link most of a period, such as a decade's speeches on one agenda, and such a crowd is no single voice.
     """
-    cells = _cells(periods, witnesses)
+    cells = grouped(periods, witnesses)[1]
     n_parts = np.ceil(_FEWEST_FOUND_WITNESSES * np.bincount(cells)[cells] / np.bincount(periods)[periods])
     return witnesses * _FEWEST_FOUND_WITNESSES + ids % n_parts.astype(np.int64)
 
@@ -51,8 +65,8 @@ def measure(
     """
     shares = Shares(*np.full((3, n_periods, memberships.shape[1]), np.nan))
     used, periods = np.unique(periods, return_inverse=True)
-    cells = _cells(periods, witnesses)
-    cell_periods = periods[np.unique(cells, return_index=True)[1]]
+    members, cells = grouped(periods, witnesses)
+    cell_periods = periods[members]
     parts = weights / np.bincount(periods, weights)[periods]
     by_use, by_witness = np.bincount(periods, parts**2), np.bincount(cell_periods, np.bincount(cells, parts) ** 2)
     # With few witnesses their agreement is itself uncertain. Three degrees of freedom stand for what is known of text.
@@ -71,11 +85,6 @@ def measure(
     if memberships.shape[1] == 1:
         shares.value[used] = shares.low[used] = shares.high[used] = 1
     return shares
-
-
-def _cells(periods: Positions, witnesses: Positions) -> Positions:
-    """Number the pairs of a period and a witness."""
-    return np.unique(periods * (witnesses.max() + 1) + witnesses, return_inverse=True)[1]
 
 
 def _agreement(values: np.ndarray, periods: Positions, cells: Positions, cell_periods: Positions) -> float:
