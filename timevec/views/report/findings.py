@@ -46,7 +46,8 @@ def findings(
     found = ranked.index[ranked["answer"].isin(FINDINGS)][: None if vocabulary.has_q_values(model) else MOST_WORDS]
     described = chosen.append(found).unique()
     details = _details(table.loc[described.union(table.index[table["answer"] == "possible"])])
-    compared = described[table["answer"][described].isin(DATED)]
+    answers = table["answer"][described]
+    compared = described[answers.isin(DATED) & ((answers != "slight") | described.isin(chosen))]
     neighbors = _neighbors(model, compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)], min_count)
     for row, changes in neighbors.items():
         details[row]["sides"] = [model.periods.index(changes.attrs[side]) for side in ("start", "end")]

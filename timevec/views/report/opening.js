@@ -25,7 +25,7 @@ function overview() {
   const found = changed.length
     ? `${having("changed")} changed and ${having("slight")} more changed slightly. About ${Number((100 * about.fdr).toPrecision(2))} in 100 of these findings may be chance`
     : "none changed by more than chance could explain";
-  const rest = tested.some((entry) => entry.most !== null) ? `Another ${having("possible")} possibly changed, ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
+  const rest = tested.some((entry) => entry.most !== null) ? `Of the rest, ${having("possible")} possibly changed, ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
   return `Of the ${counted(tested.length, "word")} used often enough to test, ${found}. ${rest}, which means that a change is neither shown nor ruled out.`;
 }
 
