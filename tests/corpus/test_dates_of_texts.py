@@ -45,6 +45,7 @@ def test_plays_are_dated_by_their_writing():
         + "<profileDesc><creation><date notBefore='1819' notAfter='1895'/></creation></profileDesc>",
         source("<bibl><author>A</author><editor role='translator'>B</editor><date>1850</date></bibl>"),
         source("<bibl><date>1850</date><relatedItem><bibl><date>1600</date></bibl></relatedItem></bibl>"),
+        REPRINT + "<creation><listChange><change when='1850'>A draft</change></listChange></creation>",
         source("<msDesc><history><origin><origDate when='1850'/></origin></history></msDesc>" + EDITED),
     ],
 )  # fmt: skip
@@ -60,6 +61,7 @@ def test_the_work_outranks_its_editions(tmp_path, header):
             source("<biblFull><publicationStmt><availability/><date>April, 2015</date></publicationStmt></biblFull>"),
             2015,
         ),
+        (REPRINT + "<creation><date>12th century</date></creation>", 1962),
         (source("<p/>", "<editionStmt><edition><date>2022</date></edition></editionStmt>"), 2022),
         (source("<bibl><date>1962</date></bibl>", "<titleStmt><author>A (1700-1780)</author></titleStmt>"), 1962),
     ],
@@ -80,6 +82,7 @@ def test_a_later_edition_dates_a_text_only_when_asked_to(tmp_path, header, year)
         ),
         ("a.xml", tei("<p>a</p>", source("<bibl><date>1850</date></bibl>") + "<creation><date>1950</date></creation>")),
         ("a.xml", "<doc><date>1850</date><published>1950</published><text>a</text></doc>"),
+        ("a.xml", tei("<p>a</p>", REPRINT.replace("62", "50") + "<setting><date>1850</date></setting>")),
         ("a.xml", "<doc date='1850-03-04' year='1950'>a</doc>"),
         ("a.xml", "<doc><date type='x'>1850</date><date type='y'>1950</date><text>a</text></doc>"),
         ("a.html", "<html><meta name=date content=1950><meta property=article:published_time content=1850><p>a"),
@@ -105,6 +108,7 @@ def test_dates_that_disagree_are_listed_with_what_picks_each(tmp_path, name, con
         "<corpus date='2020'><text><year>1850</year><p>a</p></text></corpus>",
         "<all><comments><comment date='1850'>a</comment></comments></all>",
         "<a><pub-date><year>1851</year></pub-date><pub-date><year>1850</year></pub-date><body>a</body></a>",
+        "<act><meta><FRBRWork><FRBRdate date='1850-03-04'/></FRBRWork></meta><body>a</body></act>",
         "<add><doc><field name='date'>1850</field><field name='text'>a</field></doc></add>",
         "<a xmlns='urn:x'><dc:date>4. März 1850</dc:date><text>a</text></a>",
     ],
@@ -204,6 +208,9 @@ def test_other_exports(tmp_path, content):
     [
         "Title: Mills\nDate: 4 May 1993\nGrain.\n\nTitle: Roads\nDate: 4 May 2010\nTar.\n",
         "---\ntitle: Mills\ndate: 1993-05-04\n---\nGrain.",
+        "+++\ntitle = 'Mills'\ndate = 1993-05-04\n+++\nGrain.",
+        "<html><main><time itemprop='datePublished' datetime='1993-05-04'>May</time><p>Grain",
+        "<html><div class='left date' title='1993-05-04 10:15:00'>10:15</div><div>Grain</div>",
         "12/03/1993, 10:15 - Ann: Grain\n12/03/2024, 10:15 - Ann: Tar\n",
         "<html><article><time datetime='1993-05-04'>May</time><p>Grain</article>",
         "<DOC id='NEWS_19930504.1'><TEXT>Grain</TEXT></DOC>\n<DOC id='NEWS_20100504.1'><TEXT>Tar</TEXT></DOC>",
@@ -215,7 +222,33 @@ def test_a_path_does_not_date_a_file_that_says_otherwise(tmp_path, content):
     assert Corpus.from_folder(tmp_path, pattern=r"\d+").periods == [2024]
 
 
-@pytest.mark.parametrize("date", ["<jaar>{}</jaar>", "<infon key='year'>{}</infon>", "<made at='{}0504T101500Z'/>"])
+@pytest.mark.parametrize("stamp", ["3/4/{}, 10:15 - ", "[03.04.{}, 10:15:00] "])
+def test_a_chat_with_short_years_is_not_dated_by_its_export(tmp_path, stamp):
+    with pytest.raises(ValueError, match="dates disagree: 2024, 2015, 2019"):
+        read(tmp_path, "".join(f"{stamp.format(year)}Ann: Grain\n" for year in (15, 19)), "chat-2024.txt")
+
+
+def test_a_calendar_is_no_text(tmp_path):
+    with pytest.raises(ValueError, match="a calendar"):
+        read(tmp_path, "BEGIN:VCALENDAR\nDTSTART:19930504\nEND:VCALENDAR\n", "2024.ics")
+
+
+def test_posts_have_their_own_dates(tmp_path):
+    posts = "<post when='1950-01-02'>a</post><post when='1960-01-02'>b</post>"
+    assert said(read(tmp_path, tei(posts, REPRINT))) == {1950: ["a"], 1960: ["b"]}
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "<jaar>{}</jaar>",
+        "<infon key='year'>{}</infon>",
+        "<made at='{}0504T101500Z'/>",
+        "<updated>{}-05-04T10:15:00Z</updated>",
+        "<sent>4 May {}</sent>",
+        "<df tag='245'><sf code='c'>By Ann</sf></df><df tag='260'><sf code='c'>{}.</sf></df>",
+    ],
+)
 def test_records_whose_dates_have_an_unknown_name_are_not_one_text(tmp_path, date):
     records = "".join(f"<r>{date.format(year)}<infon key='n'>1</infon><text>a</text></r>" for year in (1850, 1950))
     with pytest.raises(ValueError, match="dates disagree") as error:

@@ -196,6 +196,18 @@ def test_a_small_file_that_unpacks_without_end_is_refused_at_once(tmp_path, name
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize(("cell", "n_rows"), [(30_000_000, 1), (30_000, 1000)])
+def test_parquet_has_the_same_limit(tmp_path, cell, n_rows):
+    pd.DataFrame({"year": 1850, "text": [" " * cell] * n_rows}).to_parquet(tmp_path / "a.parquet", compression="zstd")
+    with pytest.raises(ValueError, match="over 100 times its size"):
+        Corpus.from_table(tmp_path / "a.parquet")
+
+
+def test_a_text_that_holds_objects_among_its_strings():
+    with pytest.raises(ValueError, match="holds objects, not text"):
+        Corpus.from_table([{"year": 2015, "text": ["A ", {"type": "bold", "text": "mill"}]}])
+
+
 def test_other_packings_have_the_same_limit(tmp_path):
     spaces = b" " * 30_000_000
     with zipfile.ZipFile(tmp_path / "1850.zip", "w", zipfile.ZIP_DEFLATED) as zipped:

@@ -8,7 +8,7 @@ from lxml import etree
 
 from timevec import Corpus
 from timevec.readers import files
-from timevec.readers.formats import choosing, markup, xml_files
+from timevec.readers.formats import choosing, markup, web, xml_files
 from timevec.readers.formats.stray_markup import without_markup
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -293,8 +293,48 @@ def test_one_very_long_text_is_let_go_block_by_block(tmp_path, monkeypatch, wrap
     monkeypatch.setattr(xml_files, "_CHUNK", 37)
     streamed = Corpus.from_folder(tmp_path, layer=layer)
     assert said(streamed) == said(whole) and streamed.documents.equals(whole.documents)
-    with pytest.raises(ValueError, match="a date follows many megabytes"):
-        read(tmp_path / "late", f"<doc><text>{block * 100}</text><date>1850</date></doc>", "2020.xml")
+    late = read(tmp_path / "late", f"<doc><text>{block * 100}</text><date>1850</date></doc>")
+    assert said(late) == {1850: ["an old mills"] * 100}
+
+
+WORDS = "<p><w lemma='a'>An</w> <b>o</b>ld<note><p>no</p></note> <w lemma='mill'>mills</w></p> and <p>more</p>\n" * 30
+GUTENBERG = "<p>Project Gutenberg</p>" * 9 + "<p>*** START OF THE PROJECT GUTENBERG EBOOK MILLS ***</p>"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("a.xml", tei(f"<head>On</head>{f'<div><head>I</head><sp>{WORDS}</sp>so</div>' * 3}"), {"unit": "sp"}),
+        ("a.xml", tei(f"<sp>{WORDS}</sp>{WORDS}" * 3), {"unit": "sp", "layer": "lemma"}),
+        ("a.xml", tei(f"<sp>{WORDS}</sp>{WORDS}" * 3), {"text": "sp"}),
+        ("a.xml", tei(WORDS), {"text": "p[2]"}),
+        ("a.xml", tei(f"<div>{WORDS}<dateline><date when='1750'/></dateline>{WORDS}</div>"), {"unit": "div"}),
+        ("a.xml", f"<TEI><text>{WORDS}</text><standOff><event type='written' when='1750'/></standOff></TEI>", {}),
+        ("a.xml", f"<all>{f'<r><text>{WORDS}</text><year>1850</year></r>' * 3}</all>", {}),
+        ("a.xml", f"<all>{WORDS}<r><year>1850</year>{WORDS}</r></all>", {"skip_undated": True}),
+        ("a.html", f"<body>{WORDS}<div hidden>{WORDS}</div><font size=2>{WORDS}<meta name=date content=1850>", {}),
+        ("1850.html", f"<body>{GUTENBERG}{WORDS}<p>*** END OF THE PROJECT GUTENBERG EBOOK ***</p>{WORDS}", {}),
+    ],
+    ids=range(10),
+)
+def test_text_that_waits_on_disk_changes_nothing(tmp_path, monkeypatch, name, content, options):
+    whole = read(tmp_path, content, name, **options)
+    monkeypatch.setattr(markup, "BATCH", 300)
+    monkeypatch.setattr(xml_files, "_CHUNK", 137)
+    monkeypatch.setattr(web, "_CHUNK", 137)
+    streamed = Corpus.from_folder(tmp_path, **options)
+    assert said(streamed) == said(whole) and streamed.documents.equals(whole.documents)
+    assert streamed.document_text(0) == whole.document_text(0) and streamed.skipped == whole.skipped
+
+
+@pytest.mark.parametrize(("name", "start"), [("1850.xml", "<TEI><text>{}</text></TEI>"), ("1850.html", "<html>{}")])
+def test_few_elements_are_held_or_else_the_file_is_refused(tmp_path, monkeypatch, name, start):
+    monkeypatch.setattr(markup, "MOST_HELD", 100_000)
+    assert len(read(tmp_path, start.format(f"<p>{'<q>word</q> ' * 100}</p>" * 3000), name).tokens) == 300_000
+    with pytest.raises(ValueError, match="100,000 of its elements would be in memory"):
+        read(tmp_path, start.format("<q>word</q> " * 300_000), name)
+    with pytest.raises(ValueError, match="empty tags in a row"):
+        read(tmp_path, start.format("<p/>" * 1_000_000), name)
 
 
 @pytest.mark.parametrize("ending", ["<p>café au lait", "<p>café", "</b>" * 500 + "<p>café au lait"])

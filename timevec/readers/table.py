@@ -145,7 +145,7 @@ def _content(cell: Any, columns: Columns, place: tuple[str, int]) -> Any:
     if isinstance(cell, Real) and not is_missing(cell):
         return str(cell)  # a spreadsheet turns the text 1984 into a number
     is_list = hasattr(cell, "__len__") and not isinstance(cell, dict | bytes)
-    if isinstance(cell, dict) or (is_list and any(isinstance(item, dict) for item in cell[:1])):
+    if isinstance(cell, dict) or (is_list and dict in map(type, cell)):
         raise ValueError(
             f"{describe_place(*place)}: column {columns.found['text']!r} holds objects, not text ({cell!r:.80});"
             " a field inside an object has a dotted name, such as text='body.text' or 'parts.0.text'"

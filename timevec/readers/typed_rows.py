@@ -65,7 +65,7 @@ def columnar_rows(path: Source, columns: Columns) -> Rows:
     label, number = f"{path}, row", 0
     try:
         with _open_seekable(path) as file:
-            start, _ = file.read(4), file.seek(0)
+            start, size, _ = file.read(4), file.seek(0, 2), file.seek(0)
             if is_parquet := start not in (b"ARRO", b"\xff\xff\xff\xff"):
                 # Spark's INT96 timestamps wrap round outside 1677-2262 if they are read as nanoseconds.
                 table = pyarrow.parquet.ParquetFile(
@@ -77,8 +77,11 @@ def columnar_rows(path: Source, columns: Columns) -> Rows:
             header = columns.with_paths((name,) for name in _flat(schema.empty_table()).column_names)
             wanted = [list(header.values())[at] for at in columns.require(list(header), path)]
             if is_parquet:
+                groups = map(table.metadata.row_group, range(table.num_row_groups))
+                check_packing(path, size, sum(group.total_byte_size for group in groups))
                 table = table.iter_batches(_ROWS_AT_ONCE, columns=list({name for name, *_ in wanted}))
             for batch in map(table.get_batch, range(table.num_record_batches)) if start == b"ARRO" else table:
+                check_packing(path, size, batch.get_total_buffer_size())  # a value may be stored once for many rows
                 flat = _flat(pyarrow.Table.from_batches([batch]))
                 for cells in zip(*(_within(_cells(flat, name), steps) for name, *steps in wanted), strict=True):
                     yield label, (number := number + 1), cells

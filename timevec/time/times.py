@@ -18,7 +18,9 @@ _CLOCKS = {"unix": (86_400, 0), "unix_ms": (86_400_000, 0), "excel": (1, -25_569
 _HOUR = r"(?:(?:T|,? +)\d{1,2}(?:[:.]?\d\d)?(?:(?!\d[-/.]\d\d?[-/.]\d|/P?T?\d).){0,40})?"
 _YEAR = re.compile(r"([-+]?\d{1,4}(?:[.,]0+)?|\d{4}\.\d+)")
 _HEDGE = re.compile(
-    r"^(?:(?:c|ca|circa|about|around|um|vers|early|mid|late)\b\.?[- ]?|ca?(?=\d)|[~©])|[?~]$| (?:c|ca|circa)\.?$", re.I
+    r"^(?:(?:c|ca|circa|about|around|um|vers|early|mid|late)\b\.?[- ]?|ca?(?=\d)|[~©])"
+    r"|[?~]$|(?<=\d{4})\.$| (?:c|ca|circa)\.?$",
+    re.I,
 )
 _UNDATED = re.compile(
     r"[\[(<#]?(?:n[./]? ?[ad]\.?|s\. ?[ad]\.?|o\. ?j\.?|na[nt]|null|none|unknown|undated|no date|uuuu|xxxx|\\n"

@@ -63,18 +63,21 @@ cdef inline bint is_plain(const unsigned char* source) noexcept:
 
 @cython.final
 cdef class Collector:
-    """``rule_of`` gives a tag's rule (see ``markup.py``), and ``marked`` the roles of particular elements."""
+    """``rule_of`` gives a tag's rule (see ``markup.py``), and ``marked`` the roles of particular elements.
+
+    ``hiding`` has, for some attributes, the function that tells whether a value hides its element.
+    """
 
     cdef object rule_of
-    cdef dict marked, rules
+    cdef dict marked, hiding, rules
     cdef list parts, lemmas
     cdef Buffer text
     cdef int gap
     cdef bint wants_lemmas
     cdef readonly bint found_lemmas
 
-    def __init__(self, rule_of, dict marked, bint wants_lemmas):
-        self.rule_of, self.marked, self.wants_lemmas = rule_of, marked, wants_lemmas
+    def __init__(self, rule_of, dict marked, dict hiding, bint wants_lemmas):
+        self.rule_of, self.marked, self.hiding, self.wants_lemmas = rule_of, marked, hiding, wants_lemmas
         self.rules, self.lemmas, self.text = {}, [], Buffer()
 
     def parts_of(self, text, children, bint is_text):
@@ -91,14 +94,24 @@ cdef class Collector:
             self.write(child.tail if is_text else None)
         return 0
 
+    cpdef role_of(self, element):
+        """Return an element's role, or the elements to read in its place."""
+        if self.marked and (rule := self.marked.get(element)) is not None:
+            return rule
+        if (rule := self.rules.get(tag := element.tag)) is None:
+            rule = self.rules[tag] = self.rule_of(tag)
+        if self.hiding:
+            for key in <list>element.keys():
+                # A hidden body is so only until a script runs.
+                if key in self.hiding and self.hiding[key](element.get(key)) and element.tag != "body":
+                    return SKIP if rule == INLINE else OMISSION
+        return rule if isinstance(rule, int) else rule(element)
+
     cdef int add(self, element, bint is_text) except -1:
         cdef int role
-        rule = self.marked.get(element) if self.marked else None
-        if rule is None and not is_text:
+        if not is_text and element not in self.marked:
             return self.add_all(None, element, False)
-        if rule is None and (rule := self.rules.get(tag := element.tag)) is None:
-            rule = self.rules[tag] = self.rule_of(tag)
-        if not isinstance(rule, int) and type(rule := rule(element)) is list:
+        if type(rule := self.role_of(element)) is list:
             for chosen in rule:
                 self.add(chosen, True)
             return 0

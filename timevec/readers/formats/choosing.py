@@ -47,6 +47,7 @@ _BY_START = {
     "a database or saved data": rb"SQLite format 3|\x93NUMPY|\x80[\x02-\x05]",
     "a web archive": rb"WARC/\d",
     "a mailbox": rb"From \S+ +\w{3} \w{3} [ \d]\d \d\d:\d\d",
+    "a calendar": rb"BEGIN:VCALENDAR",
     "LaTeX": rb"\s*\\documentclass",
     "subtitles": rb"WEBVTT|1\s+\d\d:\d\d:\d\d,\d+ -->",
     "a Praat TextGrid": rb'File type = "ooTextFile',

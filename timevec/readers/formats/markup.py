@@ -2,20 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterable, Mapping
-from itertools import pairwise
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from itertools import groupby
+from typing import Any, ClassVar
 
 from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
 from timevec.readers.formats.fields import field_named
 from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, is_name, local_name, path_of, with_ancestors
 from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, Sentence
+from timevec.readers.formats.shelf import Shelf
 
 # A role; or a function of the element that gives its role, or lists the elements to read in its place.
 Rule = Role | Callable[[Element], Role | list[Element]]
 
-BATCH = 1 << 22  # bytes that are parsed before the first documents are read and let go; later, less is quicker
+BATCH = 1 << 22  # the `weight_of` what is parsed before any is let go; later, less is quicker
+MOST_HELD = 1_000_000  # elements
 
+_BLOCKS = (Role.BLOCK, Role.BODY, Role.DOCUMENT)
+_STUB = "shelved-text"
+_BY_POSITION = re.compile(r"\[(?!@)|::|\.\.")  # an XPath that may pick others once some elements have gone
+_MOST_EMPTY = 1 << 21  # bytes
+_CONTENT = re.compile(rb"^[^<>]*+$|>\s*+[^<]|=")
 _NEARBY = 20_000  # bytes searched for a word; some ten pages
 _HALVES = re.compile(rf"\b(\w+){DOUBTFUL_BREAK.decode()}(\w+)")
 _DAMAGED = re.compile(rf"(?<![\w{LOST.decode()}])\w*+{LOST.decode()}[\w{LOST.decode()}]*")
@@ -34,36 +41,41 @@ class Markup:
 
     rules: Mapping[str, Rule]  # by local name
     unknown: Rule = Role.INLINE
+    hiding: ClassVar[dict[str, Callable[[str], Any]]] = {}  # as a Collector takes it
     has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
         self.options, self._has_text, self._has_lemmas = options, False, False
         rules, unknown = self.rules, self.unknown
         # A bound method would put the tree in a cycle, and so keep it until Python next collects its garbage.
-        self._rule_of = lambda tag: rules.get(local_name(tag), unknown)
+        self._rule_of = lambda tag: Role.BLOCK if tag == _STUB else rules.get(local_name(tag), unknown)
         self._released: set[str] = set()  # the tags of documents
-        self._begun: Record | None = None  # of the whole file, if some of its text has been let go
+        self._shelf: Shelf | None = None
+        self._settled: set[Element] = set()  # in which there is no more to shelve
 
     def read(self, parser: Any, chunks: Iterable[bytes]) -> Parts:
         """Yield the text of markup that comes in ``chunks``. The ``parser`` tells of the start of the root."""
-        root, held, enough = None, 0, BATCH
-        for chunk in chunks:
+        root, held, enough = None, 0, BATCH if self.has_own_fields else 4 * BATCH
+        for chunk in _refusing_emptiness(chunks):
             if held >= enough and root is not None:
-                is_released = yield from self._release(root, held)
-                held, enough = (0, BATCH // 16) if is_released else (held, 2 * held)
+                if (n_elements := root.xpath("count(//*)")) > MOST_HELD:
+                    raise ValueError(
+                        f"over {MOST_HELD:,} of its elements would be in memory at once, which is the limit; give the"
+                        " plain name of each document's element as unit=, or of its date as time=, or divide the file"
+                    )
+                yield from self._release(root)
+                held *= root.xpath("count(//*)") / n_elements
+                enough = 2 * held + BATCH // 4
             parser.feed(chunk)
             _refuse_losses(parser)
-            starts, held = list(parser.read_events()), held + len(chunk)
+            starts, held = list(parser.read_events()), held + weight_of(chunk)
             root = starts[0][1] if root is None and starts else root
         last, is_watched = parser.close(), root is not None
         _refuse_losses(parser)
         if (root := last if root is None else root) is None:
             return
         tree, text = self._lay_out(root, []), self.options.text
-        record = self._record(root, Record())
-        if self._begun and record.dates and record.dates != self._begun.dates:
-            raise ValueError("a date follows many megabytes of the text that it dates; move it to the start")
-        yield from self._document(root, self._begun or record, self.texts is None)
+        yield from self._document(root, self._record(root, Record()), self.texts is None)
         if text and is_name(text) and not self.texts and not self._has_text:
             names = sorted({local_name(name) for shape in tree.shapes for name in shape})
             raise ValueError(f"it has no element {text!r}; it has {', '.join(names[:40])}")
@@ -77,6 +89,14 @@ class Markup:
 
     def describe(self, element: Element, record: Record) -> None:
         """Give the record of a document what the file says of it. It has the fields and dates of the one around it."""
+
+    def described_by(self, root: Element) -> Iterable[Element]:
+        """Return the elements that `describe` will need, when the text around them has been let go."""
+        return ()
+
+    def cleaned(self, text: bytes) -> bytes:
+        """Return a run of text as it is to be read."""
+        return _mended(text)
 
     def find_times(self, tree: Tree, around: set[Element]) -> Iterable[tuple[Element, Node]]:
         """Yield the dates that the user chose, each with the least element that has it and is ``around`` text."""
@@ -104,11 +124,11 @@ class Markup:
             owner = next((outer for outer in path_of(element) if outer in self.units), root)
             self._in_attributes[owner].append(f"{element.get(attribute)}\n\n".encode())
         self.marked |= dict.fromkeys(self._holders, Role.BODY) | dict.fromkeys(self.units, Role.DOCUMENT)
-        self._collector = Collector(self._rule_of, self.marked, self.options.layer == "lemma")
+        self._collector = Collector(self._rule_of, self.marked, self.hiding, self.options.layer == "lemma")
         return tree
 
-    def _release(self, root: Element, held: int) -> Generator[Any, None, bool]:
-        """Yield and remove the documents, or the blocks of one very long one, that are complete. Tell if any were."""
+    def _release(self, root: Element) -> Parts:
+        """Yield and remove the documents that are complete. If there are none, shelve the text that is."""
         unfinished = [root]
         while len(unfinished[-1]):
             unfinished.append(unfinished[-1][-1])
@@ -122,20 +142,50 @@ class Markup:
             if ready := [child for child in parent[:-1] if child in around]:
                 yield from self._parts(record, self._collector.parts_of(None, ready, is_text))
                 self._released.update(child.tag for child in ready)
-                return _removed(parent, ready)
-        is_one_text = not self.units and not self._in_attributes and len(self.times.get(root, ())) < 2
-        if not is_one_text or (held < 4 * BATCH and not self._begun):
-            return False
-        self._begun, is_text = self._begun or self._record(root, Record()), self.texts is None
-        for parent, last in pairwise(unfinished):
-            is_text, rule = is_text or parent in self._holders, self.marked.get(last) or self._rule_of(last.tag)
-            if is_text and (rule(last) if callable(rule) else rule) not in (Role.BLOCK, Role.BODY):
-                break
-            parts = self._collector.parts_of(parent.text, parent[:-1], is_text)
-            yield from self._parts(self._begun, parts + [b"\n\n"] * (bool(parts) and self.options.layer == "form"))
-            parent.text = None
-            _removed(parent, parent[:-1])
-        return True
+                self._settled.clear()
+                return _remove(parent, ready)
+        if not _BY_POSITION.search(f"{self.options.text} {self.options.time} {self.options.unit}"):
+            dates = [node for nodes in self.times.values() for node in nodes]
+            sealed = {
+                *self.described_by(root),
+                *self._settled,
+                *root.iter(_STUB),
+                *(one for one, attribute in dates if not attribute),
+            }
+            chosen = (node.element for node in (*dates, *(self.texts or ())))
+            kept = with_ancestors([*sealed, *self.marked, *chosen, unfinished[-1]])
+            self._shelve(root, self.texts is None, kept, sealed, set(unfinished))
+
+    def _shelve(self, parent: Element, is_text: bool, kept: set[Any], sealed: set[Any], unfinished: set[Any]) -> None:
+        """Leave a stub for each run of blocks that has nothing to be ``kept``. What is ``sealed`` is not entered."""
+        is_text, role_of = is_text or parent in self._holders, self._collector.role_of
+        if parent in sealed or (is_text and role_of(parent) not in (*_BLOCKS, Role.INLINE)):
+            return
+        self._settled |= {parent} - unfinished
+        if is_text and role_of(parent) in _BLOCKS and parent not in unfinished and kept.isdisjoint(parent):
+            if len(parent) or len(parent.text or "") > _NEARBY:
+                self._replace(parent, parent.text, list(parent))
+                parent.text = None
+            return
+        for is_kept, group in groupby(list(parent), kept.__contains__):
+            run = list(group)
+            for child in run if is_kept else ():
+                self._shelve(child, is_text, kept, sealed, unfinished)
+            if is_kept or not is_text:
+                continue
+            if blocks := [at for at, child in enumerate(run) if role_of(child) == Role.BLOCK]:
+                run, tail = run[blocks[0] : blocks[-1] + 1], run[blocks[-1]].tail
+                run[-1].tail = None
+                self._replace(parent, None, run).tail = tail
+
+    def _replace(self, parent: Element, text: str | None, children: list[Element]) -> Element:
+        self._shelf, stub = self._shelf or Shelf(), parent.makeelement(_STUB)
+        stub.text = self._shelf.put(self._collector.parts_of(text, children, True))
+        self._has_lemmas |= self._collector.found_lemmas
+        self._has_text |= bool(stub.text)
+        (children[0].addprevious if children else parent.append)(stub)
+        _remove(parent, children)
+        return stub
 
     def is_read_whole(self, element: Element) -> bool:
         """Tell whether the documents in an element must wait for its end, where their date may be."""
@@ -161,14 +211,21 @@ class Markup:
         """Text between documents is a document too."""
         self._has_lemmas |= self._collector.found_lemmas
         current = record
-        for part in parts:
+        for part in self._shelf.redeemed(parts) if self._shelf else parts:
             if type(part) is tuple:
                 yield from self._document(part[0], self._record(part[0], record), part[1])
                 current = Record(record.fields | {"id": ""}, True, record.dates, record.others)
                 continue
             self._has_text |= bool(part)
-            is_split = isinstance(part, Sentence)
-            yield current, Sentence(_mended(part.text.encode()).decode(), part.tokens) if is_split else _mended(part)
+            if isinstance(part, Sentence):
+                yield current, Sentence(_mended(part.text.encode()).decode(), part.tokens)
+            else:
+                yield current, self.cleaned(part)
+
+
+def weight_of(markup: bytes) -> int:
+    """Return a rough measure of the memory that a tree of some markup takes."""
+    return len(markup) + 64 * markup.count(b"<")
 
 
 def roles(**names: str) -> dict[str, Rule]:
@@ -176,11 +233,18 @@ def roles(**names: str) -> dict[str, Rule]:
     return {name: Role[role] for role, listed in names.items() for name in listed.split()}
 
 
-def _removed(parent: Element, children: list[Element]) -> bool:
+def _remove(parent: Element, children: list[Element]) -> None:
     for child in children:
         child.clear()  # lxml is slow to remove a whole branch
         parent.remove(child)
-    return True
+
+
+def _refusing_emptiness(chunks: Iterable[bytes]) -> Iterable[bytes]:
+    size = 0
+    for chunk in chunks:
+        if (size := 0 if _CONTENT.search(chunk) else size + len(chunk)) > _MOST_EMPTY:
+            raise ValueError(f"it has over {_MOST_EMPTY:,} bytes of empty tags in a row, which is the limit")
+        yield chunk
 
 
 def _refuse_losses(parser: Any) -> None:

@@ -36,6 +36,7 @@ class OtherXml(Markup):
         super().__init__(options)
         self._sizes, self._beside = Counter[str](), Counter[str]()  # of the text so far, by name
         self._body, self._tags = "", set[str]()
+        self._rivals: tuple[tuple[str, str], ...] = ()  # in text that has been let go
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         self.texts = self._bodies(tree) if self.texts is None else self.texts
@@ -125,7 +126,16 @@ class OtherXml(Markup):
         elif record.dates is None:
             record.dates = {}
         if not self._tags and not self.units and not self.options.time:
-            record.rivals = tuple(xml_dates.unnamed_dates(element, self.marked))
+            record.rivals = (*self._rivals, *xml_dates.unnamed_dates(element, self.marked))
+
+    def described_by(self, root: Element) -> Iterable[Element]:
+        if not self._has_text and not self.options.time:
+            self._rivals = tuple(xml_dates.unnamed_dates(root, self.marked))
+        return [root] * (len(self.times.get(root, ())) > 1)  # each of its dates may start a document
+
+    def cleaned(self, text: bytes) -> bytes:
+        """Feeds and exports hold HTML as text."""
+        return super().cleaned(without_markup(text.decode()).encode() if b"<" in text or b"&" in text else text)
 
     def _gather(self, children: Iterable[Element], fields: dict[str, str]) -> None:
         """Of two fields with one name the first counts."""
@@ -143,10 +153,13 @@ class OtherXml(Markup):
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
         if not any((record.dates or {}).values()) and any(type(part) is tuple for part in parts):
             # A title of the records is none of them.
-            parts = [part for part in parts if type(part) is not bytes or len(part) > _LONGEST_LABEL]
-        for at, part in enumerate(parts):
-            if type(part) is bytes and (b"<" in part or b"&" in part):  # feeds and exports hold HTML as text
-                parts[at] = without_markup(part.decode()).encode()
+            parts = [
+                part
+                for part in parts
+                if type(part) is not bytes
+                or len(part) > _LONGEST_LABEL
+                or (self._shelf and self._shelf.mark.encode() in part)
+            ]
         return super()._parts(record, parts)
 
 

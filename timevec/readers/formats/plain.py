@@ -27,8 +27,10 @@ _EXPORT = re.compile(
     r"|\d+ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|(?:L(?:ENGTH|ength):|WC)\s+[\d,]+ words|Publication info: "
     r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n)"
 )
-_DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published):[^\n]{0,30}?(\d{4})\b")
-_LOG_LINE = re.compile(r"\n\W?(?:\d\d?[-/.]\d\d?[-/.](?=\d{4}\b)|(?=\d{4}-\d\d-\d\d))(\d{4})")  # of a chat or a log
+_DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published) ?[:=][^\n]{0,30}?(\d{4})\b")
+_LOG_LINE = re.compile(  # of a chat or a log
+    r"\n\W{0,2}(?:\d\d?[-/.]\d\d?[-/.](?=\d{4}\b|\d\d,? \d\d?:\d\d)|(?=\d{4}-\d\d-\d\d))(\d{4}|\d\d)"
+)
 _FIRST_RECORD = 3000  # characters
 
 
@@ -69,9 +71,9 @@ def without_gutenberg(pieces: Iterable[str]) -> Iterator[str]:
 def read_plain(pieces: Iterable[str], head: str) -> Parts:
     """Yield a text file as one document. Lines that state dates show if it is many, or is dated by its download."""
     start = "\n" + head[:_FIRST_RECORD]
-    lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if ":" in start and _DATE_LINE.search(start) else None
+    lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if _DATE_LINE.search(start) else None
     years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_gutenberg(head) else {}
-    record = Record(rivals=tuple(("", year) for year in years))
+    record = Record(rivals=tuple(("", f"20{year}"[-4:]) for year in years))
     return ((record, without_markup(piece)) for piece in (without_gutenberg(pieces) if is_gutenberg(head) else pieces))
 
 

@@ -1,7 +1,7 @@
 """TEI, in P5 and the older forms of EEBO-TCP and the BNC: what is text, and what the header says of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
@@ -10,6 +10,7 @@ from timevec.readers.formats.fields import dates_among, readable_date, years_of
 from timevec.readers.formats.markup import Markup, Rule, roles
 from timevec.readers.formats.nodes import Element, Node, Tree, local_name, path_of, text_of
 from timevec.readers.formats.records import Record
+from timevec.time.times import is_undated
 
 ROOTS = ("tei", "tei.2", "teicorpus", "teicorpus.2", "bncdoc", "ets")
 
@@ -18,7 +19,8 @@ _EDITED = ("corr", "reg", "expan", "lem")
 _HEADERS = ("teiheader", "header", "standoff")
 # What a date is of, by its path. The first kind that fits is its kind, and the first kind that a header has is used.
 _KINDS = {
-    "written": r"/creation\b[^/]*(/date\b[^/]*)?$|/correspaction:sent/date\b|/origdate\b|:(writ|compos|creat)",
+    "written": r"/creation\b[^/]*(/date\b[^/]*|/listchange\b.*/change\b[^/]*)?$|/correspaction:sent/date\b|/origdate\b"
+    r"|:(writ|compos|creat)",
     "first published": r":(first|premiere|original(?!source))|/event:print",
     "spoken": r"/setting\b[^/]*/date\b|/recording\b[^/]*(/date\b[^/]*)?$",
     "released": r"^/\w+/filedesc/(editionstmt|publicationstmt)/.*date\b",
@@ -32,7 +34,7 @@ _DIGITAL = re.compile(r":digitalsource/(?!bibl)|date:(access|digit|electronic)")
 _LIFE = re.compile(r"(?<!\d)\d{4} ?[-–] ?(\d{4})")
 _POSTHUMOUS_YEARS = 10
 _FIRST_DIGITAL_EDITION = 1970  # an earlier date of release must be that of the work
-_DESCRIBING = ("date", "origdate", "creation", "recording", "event", "author", "title", "surname", "forename")
+_DESCRIBING = ("date", "origdate", "creation", "change", "recording", "event", "author", "title", "surname", "forename")
 _QUOTING = ("floatingtext", "quote", "q", "note", "epigraph", "teiheader")
 
 
@@ -67,7 +69,7 @@ def _deletion(element: Element) -> Role | list[Element]:
 RULES = roles(
     BLOCK="""text wtext stext front body back group p ab s u sp stage head lg item list row table trailer opener closer
         salute signed dateline byline epigraph argument postscript titlepage titlepart docauthor docimprint docedition
-        imprimatur castitem figure floatingtext entry sense def""",
+        imprimatur castitem figure floatingtext entry sense def post""",
     VERSE="l addrline",
     CELL="cell label space role roledesc actor docdate",
     WORD="w tok",
@@ -101,9 +103,13 @@ class Tei(Markup):
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         if not self.is_read_whole(tree.root) or tree.root.find("{*}TEI") is not None:
             self.units.update(tree.root.iterdescendants("{*}TEI", "{*}TEI.2", "{*}tei", "{*}bncDoc", "{*}ETS"))
+        self.units.update(post for post in tree.root.iter("{*}post") if post.get("when") and not self.options.unit)
 
     def is_read_whole(self, element: Element) -> bool:
         return local_name(element.tag) in ("tei", "tei.2", "bncdoc", "ets")
+
+    def described_by(self, root: Element) -> Iterable[Element]:
+        return root.iter("{*}teiHeader", "{*}standOff", "{*}docDate", "{*}dateline")
 
     def describe(self, element: Element, record: Record) -> None:
         found = [
@@ -151,8 +157,12 @@ def _dates_of_work(
     """Return the best kind of date that a header has, its dates of that kind, and those of later editions."""
     by_kind: dict[str, dict[str, str]] = {kind: {} for kind in _KINDS}
     editions: dict[str, str] = {}
+    is_vague = False  # whether it was written at a time such as "12th century", which no printed source stands in for
     for path, element in found:
-        if not (kind := _kind_of_date(path)) or not (date := readable_date((node := Node(element)).date)):
+        if not (kind := _kind_of_date(path)):
+            continue
+        if not (date := readable_date((node := Node(element)).date)):
+            is_vague |= kind == "written" and local_name(element.tag).endswith("date") and not is_undated(node.date)
             continue
         year = years_of(date)[0]
         is_digital = _DIGITAL.search(path) or (re.search(_KINDS["released"], path) and year >= _FIRST_DIGITAL_EDITION)
@@ -168,6 +178,11 @@ def _dates_of_work(
             by_kind["written"] |= printed  # one of them is wrong
         elif latest is not None and years_of(date)[1] > latest:
             editions[name] = by_kind["written"].pop(name)
+    if is_vague:
+        editions |= by_kind.pop("printed")
+    for name, date in list(by_kind["spoken"].items()):
+        if "/setting" in name and latest is not None and years_of(date)[1] < latest - _POSTHUMOUS_YEARS:
+            by_kind["spoken"] |= printed  # it may be when a story is set
     kind, dates = next(((kind, dates) for kind, dates in by_kind.items() if dates), ("", {}))
     if kind in ("first published", "released"):
         dates = dict([min(dates.items(), key=lambda item: years_of(item[1])[1])])

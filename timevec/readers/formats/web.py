@@ -2,10 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterable
-from functools import lru_cache
-from itertools import islice
-from typing import IO
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
+from itertools import chain, islice
+from typing import IO, ClassVar
 
 import webencodings
 from lxml import etree
@@ -14,17 +14,23 @@ from timevec.readers.files import refuse_binary
 from timevec.readers.formats import plain
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among
-from timevec.readers.formats.markup import Markup, Rule, roles
+from timevec.readers.formats.markup import Markup, roles
 from timevec.readers.formats.nodes import Element, Tree, text_of
 from timevec.readers.formats.records import Options, Parts, Record
 
+_CHUNK = 1 << 18
 _CHARSET = re.compile(
     rb"""<!--.*?-->|<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.I | re.S
 )
 # Old pages open a <font> on every line and close none. A browser reads on after the end of the page, and lxml does not.
 _IGNORED = re.compile(rb"</?font\b[^<>]*>|</(?:body|html)\s*>", re.I)
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
-_POSTED = "article[not(ancestor::article)]/descendant::time[1]/@datetime"
+_POSTED = (
+    "article[not(ancestor::article)]/descendant::time[1]/@datetime",
+    "time[@itemprop='datePublished' or @pubdate]/@datetime",
+    "*[@title][contains(concat(' ', @class, ' '), ' date ')]/@title",
+)
+_FINDERS = {posted: etree.XPath(f"descendant-or-self::{posted}") for posted in _POSTED}
 _FURNITURE = {
     "hidden": re.compile("^(?!until-found)", re.I),
     "style": re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I),
@@ -34,7 +40,8 @@ _FURNITURE = {
 
 RULES = roles(
     BLOCK="""p div section ul ol menu dir h1 h2 h3 h4 h5 h6 hgroup li dl dt dd table tr caption blockquote pre listing
-        xmp plaintext hr address figure figcaption main article header details summary center form fieldset legend""",
+        xmp plaintext hr address figure figcaption main article header details summary center form fieldset legend
+        body""",
     CELL="td th img input label",
     VERSE="br",
     SKIP="rt rp",
@@ -43,27 +50,19 @@ RULES = roles(
 ) | {"dialog": lambda element: Role.OMISSION if element.get("open") is None else Role.BLOCK}
 
 
-def _unless_furniture(usual: Rule) -> Callable[[Element], Role | list[Element]]:
-    def role(element: Element) -> Role | list[Element]:
-        for key in element.keys():  # noqa: SIM118
-            if key in _FURNITURE and _is_furniture(key, element.get(key)):
-                return Role.SKIP if usual is Role.INLINE else Role.OMISSION
-        return usual(element) if callable(usual) else usual
-
-    return role
-
-
-@lru_cache(maxsize=4096)
-def _is_furniture(key: str, value: str) -> bool:
-    return _FURNITURE[key].search(value) is not None
-
-
 class _Html(Markup):
-    rules = {name: _unless_furniture(rule) for name, rule in RULES.items()} | roles(BLOCK="body")  # till a script runs
-    unknown = staticmethod(_unless_furniture(Role.INLINE))
+    rules = RULES
+    hiding: ClassVar = {key: lru_cache(maxsize=4096)(pattern.search) for key, pattern in _FURNITURE.items()}
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         plain.refuse_exports("\n".join(filter(str.strip, islice(tree.root.itertext(), 200))))
+
+    def is_read_whole(self, element: Element) -> bool:
+        return True
+
+    def described_by(self, root: Element) -> Iterable[Element]:
+        dated = (date.getparent() for find in _FINDERS.values() for date in find(root))
+        return chain(root.iter("title", "meta", "script"), dated)
 
     def describe(self, element: Element, record: Record) -> None:
         for inner in element.iter("title", "meta", "script") if element.getparent() is None else ():
@@ -75,17 +74,34 @@ class _Html(Markup):
         if self.options.time is None:
             record.dates = dates_among(element.attrib) or record.dates or dates_among(record.fields)
             if not record.dates:  # or else they may be those of comments, and of links to other pages
-                record.rivals = tuple((_POSTED, date) for date in element.xpath(f"descendant-or-self::{_POSTED}"))
+                record.rivals = tuple(
+                    (posted, str(date)) for posted, find in _FINDERS.items() for date in find(element)
+                )
 
 
 def read_html(file: IO[bytes], options: Options) -> Parts:
     """Yield the text of a page. Its title, and the names and contents of its meta tags, are its fields."""
-    text, encoding = webencodings.decode(page := file.read(), _encoding_of(page, options.codec), errors="strict")
-    refuse_binary(text[:4096], options.codec)
-    parser = etree.HTMLPullParser([], encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True)
-    page = page.removeprefix(codecs.BOM_UTF8) if encoding.name == "utf-8" else text.encode()
-    text, parts = text[:65536], _Html(options).read(parser, [_IGNORED.sub(b"", page) or b" "])
-    yield from _without_licence(parts) if "Project Gutenberg" in text else parts
+    head = file.read(_CHUNK)
+    chunks = chain([head], iter(partial(file.read, _CHUNK), b""))
+    texts, _ = webencodings.iter_decode(chunks, _encoding_of(head, options.codec), errors="strict")
+    refuse_binary((start := next(texts, " "))[:4096], options.codec)
+    events = ["start"] * (len(head) == _CHUNK)
+    parser = etree.HTMLPullParser(
+        events, tag="html", encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
+    )
+    parts = _Html(options).read(parser, _without_ignored(chain([start], texts)))
+    yield from _without_licence(parts) if "Project Gutenberg" in start[:65536] else parts
+
+
+def _without_ignored(texts: Iterable[str]) -> Iterator[bytes]:
+    """A tag that the end of a piece cuts in two waits for the next."""
+    held = b""
+    for text in texts:
+        page = held + text.encode()
+        cut = max(page.rfind(b"<", -4096), 0) or len(page)
+        yield _IGNORED.sub(b"", page[:cut])
+        held = page[cut:]
+    yield _IGNORED.sub(b"", held) + b" "  # lxml refuses a page with nothing at all
 
 
 def _encoding_of(page: bytes, given: str) -> webencodings.Encoding:

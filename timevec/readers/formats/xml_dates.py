@@ -17,6 +17,7 @@ _PROSE = ("p", "s", "l", "w", "token", "sentence", "table")
 _LIKE_A_DATE = re.compile(
     r"\s*(?:\D{0,12}(?=\d{8}\b))?(1[2-9]\d\d|20[0-4]\d)(?:-?[01]\d-?[0-3]\d(?:\D.*)?|-[01]\d)?\s*"
 )
+_LIKE_A_DAY = re.compile(r".{3,30}\b(1[2-9]\d\d|20[0-4]\d)\b.{0,20}")
 
 
 @lru_cache(maxsize=1024)
@@ -43,7 +44,7 @@ def likely_dates(tree: Tree) -> list[Node]:
         node
         for node in tree.named(is_date)
         if (outer := node.element if node.attribute else node.element.getparent()) is not None
-        and not local_name(outer.tag).endswith("date")
+        and (node.attribute == "date" or not local_name(outer.tag).endswith("date"))
         and (node.attribute or local_name(outer.tag) not in ("p", "s", "l", "td"))
         and not (is_in_prose(node.element) or is_other(_type_of(node.element)))
     ]
@@ -70,14 +71,28 @@ def unnamed_dates(document: Element, marked: Container[Element]) -> Iterator[tup
     waiting = [document]
     for element in waiting:
         children = (child for child in element if not (child in marked and is_date(child.tag)))  # which were judged
-        waiting += [child for child in children if not is_other(child.tag) and local_name(child.tag) not in _PROSE]
+        waiting += [child for child in children if not _is_aside(child.tag)]
         values = {"": None if len(element) else element.text} | {f"/@{key}": value for key, value in element.items()}
         for step, value in values.items() if element is not document and not is_in_prose(element) else ():
-            if value and not is_other(step):
-                years[f"//{step_to(element)}{step}"].append((match := _LIKE_A_DATE.fullmatch(value)) and match[1])
+            if value and not _is_aside(step.removeprefix("/@")):
+                outer = step_to(element.getparent())  # as in MARC, it may say what the element is
+                years["//" + f"{outer}/" * ("[" in outer) + step_to(element) + step].append(_year_of(value))
     for xpath, found in years.items():
         if all(found) and len(set(found)) > 1:
             yield from ((xpath, str(year)) for year in dict.fromkeys(found))
+
+
+@lru_cache(maxsize=1024)
+def _is_aside(name: str) -> bool:
+    """The entries of a feed may say only when they were updated, which is still not when it was downloaded."""
+    return plain_name(name) != "updated" and (is_other(name) or local_name(name) in _PROSE)
+
+
+def _year_of(value: str) -> str | None:
+    if match := _LIKE_A_DATE.fullmatch(value := value.strip(" \n.,")):
+        return match[1]
+    match = _LIKE_A_DAY.fullmatch(value)
+    return match[1] if match and readable_date(value) == value else None
 
 
 def enclose_runs(parent: Element, tag: str) -> None:

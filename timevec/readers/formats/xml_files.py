@@ -9,7 +9,7 @@ from typing import IO, Any
 
 from lxml import etree
 
-from timevec.readers.formats import tei
+from timevec.readers.formats import markup, tei
 from timevec.readers.formats.nodes import local_name
 from timevec.readers.formats.other_xml import OtherXml
 from timevec.readers.formats.records import AboutTheCorpus, NotText, Options, Parts
@@ -58,9 +58,10 @@ def read_xml(file: IO[bytes], options: Options) -> Parts:
     own = {entity.name for entity in declared.iterentities()} if declared is not None else set()
     reader = tei.Tei(options) if name in tei.ROOTS or b"<teiHeader" in head else OtherXml(options)
     # To be told of the root slows the parser, and is needed only to let go of a large file's parts one by one.
-    is_streamed = len(head) > 15 * _CHUNK
+    is_streamed = len(head) > 15 * _CHUNK or markup.weight_of(head) > markup.BATCH
     parser = make_parser(["start"] * is_streamed, tag=root.tag, huge_tree=not own)  # or entities may have no bound
-    return reader.read(parser, _with_known_entities(chain([head], iter(partial(file.read, _CHUNK), b"")), own))
+    chunks = chain(_cut(head, _CHUNK) if is_streamed else [head], iter(partial(file.read, _CHUNK), b""))
+    return reader.read(parser, _with_known_entities(chunks, own))
 
 
 def read_tagged(pieces: Iterable[str], options: Options) -> Parts:
@@ -71,9 +72,13 @@ def read_tagged(pieces: Iterable[str], options: Options) -> Parts:
     return OtherXml(options).read(parser, chain([b"<x:file>"], prefixed))
 
 
+def _cut(data: bytes, size: int) -> Iterator[bytes]:
+    return (data[start : start + size] for start in range(0, len(data), size))
+
+
 def _root(parser: Any, head: bytes) -> Any:
     """Parse no further than the first tag."""
-    for chunk in _with_known_entities((head[start : start + 256] for start in range(0, len(head), 256)), ()):
+    for chunk in _with_known_entities(_cut(head, 256), ()):
         parser.feed(chunk)
         for _, element in parser.read_events():
             return element
