@@ -131,7 +131,7 @@ def test_saved_models_baselines_and_ngrams(party_model, party_corpus, tmp_path):
     [
         ({"towards": []}, "one must be given"),
         ({"away": SEA}, "must be different"),
-        ({"words": []}, "a word at least"),
+        ({"words": []}, "one query at least"),
         ({"words": "mous"}, "did you mean 'mouse'"),
         ({"level": 90}, "level must be"),
         ({"level": 1}, "level must lie between"),

@@ -57,7 +57,7 @@ def test_every_use_comes_in_order_as_written_with_its_source():
         ("'s", ["’s"]),
         ("Smith's Union", ["Smith’s union"]),
         ("the Soviet Union", ["the Soviet Union", "The Soviet Union"]),
-        (["union", "is"], ["Union is", "UNION) is"]),
+        (["union is"], ["Union is", "UNION) is"]),
         ("fell a", []),
         ("unheard", []),
     ],

@@ -56,7 +56,7 @@ class Axes:
         weights = self.ordinary_weights * (corpus.period_tokens[periods] / np.bincount(periods)[periods])
         centre = (weights / max(weights.sum(), 1e-30)).astype(np.float32) @ self.ordinary_vectors
         poles = _OWN_VECTOR * cosine.unit(self.encoder.directions[rows])
-        for place, counts in enumerate(corpus.counts_of(words).T):
+        for place, counts in enumerate(sample.counts.toarray().T):
             weighed = weigh_uses(*sample.of(np.array([place])), 1, design)
             vectors, periods = self.encoder.topics(weighed.uses), weighed.uses.periods
             weights = weighed.weights * vectors.any(axis=1) * counts[periods] / np.bincount(periods)[periods]

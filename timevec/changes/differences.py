@@ -40,7 +40,7 @@ def find_differences(
         placebo = _among_placebo_dates(profiles, split, n_bins) if is_one_date else np.zeros((2, len(rows)))
         return engine.scores(batch), sizes, kinds, telling_contexts(matched, is_second, engine.encoder), placebo
 
-    counts = sides.corpus.counts_of(model.words) * judged_periods(sides.corpus.period_tokens)[:, None]
+    counts = sides.corpus.sparse_counts_of(model.words).toarray() * judged_periods(sides.corpus.period_tokens)[:, None]
     counts = np.add.reduceat(counts, [0, split])
     scores, sizes, placebo = np.full((2, n_words), np.nan), np.full((3, n_words), np.nan), np.zeros((2, n_words), int)
     kinds, telling = np.full((2, 2, n_words), None, object)

@@ -1,6 +1,6 @@
 """`track`: words along an axis of meaning, period by period."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,8 @@ from timevec.contexts import UseSample, design_of, find_design
 from timevec.contexts.design import FOLDS
 from timevec.contexts.weighing import weigh_uses
 from timevec.corpus import Corpus
-from timevec.corpus.finding import Uses, find_each
+from timevec.corpus.finding import Uses, merged
+from timevec.corpus.queries import Queries, look_up, named
 from timevec.stats.bands import Estimate
 from timevec.stats.cells import Doubles, grouped
 from timevec.support import checks
@@ -26,7 +27,7 @@ _MOST_USES = 50_000  # of one word; more would narrow no band that anyone could 
 def track(
     model: Model,
     corpus: Corpus,
-    words: Words | Mapping[str, Words],
+    words: Queries,
     towards: Words = (),
     away: Words = (),
     by: str | None = None,
@@ -45,8 +46,9 @@ def track(
         Supplies the vectors of the words around each use.
     corpus : Corpus
         The model's texts, in any periods, or others like them.
-    words : str, list of str, or dict
-        Each gets a line. A dict such as ``{"crafts": ["smith", "weaver"]}`` pools each list into one.
+    words : query, list of queries, or dict
+        Each word, phrase or pattern gets a line. A dict such as ``{"crafts": ["smith", "weaver"]}``
+        pools each list into one.
     towards, away : str or list of str
         The words at the two ends of the axis. One end is enough.
     by : str, optional
@@ -68,16 +70,13 @@ def track(
         words. ``low`` and ``high``: its band, NaN if no period has two witnesses. ``count``: the uses.
     """
     model = result_of(model)
-    sets = words if isinstance(words, Mapping) else {word: word for word in listed(words)}
-    lines = {str(name): listed(members) for name, members in sets.items()}
-    if not lines or not all(lines.values()):
-        raise ValueError(f"words must hold a word at least, and so must each of its lists, got {words!r:.80}")
+    lines = named(words)
     towards, away = (listed(() if end is None else end) for end in (towards, away))
     if not (towards or away) or set(towards) == set(away):
         raise ValueError(f"towards and away must be different words, and one must be given, got {towards} and {away}")
     if by is None and between is not None:
         raise ValueError("between chooses among the values of by, which is not given")
-    model.rows([word for members in (*lines.values(), towards, away) for word in members])
+    model.rows(towards + away)
     check_corpus(model, corpus)
     compared = None if by is None else Groups.by(corpus, by, between)
     tracker = Tracker(model, corpus, *columns_for(model, groups, control, compared))
@@ -125,12 +124,15 @@ class Tracker:
         min_count = checks.whole_number("min_count", min_count, 0)
         corpus, zero = self._corpus, self._zero(axis)
         words = listed(word for members in lines.values() for word in members)
-        sample, places = UseSample(corpus, words, _MOST_USES), {word: place for place, word in enumerate(words)}
-        counts, parts = self._counts(words, groups), []
+        found = dict(zip(words, look_up(corpus, words), strict=True))
+        for word in words:
+            if not len(found[word]) and not set(word) & set(" *"):
+                self._model.row(word)
+        parts = []
         for members in lines.values():
-            rows = np.array([places[word] for word in members])
-            sums, weights = self._sums(sample, rows, axis, groups)
-            for estimate, count, fewest in _lines(sums, weights, counts[rows].sum(axis=0), zero):
+            uses = merged([found[word] for word in members])
+            sums, weights = self._sums(uses, axis, groups)
+            for estimate, count, fewest in _lines(sums, weights, self._counts(uses, groups), zero):
                 columns = np.where(fewest >= min_count, [estimate.value, *estimate.band(level)], np.nan)
                 parts.append(np.vstack([columns, count]))
         names, gaps = ([], []) if groups is None else (groups.names, _gap_names(groups))
@@ -152,9 +154,11 @@ class Tracker:
         sums, totals = self._by_fold(axes.ordinary, scores, weights, folds, design.strata[pieces], None)
         return Estimate.of(sums[0], totals[0])
 
-    def _sums(
-        self, sample: UseSample, rows: np.ndarray, axis: np.ndarray, groups: Groups | None
-    ) -> tuple[Doubles, Doubles]:
+    def _sums(self, found: Uses, axis: np.ndarray, groups: Groups | None) -> tuple[Doubles, Doubles]:
+        """Each word or phrase among the uses is a stratum, so that a pool keeps its mix."""
+        forms = grouped(*(self._corpus.tokens[found.positions + at] for at in (0, found.lengths - 1)))[1]
+        rows = np.arange(forms.max(initial=0) + 1)
+        sample = UseSample.among(found[np.argsort(forms, kind="stable")], np.sort(forms), len(rows), _MOST_USES)
         uses, owners, _, weights, pieces, folds, _ = weigh_uses(*sample.of(rows), len(rows), self._design)
         vectors = self._axes.encoder.topics(uses)
         strata = self._design.strata[pieces] * len(rows) + owners
@@ -182,14 +186,11 @@ class Tracker:
         )
         return sums, totals
 
-    def _counts(self, words: list[str], groups: Groups | None) -> np.ndarray:
-        """Return all the uses, of shape (words, groups, periods)."""
-        if groups is None:
-            return self._corpus.counts_of(words).T[:, None]
-        counts = np.zeros((len(words), len(groups.names) + 1, len(self._corpus.periods)), np.int64)
-        for own, uses in zip(counts, find_each(self._corpus, words), strict=True):
-            np.add.at(own, (groups.of_document[uses.documents], uses.periods), uses.copies)
-        return counts[:, :-1]
+    def _counts(self, uses: Uses, groups: Groups | None) -> np.ndarray:
+        """Count the ``uses``, by group and period."""
+        counts = np.zeros((2 if groups is None else len(groups.names) + 1, len(self._corpus.periods)), np.int64)
+        np.add.at(counts, (0 if groups is None else groups.of_document[uses.documents], uses.periods), uses.copies)
+        return counts[:-1]
 
 
 def _evenly_mixed(weights: Doubles, cells: np.ndarray, strata: np.ndarray) -> Doubles:

@@ -162,7 +162,8 @@ class ContextEncoder:
         """The row of each neighbour. No word, an unknown one and the word itself get the row after the last."""
         if len(uses.corpus.words) != len(self.rows):
             raise ValueError("the uses must come from this encoder's corpus")
-        is_left_out = (windows < 0) | (windows == uses.corpus.tokens[uses.positions, None]) & (uses.length == 1)
+        own = np.where(uses.lengths == 1, uses.corpus.tokens[uses.positions], -1)
+        is_left_out = (windows < 0) | (windows == own[:, None])
         rows = self.rows.take(windows)
         np.putmask(rows, is_left_out | (rows < 0), len(self.weights))
         return rows

@@ -1,6 +1,7 @@
 """The uses of all words at once, with those of common words thinned out."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +10,7 @@ from timevec.contexts import _uses
 from timevec.contexts.counting import task_tokens
 from timevec.corpus import Corpus, spool
 from timevec.corpus.finding import Positions, Uses
-from timevec.stats.cells import ranks_within
+from timevec.stats.cells import grouped, ranks_within
 from timevec.support.tasks import Runner
 from timevec.support.threads import stop_if_cancelled
 
@@ -51,7 +52,7 @@ class UseSample:
         ends = np.append(0, np.cumsum(quotas[by_word.data]))
         slots = np.empty(len(rows), np.int64)
         slots[by_word.data] = ends[:-1]
-        self.counts = csr_array((uses, rows, bounds), by_word.shape, copy=True)
+        self.most, self.counts = most, csr_array((uses, rows, bounds), by_word.shape, copy=True)
         self.starts: Positions = ends[by_word.indptr]
         self.uses = Uses(corpus, spool.zeros(ends[-1], np.int64), spool.zeros(ends[-1], np.int64))
         edges, strides = corpus.document_starts[corpus.period_starts], uses / quotas
@@ -75,6 +76,27 @@ class UseSample:
             own = slice(bounds[periods[0]], bounds[periods[-1] + 1])
             places = runs(slots[own], quotas[own])
             self.uses.positions[places], self.uses.sentences[places] = drawn
+
+    @classmethod
+    def among(cls, uses: Uses, owners: Positions, n_words: int, most: int) -> Self:
+        """Thin out the ``uses`` of some queries, in order of their ``owners``, just as those of words would be."""
+        sample = cls.__new__(cls)
+        members, entries = grouped(owners, uses.periods)
+        rows, totals = owners[members], np.bincount(entries, uses.copies).astype(np.int64)
+        quotas, n_entries = _quotas(rows, totals, most), len(members)
+        ends = np.append(0, np.cumsum(quotas))
+        # Each use stands as a sentence of one token, which is its entry.
+        text, drawn = (
+            (entries.astype(np.int32), np.arange(len(uses) + 1), uses.copies),
+            np.zeros((2, ends[-1]), np.int64),
+        )
+        wanted = np.arange(n_entries, dtype=np.int32), totals / quotas, ends[:-1], quotas
+        _uses.draw(*text, 0, len(uses), *wanted, np.full(n_entries, -1, np.int32), *drawn)
+        sample.counts = csr_array(
+            (totals, (uses.periods[members], rows)), (len(uses.corpus.period_starts) - 1, n_words)
+        )
+        sample.most, sample.starts, sample.uses = most, ends[rows.searchsorted(np.arange(n_words + 1))], uses[drawn[0]]
+        return sample
 
     def __getitem__(self, row: int) -> Uses:
         return self.uses[self.starts[row] : self.starts[row + 1]]

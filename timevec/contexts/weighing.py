@@ -37,6 +37,8 @@ class WeighedUses(NamedTuple):
 
 def windows_of(uses: Uses, reach: int = REACH) -> Labels:
     """Return the ``reach`` tokens on each side of each use, in reading order, with -1 outside its sentence."""
+    if uses.further is not None:
+        return uses.tokens_at(np.r_[-reach:0, uses.length : uses.length + reach])
     positions, sentences = (np.ascontiguousarray(array, np.int64) for array in (uses.positions, uses.sentences))
     return _uses.read_windows(uses.corpus.tokens, uses.corpus.sentence_starts, positions, sentences, uses.length, reach)
 

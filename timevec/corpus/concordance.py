@@ -1,17 +1,13 @@
 """The concordance: the uses of a word or a phrase as a table, with their context and their source."""
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from timevec.corpus.contents import Contents
 from timevec.corpus.document_table import days_of
-from timevec.corpus.finding import Positions, Text, Uses, draw, find_uses
+from timevec.corpus.finding import Positions, Uses, draw
 from timevec.corpus.quoting import WINDOW, quote
-from timevec.corpus.rules import Rules
-from timevec.corpus.tokenize.tokenizer import NUMBER, URL, Tokenizer
 from timevec.support import checks
 from timevec.time.periods import Binning
 from timevec.time.times import MAX_YEAR
@@ -20,43 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RESERVED = ("left", "word", "right", "count", "sense", "probability", "use", "document", "rank", "sentence")
-
-
-def look_up(corpus: Text, rules: Rules | None, query: str | Sequence[str]) -> Uses:
-    """Return the uses of what a person typed, trying first its exact spelling and then the corpus's own rules."""
-    words = [query] if isinstance(query, str) else list(query) if isinstance(query, Sequence) else []
-    if not words or not all(isinstance(word, str) and word.strip() for word in words):
-        raise ValueError(f"word must be a word, a phrase or a list of words, got {query!r:.80}")
-    uses = find_uses(corpus, words)
-    if len(uses) or not isinstance(query, str):
-        return uses
-    tokenizer = rules.tokenizer if rules is not None and isinstance(rules.tokenizer, Tokenizer) else None
-    split = list(chain.from_iterable((tokenizer or Tokenizer())(query)))
-    for words in (query.split(), split) if tokenizer is None else (split, query.split()):
-        for reading in _with_phrases_joined(corpus, words):
-            if len(uses := find_uses(corpus, reading)):
-                if stand_ins := [word for word in (NUMBER, URL) if word in words and word not in query]:
-                    raise ValueError(
-                        f"the corpus cannot tell {query!r} from others of its kind, which were all read as"
-                        f" {stand_ins[0]}; look that up instead, and choose among its uses by the column 'word'"
-                    )
-                return uses
-    return uses
-
-
-def _with_phrases_joined(corpus: Text, words: list[str]) -> list[list[str]]:
-    """Return the words with the longest runs joined that the corpus holds as one word, and then as they are."""
-    runs = {
-        (start, end): "_".join(words[start:end]) for start in range(len(words)) for end in range(start + 2, start + 7)
-    }
-    distinct = list(dict.fromkeys(runs.values()))
-    known = {distinct[row] for row in np.unique(corpus.rows_in(distinct)).tolist() if row >= 0}
-    joined, start = [], 0
-    while start < len(words):
-        end = max((end for (first, end), run in runs.items() if first == start and run in known), default=start + 1)
-        joined.append("_".join(words[start:end]))
-        start = end
-    return [joined, words] if joined != words else [words]
 
 
 def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | None, seed: int) -> Positions:

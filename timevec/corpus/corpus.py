@@ -16,6 +16,7 @@ from timevec.corpus.assembly import assemble
 from timevec.corpus.builder import build
 from timevec.corpus.contents import Contents
 from timevec.corpus.ngrams.job import NgramJob
+from timevec.corpus.queries import Query, look_up
 from timevec.corpus.quoting import WINDOW
 from timevec.corpus.tokenize.splitting import AnyTokenizer
 from timevec.corpus.tokenize.tokenizer import Tokenizer
@@ -421,16 +422,26 @@ class Corpus:
         rows[ids[ids >= 0]] = np.flatnonzero(ids >= 0)
         return rows
 
-    def counts_of(self, words: Sequence[str]) -> np.ndarray:
-        """Return the uses of ``words``, 0 for unknown ones: int64 of shape (periods, len(words))."""
-        counts = self.sparse_counts_of(words)
+    def counts_of(self, words: Iterable[Query]) -> np.ndarray:
+        """Return the uses of each query in ``words``: int64 of shape (periods, len(words)).
+
+        A query is as in `concordance`. One that matches nothing gets zeros, and a warning.
+        """
+        if isinstance(words, str):
+            raise TypeError(f"words must be a list of words, got the string {words!r}")
+        words = list(words)
+        counts = self.sparse_counts_of([word if isinstance(word, str) else "" for word in words])
         n_periods, n_words = counts.shape
         what = f"a table of {n_words:,} words in {n_periods:,} periods"
         checks.fits_in_memory(what, 8 * n_words * n_periods, "use fewer words or a longer period")
-        return counts.toarray()
+        table = counts.toarray()
+        others = np.flatnonzero(~table.any(axis=0)).tolist()
+        for place, uses in zip(others, look_up(self, [words[place] for place in others]), strict=True):
+            np.add.at(table[:, place], uses.periods, uses.copies)
+        return table
 
     def sparse_counts_of(self, words: Sequence[str]) -> csr_array:
-        """Return `counts_of` as a SciPy sparse array, which is far smaller where periods are many."""
+        """Return the uses of single ``words``, spelt exactly, as a SciPy sparse array: 0 for unknown ones."""
         ids = self._ids_of(words)
         counts = self.counts[:, np.maximum(ids, 0)]
         counts.data[ids[counts.indices] < 0] = 0
@@ -449,7 +460,7 @@ class Corpus:
 
     def concordance(
         self,
-        word: str | Sequence[str],
+        word: Query,
         start: Any = None,
         end: Any = None,
         *,
@@ -457,13 +468,13 @@ class Corpus:
         window: int = WINDOW,
         seed: int = 1,
     ) -> "pd.DataFrame":
-        """Return every use of a word or a phrase, in the corpus's order, as it was written.
+        """Return every use of a word, a phrase or a pattern, in the corpus's order, as it was written.
 
         Parameters
         ----------
         word : str or list of str
-            A word of the corpus; other text, which is split as the corpus was unless that took a custom tokeniser; or
-            a list of its words in a row.
+            A word of the corpus; other text, which is split as the corpus was unless that took a custom tokeniser; a
+            pattern such as "reali*"; or a list of these, which counts as one word. What matches nothing gets a warning.
         start, end : time, optional
             Keep only the documents from one time to another, both included.
         sample : int, optional
@@ -479,7 +490,7 @@ class Corpus:
             ``count`` where a text stands for several, as an n-gram does. A use keeps its number in any span or sample,
             in other periods and in a selection.
         """
-        uses = concordance.look_up(self, self.rules, word)
+        (uses,) = look_up(self, [word])
         numbers = concordance.choose(self._contents, uses, start, end, sample, seed)
         return concordance.as_frame(uses, numbers, self._documents, window)
 

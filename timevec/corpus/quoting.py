@@ -39,13 +39,14 @@ def quote(uses: Uses, window: int = WINDOW) -> list[Quote]:
     """Quote each use's sentence, up to ``window`` words on each side. Where no text was kept, its tokens stand in."""
     corpus, order = uses.corpus, np.argsort(uses.positions, kind="stable")
     quotes: dict[int, Quote] = {}
+    lengths = uses.lengths.tolist()
     places = zip(_passages(uses[order]).tolist(), order.tolist(), uses.positions[order].tolist(), strict=True)
     for (first, last, text_start, text_end), group in groupby(places, key=lambda place: place[0]):
         ids, numbers, offsets = corpus.tokens[first:last].tolist(), *zip(*(place[1:] for place in group), strict=True)
         words = [corpus.words[token] for token in ids]
         written = corpus.originals.texts.between(text_start, text_end) if corpus.originals is not None else ""
         text = written or " ".join(words)
-        spans = _locate(words, text, [offset - first for offset in offsets], uses.length)
+        spans = _locate(words, text, [offset - first for offset in offsets], [lengths[number] for number in numbers])
         quotes.update((number, _cut(text, *span, window)) for number, span in zip(numbers, spans, strict=True))
     return [quotes[number] for number in range(len(uses))]
 
@@ -66,11 +67,11 @@ def _passages(uses: Uses) -> np.ndarray:
     return np.where(is_lost, documents, np.hstack([tokens, spans]))
 
 
-def _locate(words: list[str], text: str, offsets: list[int], length: int) -> Iterator[Span]:
-    """Yield where the runs of ``length`` words that start at ``offsets`` are written."""
+def _locate(words: list[str], text: str, offsets: list[int], lengths: list[int]) -> Iterator[Span]:
+    """Yield where the runs of ``lengths`` words that start at ``offsets`` are written."""
     known: dict[tuple[str, ...], dict[int, Span]] = {}
     aligned: list[Span] = []
-    for offset in offsets:
+    for offset, length in zip(offsets, lengths, strict=True):
         phrase = tuple(words[offset : offset + length])
         if phrase not in known:
             # Most words are written as they are spelt, and as often as they are counted: then a search is enough.

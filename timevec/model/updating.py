@@ -55,7 +55,7 @@ def update(
     shaping = parameters["penalty"], parameters["smoothing"]
     solver = FusedSolver(corpus, words, design, runner, model.vector_size, *shaping, model.fdr)
 
-    counts = corpus.counts_of(words)
+    counts = corpus.sparse_counts_of(words).toarray()
     known = np.pad(model.counts, [(0, more) for more in np.subtract(counts.shape, model.counts.shape)])
     is_learnt = counts.sum(axis=0) > _SURGE * known.sum(axis=0) * corpus.period_tokens.sum() / model.period_tokens.sum()
     base = _learnt(model, corpus, words, is_learnt, settings, monitor)

@@ -9,8 +9,8 @@ import pandas as pd
 from timevec.contexts import Design, design_of, find_design
 from timevec.contexts.pretrained import AnyEncoder, encoder_of
 from timevec.corpus import Corpus
-from timevec.corpus.concordance import look_up
 from timevec.corpus.finding import Positions, Uses, find_each
+from timevec.corpus.queries import Query, look_up, members_of, named
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, result_of
@@ -28,7 +28,7 @@ _MOST_USES, _MOST_ENCODED = 10_000, 600
 def senses(
     model: Model,
     corpus: Corpus,
-    word: str,
+    word: Query,
     n: int | None = None,
     seeds: AnySeeds | None = None,
     encoder: AnyEncoder | None = None,
@@ -44,8 +44,8 @@ def senses(
     model : TemporalVectors or TimeWord2Vec
     corpus : Corpus
         The model's corpus, or other text cut into the same periods.
-    word : str
-        A word or a phrase.
+    word : str or list of str
+        A word, a phrase, a pattern with ``*``, or a list of these that counts as one word.
     n : int, optional
         How many senses. By default, as many as are clearly different: from one to six.
     seeds : dict, Series or DataFrame, optional
@@ -98,7 +98,7 @@ class SenseFinder:
 
     def senses(
         self,
-        word: str,
+        word: Query,
         n: int | None = None,
         seeds: AnySeeds | None = None,
         encoder: AnyEncoder | None = None,
@@ -111,7 +111,8 @@ class SenseFinder:
         n = None if n is None else checks.whole_number("n", n, 1, MOST_FIXED_SENSES)
         most = _MOST_USES if encoder is None else _MOST_ENCODED
         most = most if max_uses is None else checks.whole_number("max_uses", max_uses, 1)
-        uses = self.uses_of(word)
+        ((word, members),) = named([word]).items()
+        uses = self.uses_of(members)
         defined = None if seeds is None else Seeds.read(seeds, self.model, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
@@ -129,13 +130,12 @@ class SenseFinder:
         """What makes the vectors of uses."""
         return UseFeatures(self.model, self.corpus)
 
-    def uses_of(self, word: str) -> Uses:
-        """Return the uses of a word or a phrase, or say why there are none."""
-        if not isinstance(word, str):
-            raise TypeError(f"a word must be a string, got {word!r:.80}")
-        uses = self._uses.get(word) or look_up(self.corpus, self.corpus.rules, word)
+    def uses_of(self, query: Query) -> Uses:
+        """Return the uses of a query, or say why there are none."""
+        word = "/".join(members := members_of(query))
+        uses = self._uses.get(word) or look_up(self.corpus, [members], warn=len(members) > 1)[0]
         if not len(uses):
-            if " " not in word:
+            if not set(word) & set(" */"):
                 self.model.row(word)
             raise ValueError(f"the corpus never uses {word!r}; give the corpus that the model was trained on")
         return uses
