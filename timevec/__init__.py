@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from timevec.contexts.transformer import TransformerEncoder
     from timevec.corpus import Corpus, Tokenizer
     from timevec.model import TimeWord2Vec
+    from timevec.own_words.collocation import collocates
+    from timevec.own_words.examining import examine
     from timevec.time.periods import Timeline
     from timevec.vectors import TemporalVectors, load
     from timevec.views.examples import examples
@@ -28,8 +30,10 @@ __all__ = [
     "Tokenizer",
     "TransformerEncoder",
     "baselines",
+    "collocates",
     "compare",
     "evaluate",
+    "examine",
     "examples",
     "load",
     "plot",
@@ -49,7 +53,9 @@ _HOMES = {
     "Timeline": "time.periods",
     "Tokenizer": "corpus",
     "TransformerEncoder": "contexts.transformer",
+    "collocates": "own_words.collocation",
     "compare": "changes.comparison",
+    "examine": "own_words.examining",
     "examples": "views.examples",
     "load": "vectors",
     "report": "views.report",

@@ -8,7 +8,7 @@ import pytest
 import timevec as tv
 from timevec.contexts import UseSample
 from timevec.contexts.weighing import windows_of
-from timevec.corpus.finding import Uses, find_each
+from timevec.corpus.finding import find_each
 from timevec.corpus.queries import NoMatchWarning, look_up
 
 WORDS = ["realise", "realize", "real", "of", "course", "can", "not", "cannot", "it"]
@@ -64,8 +64,7 @@ def test_only_the_star_is_special_and_a_word_that_has_one_comes_first():
 @pytest.mark.parametrize("most", [20, 10_000])
 def test_found_uses_are_thinned_as_those_of_words_are(corpus, most):
     found, expected = find_each(corpus, WORDS), UseSample(corpus, WORDS, most)
-    owners = np.repeat(np.arange(len(WORDS)), list(map(len, found)))
-    sample = UseSample.among(Uses.joined(found), owners, len(WORDS), most)
+    sample = UseSample.among(found, most)
     assert sample.uses.positions.tolist() == expected.uses.positions.tolist()
     assert sample.starts.tolist() == expected.starts.tolist()
     assert (sample.counts != expected.counts).nnz == 0

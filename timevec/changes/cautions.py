@@ -17,6 +17,7 @@ _LITTLE_TEXT = 200_000  # tokens
 _FEW_FINDS = 0.002  # of the words that were tested
 _COSTLY_DEPENDENCE = 1.0  # the middle of the empirical null, at which half of the finds are lost
 _AUTHOR = re.compile("author|writer|speaker|creator|user|account|president|country|source", re.IGNORECASE)
+_MANY_RESPELT = 8  # a few pairs of rival spellings are found in any large corpus
 
 
 def cautions(corpus: Corpus, tests: Tests, advice: str | None, fdr: float) -> list[str]:
@@ -91,3 +92,13 @@ def _is_control_time_itself(design: Design) -> bool:
     cells = design.strata[is_judged], design.periods[is_judged]
     tokens = csr_array((np.diff(design.starts)[is_judged], cells))
     return bool(tokens.sum() - tokens.max(axis=1).sum() < (tokens.sum() - tokens.sum(axis=0).max()) / 2)
+
+
+def of_respelling(kinds: np.ndarray) -> list[str]:
+    """Warn if the ``kinds`` of the changes that were found show that the text's spelling changes."""
+    if (count := np.count_nonzero(kinds == "spelling")) < _MANY_RESPELT:
+        return []
+    return [
+        f"{count:,} words take over the uses of one spelt almost alike (see kinds=['spelling']). If the spelling or "
+        "the OCR of the texts changes, words that only stand near respelt ones seem to change too; make it uniform first"
+    ]

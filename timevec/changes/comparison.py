@@ -9,7 +9,7 @@ import pandas as pd
 
 from timevec.changes.cautions import ENOUGH_TEXTS
 from timevec.changes.differences import find_differences
-from timevec.changes.engine import Engine
+from timevec.changes.engine import Engine, base_of
 from timevec.changes.groups import Column, Groups, check_corpus, column_of_authors, columns_for
 from timevec.changes.sides import (
     BEFORE_AND_AFTER,
@@ -26,9 +26,8 @@ from timevec.stats.constancy import FEWEST_FOLDS
 from timevec.support import checks
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
-from timevec.training import Embedding, Monitor
+from timevec.training import Monitor
 from timevec.vectors import Model, TemporalVectors, result_of
-from timevec.vectors.measured import usual_vectors
 
 
 def compare(
@@ -111,9 +110,8 @@ class _Job:
 
     def compare(self, sides: Sides, n_comparisons: int = 1) -> pd.DataFrame:
         """Test and measure every word, allowing for ``n_comparisons`` in all."""
-        model, design, vectors = self.model, sides.design(self.groups), usual_vectors(self.model)
-        base = Embedding(vectors, 0 * vectors if model.context_vectors is None else model.context_vectors.base)
-        engine = Engine.of(sides.corpus, model.words, base, design, Runner(self.workers))
+        model, design = self.model, sides.design(self.groups)
+        engine = Engine.of(sides.corpus, model.words, base_of(model), design, Runner(self.workers))
         table, tests = find_differences(engine, model, sides, self.min_count, n_comparisons, self.monitor)
         names = " and ".join(sides.names)
         if table.empty:

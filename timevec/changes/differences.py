@@ -28,7 +28,7 @@ def find_differences(
     design, split, n_words = engine.design, sides.split, len(model.words)
     is_one_date = sides.is_dated and sides.names == BEFORE_AND_AFTER
     one, other = (sides.names[side] if is_one_date else f"in {sides.names[side]}" for side in sides.order)
-    finder, n_bins = KindFinder(sides.corpus, design, (one, other), "on both sides"), len(sides.corpus.periods)
+    finder, n_bins = KindFinder(engine, (one, other), "on both sides"), len(sides.corpus.periods)
 
     def describe(rows: Places, batch: Batch) -> tuple[np.ndarray, ...]:
         profiles, weighed = batch.profiles(rows, batch.series.time_bins(n_bins), n_bins), batch.weighed

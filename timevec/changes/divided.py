@@ -44,8 +44,19 @@ class DividedUses(NamedTuple):
 
     @property
     def tokens(self) -> Labels:
-        """Each word's token, or the first of its first use."""
-        return self.uses.corpus.tokens[self.uses.positions[self.bounds[:-1:2]]]
+        """Each word's token. For a query with several, it is the commonest with which a use starts."""
+        return np.minimum.reduceat(self.uses.corpus.tokens[self.uses.positions], self.bounds[:-1:2])
+
+    @property
+    def is_word(self) -> np.ndarray:
+        """Whether each is a single word, or a list of such, and has no phrase among its uses."""
+        return np.maximum.reduceat(self.uses.lengths, self.bounds[:-1:2]) == 1
+
+    def headword(self, word: int) -> str:
+        """The words of one of a word's uses: the first that starts with the commonest token."""
+        uses, corpus = self.uses[self.bounds[2 * word] : self.bounds[2 * word + 2]], self.uses.corpus
+        at = corpus.tokens[uses.positions].argmin()
+        return " ".join(corpus.words[token] for token in corpus.tokens[uses.positions[at] :][: uses.lengths[at]])
 
     def spread_over(self, sides: Places, most: int) -> tuple[Places, Places]:
         """Return up to ``most`` evenly spaced uses of each of ``sides``, and the place of each one's side in those."""

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from timevec.contexts import ContextEncoder, Design, UseSample
@@ -13,7 +14,7 @@ from timevec.contexts.design import FOLDS, eras_of
 from timevec.contexts.sampling import ALL
 from timevec.contexts.weighing import WeighedUses, weigh_uses
 from timevec.corpus import Corpus
-from timevec.corpus.finding import Uses
+from timevec.corpus.finding import Uses, find_each
 from timevec.stats import EVIDENT, constancy
 from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Floats, Labels, Places, Series, summed
 from timevec.stats.dating import Dates, date_changes
@@ -23,7 +24,8 @@ from timevec.stats.size import share_of, split_scores
 from timevec.support.tasks import Runner
 from timevec.support.threads import Result, one_blas_thread
 from timevec.training import Embedding, Monitor
-from timevec.vectors import cosine
+from timevec.vectors import TemporalVectors, cosine
+from timevec.vectors.measured import usual_vectors
 
 USES_PER_WORD = 1000  # more find little but slight changes, and the work stops growing with the corpus
 TIME_BINS = 16  # for each word, in its test and in the profile that a model keeps: 400 bytes
@@ -145,6 +147,13 @@ class Tests(NamedTuple):
     tells_time_from_source: bool  # if not, the texts are so few that the evidence only says how they differ
 
 
+class Reference(NamedTuple):
+    """Words that show what chance gives, where those that are tested are too few or were chosen."""
+
+    scores: Doubles  # (2, words), as from `Engine.scores`
+    n_uses: np.ndarray
+
+
 @dataclass(frozen=True, eq=False)
 class Engine:
     """Reads the uses of ``words`` in a corpus, a batch at a time."""
@@ -155,6 +164,7 @@ class Engine:
     sample: UseSample
     runner: Runner
     background: Background
+    reference: Reference | None = None  # if there is one, the sample's rows are queries, and not the encoder's words
 
     @classmethod
     def of(
@@ -165,38 +175,45 @@ class Engine:
         design: Design,
         runner: Runner,
         base_text: Corpus | None = None,
+        *,
+        trust: Floats | None = None,
+        samples_all: bool = True,
     ) -> Self:
         """Sample the uses of ``words``, whose vectors are ``base``, and learn what all of them have in common.
 
-        Neighbours that have no vector get one from the ``base_text``, if there is any.
+        Neighbours that have no vector get one from the ``base_text``, if there is any. The words' ``trust`` is learnt
+        unless it is given. Without ``samples_all``, only the words that are learnt from are sampled.
         """
-        counts, vectors = (
-            corpus.sparse_counts_of(words).sum(axis=0),
-            cosine.unit(base.words) + cosine.unit(base.contexts),
-        )
+        by_period, vectors = corpus.sparse_counts_of(words), cosine.unit(base.words) + cosine.unit(base.contexts)
+        counts = by_period.sum(axis=0)
+        common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
+        common = common[_rows_used(by_period[:, common], design, FEWEST_USES, FEWEST_USES)]
+        style_words = common[:: len(common) // _STYLE_WORDS + 1]
+        only = None if samples_all else common if trust is None else style_words
         encoder = ContextEncoder(corpus, words, vectors, counts, _WHITENING)
         if base_text is not None:
             encoder = encoder.with_rare_words(words, counts, base_text)
-        sample, eras = UseSample(corpus, words, USES_PER_WORD, runner), eras_of(corpus.period_tokens, _STYLE_ERAS)
+        sample, eras = UseSample(corpus, words, USES_PER_WORD, runner, only), eras_of(corpus.period_tokens, _STYLE_ERAS)
         fixed_effects = np.zeros(((eras[-1] + 1) * FOLDS, encoder.width), np.float32)
-        trust = np.ones(len(encoder.weights), np.float32)
-        engine = cls(corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trust))
-        common = np.argsort(-counts, kind="stable")[:_COMMON_WORDS]
-        common = common[np.isin(common, engine.rows_used(FEWEST_USES, FEWEST_USES))]
-        style_words = common[:: len(common) // _STYLE_WORDS + 1]
-        rough = replace(engine, background=engine._background(style_words, _PILOT_USES))
-        engine = replace(engine, background=engine.background._replace(trust=rough._trust(common)))
+        trusted = np.ones(len(encoder.weights), np.float32) if trust is None else trust
+        engine = cls(corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trusted))
+        if trust is None:
+            rough = replace(engine, background=engine._background(style_words, _PILOT_USES))
+            engine = replace(engine, background=engine.background._replace(trust=rough._trust(common)))
         return replace(engine, background=engine._background(style_words))
 
     def rows_used(self, before: int, after: int) -> Places:
         """The rows of the words that have so many uses before some date and after it, in periods that are judged."""
-        counts = self.sample.counts[np.unique(self.design.periods[self.design.periods >= 0])].tocsc().sorted_indices()
-        owners, reached = (
-            np.repeat(np.arange(counts.shape[1]), np.diff(counts.indptr)),
-            np.append(0, counts.data.cumsum()),
-        )
-        ends = reached[counts.indptr]
-        return np.unique(owners[(reached[1:] - ends[owners] >= before) & (ends[owners + 1] - reached[1:] >= after)])
+        return _rows_used(self.sample.counts, self.design, before, after)
+
+    def uses_of(self, tokens: np.ndarray, most: int) -> tuple[Uses, Places]:
+        """Return up to ``most`` uses of each of ``tokens``, and their owners. One that has no vector may get none."""
+        if self.reference is None:
+            known = np.flatnonzero(((rows := self.encoder.rows[tokens]) >= 0) & (rows < len(self.sample.starts) - 1))
+            uses, owners = self.sample.of(rows[known], most)
+            return uses, known[owners]
+        found = find_each(self.corpus, [self.corpus.words[token] for token in tokens.tolist()])
+        return UseSample.among(found, self.sample.most).of(np.arange(len(found)), most)
 
     def batch(self, uses: Uses, owners: Places, split: int | None = None) -> Batch:
         """Read some ``uses``, in order of their ``owners`` and of period. Each must have one that can be judged."""
@@ -237,10 +254,13 @@ class Engine:
     def tests(self, scores: Doubles, fdr: float, n_comparisons: int = 1) -> Tests:
         """Judge the `scores` of all words, allowing for so many comparisons of each."""
         n_uses = self.sample.counts.sum(axis=0)
-        real, null = (EmpiricalNull.of(own, n_uses) for own in scores)
+        known, sizes = scores, n_uses
+        if self.reference is not None:
+            known, sizes = np.hstack([np.nan * scores, self.reference.scores]), np.append(n_uses, self.reference.n_uses)
+        real, null = (EmpiricalNull.of(own, sizes) for own in known)
         if self.design.are_independent and null.middles.max() < _ACCIDENTAL * real.middles.max():
             null = EmpiricalNull.none(len(n_uses))
-        dependence = float(null.middles.max())
+        dependence, null = float(null.middles.max()), EmpiricalNull(*(own[: len(n_uses)] for own in null))
         # Stretches of a few texts can vouch for them only if ordinary words do not differ between the texts.
         tells = self.design.n_texts >= FEWEST_TEXTS or dependence < _EVIDENT_DEPENDENCE
         p_value = ndtr(-(null.standardised(scores[0]) if tells else scores[0]))
@@ -293,6 +313,19 @@ class Engine:
         freedom = 1 / max(np.median(np.concatenate(squares)), 1 / effects.shape[1])
         effects = (np.vstack(means).mean(axis=0) + styles).astype(np.float32)
         return self.background._replace(fixed_effects=effects, freedom=float(freedom))
+
+
+def base_of(model: TemporalVectors) -> Embedding:
+    """Return the vectors that an engine reads a corpus with for this model."""
+    vectors = usual_vectors(model)
+    return Embedding(vectors, 0 * vectors if model.context_vectors is None else model.context_vectors.base)
+
+
+def _rows_used(counts: csr_array, design: Design, before: int, after: int) -> Places:
+    judged = counts[np.unique(design.periods[design.periods >= 0])].tocsc().sorted_indices()
+    owners, reached = np.repeat(np.arange(judged.shape[1]), np.diff(judged.indptr)), np.append(0, judged.data.cumsum())
+    ends = reached[judged.indptr]
+    return np.unique(owners[(reached[1:] - ends[owners] >= before) & (ends[owners + 1] - reached[1:] >= after)])
 
 
 def _styles(cells: CellSums, eras: Labels) -> Places:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from timevec.changes.cautions import cautions, why_little_was_found
-from timevec.changes.engine import TIME_BINS, Batch, Engine
+from timevec.changes.cautions import cautions, of_respelling, why_little_was_found
+from timevec.changes.engine import TIME_BINS, Batch, Engine, Tests
 from timevec.changes.kinds import KindFinder
 from timevec.changes.paths import Anchor, Courses, courses_of, paths_of
 from timevec.stats import shapes
@@ -17,7 +17,7 @@ from timevec.stats.profiles import Profiles
 from timevec.stats.size import sizes_of
 from timevec.training import Monitor
 from timevec.vectors.changes import KINDS, Changes
-from timevec.vectors.measured import FREEDOM, SCORES
+from timevec.vectors.measured import FREEDOM, NULL_SCORES, SCORES, TRUST
 from timevec.vectors.trajectories import Trajectories
 
 
@@ -39,13 +39,51 @@ class _Described(NamedTuple):
     courses: Courses
 
 
+class Judged(NamedTuple):
+    """All that the engine found out about the words of its sample."""
+
+    tests: Tests
+    scores: Doubles  # (2, words)
+    dates: np.ndarray  # (3, words): the period and the ends of its interval; -1 for a word that is too rare
+    kinds: np.ndarray
+    sizes: np.ndarray
+    profiles: Profiles
+    courses: list[Courses]
+
+    def changes(self, moves: np.ndarray | bool = False) -> Changes:
+        """Return the words' rows. One has a date if it has evidence, or if it ``moves`` all the same."""
+        tests, sizes = self.tests, self.sizes
+        dates, kinds = (
+            np.where(tests.is_evident | moves, self.dates, -1),
+            np.where(tests.is_evident, self.kinds, np.array(None)),
+        )
+        columns = {"when_low": dates[1], "when_high": dates[2], "kind": pd.Categorical(kinds[0], KINDS)}
+        columns |= {"evidence": kinds[1], "p_value": tests.p_value}
+        columns |= {"change_low": sizes[1] * tests.is_evident, "change_high": sizes[2]}
+        return Changes(sizes[0], dates[0], tests.q_value, columns)
+
+
 def find_changes(engine: Engine, anchor: Anchor, fdr: float, penalty: Doubles | None, monitor: Monitor) -> Findings:
     """Test, date and measure every word, and move the vectors of those that have evidence of a change.
 
     With a ``penalty`` for each period, the group fused lasso alone says which words move, and when.
     """
-    corpus, n_words, n_periods = engine.corpus, len(anchor.vectors), len(engine.corpus.periods)
-    finder, n_bins = KindFinder(corpus, engine.design), min(n_periods, TIME_BINS)
+    corpus, found = engine.corpus, judge(engine, fdr, penalty, monitor)
+    paths = paths_of(anchor, found.courses, found.tests.is_evident | (penalty is not None))
+    extras = dict(zip((SCORES, NULL_SCORES), found.scores.astype(np.float32), strict=True))
+    extras |= {FREEDOM: np.array([engine.background.freedom]), TRUST: engine.background.trust[: len(anchor.vectors)]}
+    extras |= {**found.profiles.as_extras(), **engine.design.extras(len(corpus.periods))}
+    advice = why_little_was_found(corpus, engine.design, found.tests, fdr)
+    notes = [*cautions(corpus, found.tests, advice, fdr if penalty is None else 1)]
+    for caution in notes + of_respelling(found.kinds[0][found.tests.q_value <= fdr]):
+        warnings.warn(caution, stacklevel=2)
+    return Findings(found.changes(paths.moves), paths, extras, advice)
+
+
+def judge(engine: Engine, fdr: float, penalty: Doubles | None, monitor: Monitor) -> Judged:
+    """Test, date and measure each word or query of the engine's sample."""
+    n_periods, n_words = engine.sample.counts.shape
+    finder, n_bins = KindFinder(engine), min(n_periods, TIME_BINS)
 
     def describe(rows: Places, batch: Batch) -> _Described:
         dates, likely = batch.dates(), batch.likely(fdr)
@@ -65,30 +103,12 @@ def find_changes(engine: Engine, anchor: Anchor, fdr: float, penalty: Doubles | 
     for rows, part in engine.map(describe, measured if penalty is None else engine.rows_used(1, 1), monitor):
         scores[:, rows], dates[:, rows], kinds[:, rows], sizes[:, rows] = part[:4]
         parts.append(part)
-    tests, is_measured = engine.tests(scores, fdr), np.isin(np.arange(n_words), measured)
-    is_evident = tests.is_evident
-    paths = paths_of(anchor, [part.courses for part in parts], is_evident | (penalty is not None))
-    judged = np.unique(engine.design.periods)
+    judged, is_measured = np.unique(engine.design.periods), np.isin(np.arange(n_words), measured)
     dates[1] = judged[judged.searchsorted(dates[1])]  # past any stray rows
-    dates[:, ~(is_measured & (is_evident | paths.moves))], kinds[:, ~is_evident] = -1, None
-    sizes[:, ~is_measured] = np.nan
-    sizes[1] *= is_evident
-    columns = {
-        "when_low": dates[1],
-        "when_high": dates[2],
-        "kind": pd.Categorical(kinds[0], KINDS),
-        "evidence": kinds[1],
-    }
-    columns |= {"p_value": tests.p_value, "change_low": sizes[1], "change_high": sizes[2]}
-
+    dates[:, ~is_measured], sizes[:, ~is_measured] = -1, np.nan
     profiles = Profiles.joined([part.profiles for part in parts], n_bins)
-    profiles = profiles.take(is_measured[profiles.rows])
-    extras = {SCORES: scores[0].astype(np.float32), FREEDOM: np.array([engine.background.freedom])}
-    extras |= {**profiles.as_extras(), **engine.design.extras(n_periods)}
-    advice = why_little_was_found(corpus, engine.design, tests, fdr)
-    for caution in cautions(corpus, tests, advice, fdr if penalty is None else 1):
-        warnings.warn(caution, stacklevel=2)
-    return Findings(Changes(sizes[0], dates[0], tests.q_value, columns), paths, extras, advice)
+    profiles, courses = profiles.take(is_measured[profiles.rows]), [part.courses for part in parts]
+    return Judged(engine.tests(scores, fdr), scores, dates, kinds, sizes, profiles, courses)
 
 
 def _shapes(batch: Batch, dates: Dates, likely: Places, penalty: Doubles | None) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""What carries a change: style, a name, one set phrase, a few texts or a passing event, or else the word's sense."""
+"""What carries a change: spelling, style, a name, a set phrase, a few texts, a passing event, or else its sense."""
 
 import math
 
@@ -6,10 +6,9 @@ import numpy as np
 
 from timevec.changes.capitals import Capitals
 from timevec.changes.divided import DividedUses
-from timevec.changes.engine import Batch
+from timevec.changes.engine import Batch, Engine
 from timevec.changes.phrases import PhraseFinder
-from timevec.contexts import Design
-from timevec.corpus import Corpus
+from timevec.changes.spelling import Respellings
 from timevec.corpus.tokenize.tokenizer import NUMBER
 from timevec.stats.cells import FEWEST_USES, Labels, Places, grouped
 
@@ -31,11 +30,11 @@ class KindFinder:
 
     def __init__(
         self,
-        corpus: Corpus,
-        design: Design,
+        engine: Engine,
         side_names: tuple[str, str] = ("before", "after"),
         both_sides: str = "throughout",
     ) -> None:
+        corpus, design, self._respellings = engine.corpus, engine.design, Respellings(engine)
         self._corpus, self._design, self._side_names, self._both_sides = corpus, design, side_names, both_sides
         self._capitals, self._phrase_finder = Capitals(corpus), PhraseFinder(corpus)
         self._shares, tokens = corpus.word_counts / corpus.period_tokens.sum(), corpus.period_tokens
@@ -55,6 +54,7 @@ class KindFinder:
         topics = batch.word_means[words, : batch.topic_width]
         tests = (
             ("name", self._symbols),
+            ("spelling", lambda sides, _: self._spellings(batch, when, words, sides)),
             ("style", lambda sides, _: self._function_words(sides, np.vecdot(topics, topics))),
             ("name", self._names),
             ("phrase", self._phrases),
@@ -69,11 +69,22 @@ class KindFinder:
         return found
 
     def _symbols(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
-        words, is_common = self._corpus.words, self._shares[sides.tokens] >= _COMMON_LETTER
+        words, is_common, is_word = self._corpus.words, self._shares[sides.tokens] >= _COMMON_LETTER, sides.is_word
         return {
             at: "a letter, number or symbol"
             for at, token in enumerate(sides.tokens.tolist())
-            if (len(words[token]) == 1 or not words[token].isalpha()) and _is_scrap(words[token], is_common[at])
+            if is_word[at]
+            and (len(words[token]) == 1 or not words[token].isalpha())
+            and _is_scrap(words[token], is_common[at])
+        }
+
+    def _spellings(self, batch: Batch, when: Labels, words: Places, sides: DividedUses) -> Reasons:
+        """A list of words is passed over, since it is what a person makes of several spellings."""
+        tokens, last = sides.tokens, np.maximum.reduceat(self._corpus.tokens[sides.uses.positions], sides.bounds[:-1:2])
+        sources = self._respellings.sources(batch, when, words, np.where(sides.is_word & (tokens == last), tokens, -1))
+        return {
+            word: f'also stands for "{self._corpus.words[token]}" {self._side_names[side]}'
+            for word, (token, side) in sources.items()
         }
 
     def _function_words(self, sides: DividedUses, likeness: np.ndarray) -> Reasons:
@@ -82,7 +93,7 @@ class KindFinder:
         is_plain, is_pronoun = (
             (shares >= least) & (likeness < most) for least, most in (_FUNCTION_WORD, _SHORT_FUNCTION_WORD)
         )
-        words = np.flatnonzero((is_plain | is_pronoun & is_short) & self._is_steady[sides.tokens])
+        words = np.flatnonzero((is_plain | is_pronoun & is_short) & self._is_steady[sides.tokens] & sides.is_word)
         return dict.fromkeys(words.tolist(), "a common word that goes with any topic")
 
     def _names(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:

@@ -55,12 +55,12 @@ class PhraseFinder:
                 forms.setdefault(int(words[at]), []).append(usual[at].tolist())
             shares = np.maximum(1 - others[is_carried], 0).tolist()
             for word, own_shares in zip(words[is_carried].tolist(), shares, strict=True):
-                found[word] = [self._wording(form) for form in forms[word]], own_shares
+                found[word] = [self._wording(form, sides.headword(word)) for form in forms[word]], own_shares
             if not len(words := words[may_have_another]):
                 break
         return found
 
-    def _wording(self, tokens: list[int]) -> str:
+    def _wording(self, tokens: list[int], headword: str) -> str:
         """Quote the run of usual ``tokens`` around the middle one, and say if it touches an edge."""
         start, stop = len(tokens) // 2 - _PHRASE_REACH, len(tokens) // 2 + _PHRASE_REACH + 1
         place = " (first)" if -1 in tokens[start : len(tokens) // 2] else " (last)" * (-1 in tokens[start:stop])
@@ -68,6 +68,7 @@ class PhraseFinder:
             start -= 1
         while stop < len(tokens) and tokens[stop - 1] >= 0 and tokens[stop] >= 0:
             stop += 1
-        words = self._corpus.words
-        text = " ".join([words[token] if token >= 0 else "…" for token in tokens[start:stop]])
+        words = [self._corpus.words[token] if token >= 0 else "…" for token in tokens]
+        words[len(tokens) // 2] = headword
+        text = " ".join(words[start:stop])
         return f'"{text.strip("… ")}"{place}'

@@ -157,8 +157,8 @@ class Tracker:
     def _sums(self, found: Uses, axis: np.ndarray, groups: Groups | None) -> tuple[Doubles, Doubles]:
         """Each word or phrase among the uses is a stratum, so that a pool keeps its mix."""
         forms = grouped(*(self._corpus.tokens[found.positions + at] for at in (0, found.lengths - 1)))[1]
-        rows = np.arange(forms.max(initial=0) + 1)
-        sample = UseSample.among(found[np.argsort(forms, kind="stable")], np.sort(forms), len(rows), _MOST_USES)
+        parts = np.split(np.argsort(forms, kind="stable"), np.cumsum(np.bincount(forms))[:-1])
+        sample, rows = UseSample.among([found[part] for part in parts], _MOST_USES), np.arange(len(parts))
         uses, owners, _, weights, pieces, folds, _ = weigh_uses(*sample.of(rows), len(rows), self._design)
         vectors = self._axes.encoder.topics(uses)
         strata = self._design.strata[pieces] * len(rows) + owners
@@ -189,7 +189,11 @@ class Tracker:
     def _counts(self, uses: Uses, groups: Groups | None) -> np.ndarray:
         """Count the ``uses``, by group and period."""
         counts = np.zeros((2 if groups is None else len(groups.names) + 1, len(self._corpus.periods)), np.int64)
-        np.add.at(counts, (0 if groups is None else groups.of_document[uses.documents], uses.periods), uses.copies)
+        np.add.at(
+            counts,
+            (0 * uses.periods if groups is None else groups.of_document[uses.documents], uses.periods),
+            uses.copies,
+        )
         return counts[:-1]
 
 

@@ -31,6 +31,8 @@ class UseSample:
     most : int
         About how many uses of one word to keep, at most.
     runner : Runner, optional
+    only : array, optional
+        The rows of the words to sample. The others then count as unused.
 
     Attributes
     ----------
@@ -42,9 +44,16 @@ class UseSample:
         By word, and within a word in corpus order.
     """
 
-    def __init__(self, corpus: Corpus, words: Sequence[str], most: int, runner: Runner | None = None) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        words: Sequence[str],
+        most: int,
+        runner: Runner | None = None,
+        only: Positions | None = None,
+    ) -> None:
         counts, rows = corpus.counts, corpus.rows_in(words)[corpus.counts.indices]
-        wanted = np.flatnonzero(rows >= 0)
+        wanted = np.flatnonzero(rows >= 0 if only is None else np.isin(rows, only))
         rows, ids, uses = rows[wanted], counts.indices[wanted].astype(np.int32), counts.data[wanted]
         bounds = wanted.searchsorted(counts.indptr)
         quotas = _quotas(rows, uses, most)
@@ -78,9 +87,10 @@ class UseSample:
             self.uses.positions[places], self.uses.sentences[places] = drawn
 
     @classmethod
-    def among(cls, uses: Uses, owners: Positions, n_words: int, most: int) -> Self:
-        """Thin out the ``uses`` of some queries, in order of their ``owners``, just as those of words would be."""
-        sample = cls.__new__(cls)
+    def among(cls, found: Sequence[Uses], most: int) -> Self:
+        """Thin out the uses that were ``found`` for some queries, just as those of so many words would be."""
+        sample, uses, n_words = cls.__new__(cls), Uses.joined(found), len(found)
+        owners = np.repeat(np.arange(n_words), list(map(len, found)))
         members, entries = grouped(owners, uses.periods)
         rows, totals = owners[members], np.bincount(entries, uses.copies).astype(np.int64)
         quotas, n_entries = _quotas(rows, totals, most), len(members)

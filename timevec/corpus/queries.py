@@ -83,7 +83,7 @@ def _readings(corpus: Text, text: str) -> list[list[str]]:
 
 def _with_phrases_joined(corpus: Text, words: list[str]) -> list[str]:
     """Join the longest runs that the corpus holds as one word."""
-    joined = []
+    joined: list[str] = []
     while words:
         runs = ["_".join(words[:length]) for length in range(1, min(len(words), _LONGEST_JOINED) + 1)]
         longest = np.flatnonzero(corpus._ids_of(runs) >= 0).max(initial=0)

@@ -14,8 +14,8 @@ from timevec.vectors.trajectories import Trajectories
 DEFAULT_FDR = 0.05
 """The false discovery rate up to which a change counts as found, unless a model was given another."""
 
-KINDS = ("sense", "name", "phrase", "burst", "style")
-"""What can carry a change: a word's meaning, its use as a name, one phrase, few texts or a short time, or grammar."""
+KINDS = ("sense", "name", "phrase", "burst", "style", "spelling")
+"""What can carry a change: meaning, use as a name, one phrase, few texts or a short time, grammar, or spelling."""
 
 Column: TypeAlias = np.ndarray | pd.Categorical
 

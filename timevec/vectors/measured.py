@@ -12,6 +12,8 @@ from timevec.vectors.parts import Parts, judged, once_per_model
 
 # Among the extras: each word's score in its test, and the number of directions in which uses vary.
 SCORES, FREEDOM = "test.scores", "test.freedom"
+# For `examine`: each word's score where only chance shows, and how far it counts as a neighbour.
+NULL_SCORES, TRUST = "test.null_scores", "test.trust"
 _REFITS = "refits"  # of format 2: the change vectors with which an update only fitted a rare word better
 
 

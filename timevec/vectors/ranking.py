@@ -70,7 +70,7 @@ def most_changed(
         Rank only these.
     max_q : float, optional
         Keep only words whose ``q_value`` is at most this.
-    kinds : list of {"sense", "name", "phrase", "burst", "style"}, optional
+    kinds : list of {"sense", "name", "phrase", "burst", "style", "spelling"}, optional
         Keep only changes of these kinds.
 
     Returns
