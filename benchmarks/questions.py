@@ -272,7 +272,7 @@ class OwnWords:
 def respelt(
     corpus: tv.Corpus, pattern: str, replacement: str, periods: range, share: float, seed: int
 ) -> tuple[tv.Corpus, dict[str, str]]:
-    """Respell a ``share`` of the uses in some periods. Also return the main source of each word that took in another."""
+    """Respell a ``share`` of the uses in some periods. Also return the source of each word that took in another."""
     spellings = [re.sub(pattern, replacement, word) for word in corpus.words]
     ids = {word: place for place, word in enumerate(dict.fromkeys(corpus.words + spellings))}
     lengths = np.diff(corpus.sentence_starts[corpus.document_starts])

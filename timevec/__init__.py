@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from timevec.model import TimeWord2Vec
     from timevec.own_words.collocation import collocates
     from timevec.own_words.examining import examine
+    from timevec.own_words.rivals import shares
     from timevec.time.periods import Timeline
     from timevec.vectors import TemporalVectors, load
     from timevec.views.examples import examples
@@ -40,6 +41,7 @@ __all__ = [
     "report",
     "rescore",
     "senses",
+    "shares",
     "track",
 ]
 
@@ -61,6 +63,7 @@ _HOMES = {
     "report": "views.report",
     "rescore": "word_senses",
     "senses": "word_senses",
+    "shares": "own_words.rivals",
     "track": "changes.tracking",
 }
 

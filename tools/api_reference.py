@@ -70,7 +70,7 @@ def render() -> str:
             entry("tv.TransformerEncoder", tv.TransformerEncoder),
         ],
         "Examples and report": [entry("tv.examples", tv.examples), entry("tv.report", tv.report)],
-        "Your own words": [entry("tv.examine", tv.examine), entry("tv.collocates", tv.collocates)],
+        "Your own words": [entry(f"tv.{name}", getattr(tv, name)) for name in ("examine", "collocates", "shares")],
         "Groups and axes": [entry("tv.compare", tv.compare), entry("tv.track", tv.track)],
         "Plots": module_entries("plot"),
         "Baselines": module_entries("baselines"),

@@ -6,7 +6,7 @@ import pytest
 from timevec import Corpus
 from timevec.contexts import ContextEncoder, UseSample, find_design
 from timevec.contexts.weighing import weigh_uses
-from timevec.corpus.finding import find_each, find_uses
+from timevec.corpus.finding import find_each, find_runs
 from timevec.support.tasks import Runner
 from timevec.vectors import cosine
 
@@ -27,6 +27,11 @@ def corpus(request):
 def space(corpus):
     vectors = np.random.default_rng(1).normal(size=(35, 21)).astype(np.float32)
     return ContextEncoder(corpus, corpus.words[:35], vectors, corpus.word_counts[:35])
+
+
+def find_uses(corpus, phrase):
+    words = [phrase] if isinstance(phrase, str) else phrase
+    return find_runs(corpus, [[np.flatnonzero(corpus.rows_in([word]) == 0) for word in words]])[0]
 
 
 def plain_find(corpus, phrase):

@@ -100,5 +100,5 @@ def of_respelling(kinds: np.ndarray) -> list[str]:
         return []
     return [
         f"{count:,} words take over the uses of one spelt almost alike (see kinds=['spelling']). If the spelling or "
-        "the OCR of the texts changes, words that only stand near respelt ones seem to change too; make it uniform first"
+        "the OCR of the texts changes, words that stand near respelt ones seem to change too; make it uniform first"
     ]

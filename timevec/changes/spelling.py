@@ -1,6 +1,6 @@
 """Words that gain or lose the uses of one spelt almost alike: "fame" those of "same", where long s is read as f."""
 
-from os.path import commonprefix
+from itertools import takewhile
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -103,7 +103,7 @@ def _is_one_slip(one: str, other: str) -> bool:
     """Whether two words differ by one letter, or by the order of two."""
     one, other = one.casefold(), other.casefold()
     for _ in "start", "end":
-        shared = len(commonprefix([one, other]))
+        shared = sum(takewhile(bool, map(str.__eq__, one, other)))
         one, other = one[shared:][::-1], other[shared:][::-1]
     return max(len(one), len(other)) <= 1 or (len(one) == 2 and one == other[::-1])
 

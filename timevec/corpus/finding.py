@@ -109,12 +109,6 @@ class Uses:
         return np.where(inside, self.corpus.tokens[around * inside], np.int32(-1))
 
 
-def find_uses(corpus: Text, phrase: str | Sequence[str]) -> Uses:
-    """Return every use of a word, or of a list of words in a row within one sentence, in corpus order."""
-    ids = corpus._ids_of([phrase] if isinstance(phrase, str) else list(phrase))
-    return find_runs(corpus, [[own[own >= 0] for own in ids[:, None]]])[0]
-
-
 def find_each(corpus: Text, words: Sequence[str]) -> list[Uses]:
     """Return the uses of each of ``words``, found in one pass."""
     return find_runs(corpus, [[own[own >= 0]] for own in corpus._ids_of(words)[:, None]])

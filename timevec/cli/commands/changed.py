@@ -11,7 +11,7 @@ def add_options(parser: ArgumentParser) -> None:
     options.add_model(parser)
     options.add_shared(parser, "start", "end", "topn", "words", "min_count", "max_q", "json")
     which = parser.add_mutually_exclusive_group()
-    kinds = ["sense", "name", "phrase", "burst", "style"]
+    kinds = ["sense", "name", "phrase", "burst", "style", "spelling"]
     which.add_argument("--kinds", nargs="+", choices=kinds, metavar="KIND", help=f"only these: {', '.join(kinds)}")
     which.add_argument("--least", **options.FLAG, help="list the words that are surest to have held still instead")
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from timevec.cli import options, printing, reading
+from timevec.cli import options, printing, queries, reading
 
 _CHOOSING: options.Options = {
     "start": {"metavar": "TIME", "help": "only the uses from this time on"},
@@ -15,15 +15,12 @@ _CHOOSING: options.Options = {
 
 def add_options(parser: ArgumentParser) -> None:
     reading.add_input(parser)
-    parser.add_argument("word", metavar="WORD", help="a word, or a phrase in quotes")
+    parser.add_argument("word", type=queries.query, metavar="QUERY", help=queries.HELP)
     reading.add_period(parser)
     options.add(parser, _CHOOSING)
     options.add_output(parser, "a CSV file (default: standard output)", required=False)
 
 
 def run(arguments: Namespace) -> None:
-    corpus = reading.read_corpus(arguments.input, options.given(arguments, [*reading.READING, "period"]), {})
-    table = corpus.concordance(arguments.word, **options.given(arguments, _CHOOSING))
-    if table.empty:
-        printing.tell(f"no use of {arguments.word!r} was found")
+    table = queries.read_texts(arguments).concordance(arguments.word, **options.given(arguments, _CHOOSING))
     printing.write_csv(table, arguments.output)

@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 
 import timevec as tv
 from timevec.cli import options, questions
-from timevec.cli.commands.plot import save_figure
-from timevec.cli.printing import print_table, write_csv
 
 _TRACKING: options.Options = {
     "towards": {"nargs": "+", "metavar": "WORD", "help": "the words at the upper end of the axis"},
@@ -31,9 +29,4 @@ def run(arguments: Namespace) -> None:
     model, corpus, chosen = questions.read(arguments)
     words = arguments.word if arguments.pool is None else {arguments.pool: arguments.word}
     table = tv.track(model, corpus, words, **chosen, **options.given(arguments, [*_TRACKING, "min_count"]))
-    if arguments.output is not None:
-        write_csv(table, arguments.output)
-    if arguments.output is None or arguments.json:
-        print_table(table, arguments.json)
-    if arguments.plot is not None:
-        save_figure(lambda: tv.plot.track(table), arguments.plot)
+    questions.show(table, table, lambda: tv.plot.track(table), arguments)

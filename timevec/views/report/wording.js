@@ -32,6 +32,7 @@ const KINDS = {
   name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
+  spelling: { many: "changes of spelling", meaning: "It gained or lost the uses of a word that is spelt almost alike." },
   style: { many: "changes of style", meaning: "It is a common word that goes with any subject, so what moved is how sentences are built." },
 };
 
