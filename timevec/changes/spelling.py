@@ -13,9 +13,9 @@ _LONGEST = 24  # letters that are compared
 _SHORTEST_SHARED = 2  # letters; with one, every short word would be like every other
 _RISE = 1.25  # of the word's rate, at least
 _ODDS = 2.0  # the least by which it gains on the other
-_MOST_SURPLUS = 2.0  # its further uses, over all that the other could have given up
+_BALANCE = 2.0  # the most by which what the one gains differs from what the other loses, if they are to balance
 _USES_READ = 256  # of the other
-_LEFT = 0.5  # of the change, that the other's uses may leave unexplained
+_LEFT, _LEFT_IN_BALANCE = 0.2, 0.5  # of the change, that the other's uses may leave unexplained
 _VANISHED, _WIDELY_USED = 0.05, 10  # of the other's rate; and the weight of its uses, which one witness cannot reach
 
 
@@ -23,7 +23,8 @@ class Respellings:
     """Finds the word whose uses another took over.
 
     The two must be spelt almost alike, the one must gain on the other in frequency, and so many uses of the other must
-    explain most of its change. Any part is enough if the other was widely used, and vanishes just as the word gains.
+    explain its change: nearly all of it; half, if the other loses as many; or any part, if that was widely used and
+    vanishes. Two forms of one word, as "flow" and "flows", explain each other anyway, so their counts must balance.
     """
 
     def __init__(self, engine: Engine) -> None:
@@ -45,19 +46,24 @@ class Respellings:
         own, theirs = (self._rates(each, when[words[places]]) for each in (tokens[places], others))
         sides, at = own.argmax(axis=0), np.arange(len(places))
         high, low, left, whole = own[sides, at], own[1 - sides, at], theirs[sides, at], theirs[1 - sides, at]
-        gains = (high >= _RISE * low) & (high * whole >= _ODDS * low * left) & (high - low <= _MOST_SURPLUS * whole)
+        gains = (high >= _RISE * low) & (high * whole >= _ODDS * low * left) & (high - low <= _BALANCE**2 * whole)
         spelt = self._engine.corpus.words
         gains[gains] = [
             _is_one_slip(spelt[a], spelt[b]) for a, b in zip(tokens[places[gains]], others[gains], strict=True)
         ]
         if not gains.any():
             return {}
-        is_replaced = (left <= _VANISHED * whole) & (whole <= _MOST_SURPLUS * (high - low))
-        places, others, sides, is_replaced = places[gains], others[gains], sides[gains], is_replaced[gains]
-        unexplained, weights = self._unexplained(
-            batch, when, words[places], others, sides, 1 - low[gains] / high[gains]
+        places, others, sides, high, low, left, whole = (
+            own[gains] for own in (places, others, sides, high, low, left, whole)
         )
-        is_source = unexplained <= np.where(is_replaced & (weights >= _WIDELY_USED), 1, _LEFT)
+        unexplained, weights = self._unexplained(batch, when, words[places], others, sides, 1 - low / high)
+        is_balanced = (high - low <= _BALANCE * (whole - left)) & (whole - left <= _BALANCE * (high - low))
+        is_replaced = is_balanced & (left <= _VANISHED * whole) & (weights >= _WIDELY_USED)
+        is_ending = [
+            len({spelt[a], spelt[a][:-1]} & {spelt[b], spelt[b][:-1]}) > 0
+            for a, b in zip(tokens[places], others, strict=True)
+        ]
+        is_source = unexplained <= np.select([is_replaced, is_balanced, is_ending], [1, _LEFT_IN_BALANCE, 0], _LEFT)
         best = [at for at in np.argsort(-unexplained).tolist() if is_source[at]]  # of a word's sources, the last stays
         return {int(places[at]): (int(others[at]), int(sides[at])) for at in best}
 
