@@ -243,7 +243,9 @@ class OwnWords:
                 merged = table[table.index.isin(sources)]
                 n_named = sum(f'"{sources[word]}"' in str(text) for word, text in merged["evidence"].items())
                 print(f"{name}: {len(merged)} merged words are found, and {n_named} name their source")
-                print("  as senses:", *merged.index[merged["kind"] == "sense"])
+                senses = merged.index[merged["kind"] == "sense"]
+                gains = dealt.counts_of([sources[word] for word in senses]).sum(0) / dealt.counts_of(senses).sum(0)
+                print("  senses, and their source's uses over theirs:", *map("{} {:.0%}".format, senses, gains))
                 print("  other finds:", table["kind"].drop(merged.index).value_counts().to_dict(), flush=True)
             corpus, truth = tv.evaluate.plant_changes(dealt, seed=seed)
             table = tv.TimeWord2Vec(corpus, seed=seed, **QUIET).most_changed(None)
@@ -300,7 +302,7 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the models")
     parser.add_argument("--runs", type=int, default=3, help="plantings, and dealings for each axis")
     arguments = parser.parse_args()
-    warnings.filterwarnings("ignore", ".* left out")
+    warnings.filterwarnings("ignore", ".* (left out|spelt almost alike|cannot be tested)")
     bench = cache(lambda kind: kind(arguments.data, arguments.cache, arguments.runs))
     for part in arguments.only:
         print(f"\n{part}", flush=True)

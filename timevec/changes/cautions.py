@@ -17,7 +17,7 @@ _LITTLE_TEXT = 200_000  # tokens
 _FEW_FINDS = 0.002  # of the words that were tested
 _COSTLY_DEPENDENCE = 1.0  # the middle of the empirical null, at which half of the finds are lost
 _AUTHOR = re.compile("author|writer|speaker|creator|user|account|president|country|source", re.IGNORECASE)
-_MANY_RESPELT = 8  # a few pairs of rival spellings are found in any large corpus
+_MANY_RESPELT = 8, 0.01  # words, and their share of the finds; a few rival spellings are found in any large corpus
 
 
 def cautions(corpus: Corpus, tests: Tests, advice: str | None, fdr: float) -> list[str]:
@@ -96,7 +96,7 @@ def _is_control_time_itself(design: Design) -> bool:
 
 def of_respelling(kinds: np.ndarray) -> list[str]:
     """Warn if the ``kinds`` of the changes that were found show that the text's spelling changes."""
-    if (count := np.count_nonzero(kinds == "spelling")) < _MANY_RESPELT:
+    if (count := np.count_nonzero(kinds == "spelling")) < max(_MANY_RESPELT[0], _MANY_RESPELT[1] * len(kinds)):
         return []
     return [
         f"{count:,} words take over the uses of one spelt almost alike (see kinds=['spelling']). If the spelling or "
