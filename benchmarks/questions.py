@@ -210,7 +210,8 @@ class OwnWords:
         for name in "change", "p_value", "change_low", "change_high":
             print(f"largest difference in {name}: {(ours[name] - theirs[name]).abs().max():.1g}")
         columns = ["when", "when_low", "when_high", "count_before", "count_after", "kind", "evidence"]
-        print(f"rows that differ in another column: {len(ours[columns].compare(theirs[columns]))} of {len(ours)}")
+        differing = ours[columns].astype(str).compare(theirs[columns].astype(str))
+        print(f"rows that differ in another column: {len(differing)} of {len(ours)}")
 
     def lists(self) -> None:
         (model, corpus), found = self.novels, []

@@ -54,6 +54,11 @@ def test_what_matches_nothing_says_so(corpus):
         assert corpus.concordance(["zz", "z z"]).empty
 
 
+def test_counts_are_zero_for_what_the_corpus_cannot_tell():
+    with pytest.warns(NoMatchWarning, match="'1999'"):
+        assert tv.Corpus({1: "It was 2001."}).counts_of(["1999", "", "It"]).tolist() == [[0, 0, 1]]
+
+
 def test_only_the_star_is_special_and_a_word_that_has_one_comes_first():
     corpus = tv.Corpus({1: [["f*", "fa", "a?b", "a.b", "[a]b", "ab", "a" * 60]]})
     assert corpus.counts_of(["f*", "a?*", "[a]*", "A.*"]).tolist() == [[1, 1, 1, 1]]

@@ -435,8 +435,8 @@ class Corpus:
         what = f"a table of {n_words:,} words in {n_periods:,} periods"
         checks.fits_in_memory(what, 8 * n_words * n_periods, "use fewer words or a longer period")
         table = counts.toarray()
-        others = np.flatnonzero(~table.any(axis=0)).tolist()
-        for place, uses in zip(others, look_up(self, [words[place] for place in others]), strict=True):
+        others = [place for place in np.flatnonzero(~table.any(axis=0)).tolist() if str(words[place]).strip()]
+        for place, uses in zip(others, look_up(self, [words[place] for place in others], strict=False), strict=True):
             np.add.at(table[:, place], uses.periods, uses.copies)
         return table
 

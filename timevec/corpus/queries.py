@@ -45,10 +45,11 @@ def named(queries: Queries) -> dict[str, list[str]]:
     return by_name
 
 
-def look_up(corpus: Text, queries: Iterable[Query], warn: bool = True) -> list[Uses]:
+def look_up(corpus: Text, queries: Iterable[Query], warn: bool = True, strict: bool = True) -> list[Uses]:
     """Return the uses of each query, in corpus order and found in one pass, and warn of what matches nothing.
 
-    What a person typed is tried first in its exact spelling, and then by the corpus's own rules.
+    What a person typed is tried first in its exact spelling, and then by the corpus's own rules. If those read it
+    as just any number or address, that is an error; or, if not ``strict``, no match.
     """
     lists = list(map(members_of, queries))
     readings = {member: _readings(corpus, member) for member in dict.fromkeys(chain.from_iterable(lists))}
@@ -58,6 +59,8 @@ def look_up(corpus: Text, queries: Iterable[Query], warn: bool = True) -> list[U
         tried = list(zip(own, islice(runs, len(own)), strict=True))
         words, found[member] = next((pair for pair in tried if len(pair[1])), ([], tried[0][1]))
         if stand_ins := [word for word in (NUMBER, URL) if word in words and word not in member]:
+            found[member] = found[member][:0]
+        if stand_ins and strict:
             raise ValueError(
                 f"the corpus cannot tell {member!r} from others of its kind, which were all read as"
                 f" {stand_ins[0]}; look that up instead, and choose among its uses by the column 'word'"
