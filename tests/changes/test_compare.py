@@ -200,7 +200,7 @@ def test_the_plot_shows_sizes_and_contexts_as_text(parties, tmp_path):
 
 def test_the_command(command, parties):
     printed = command("compare m.model --by party --keep author --corpus texts.csv --topn 3 --plot p.png")
-    assert [line.split()[0] for line in printed.out.splitlines()] == ["word", *parties.index[:3]]
+    assert [line.split()[0] for line in printed.out.splitlines() if line[0] != " "] == ["word", *parties.index[:3]]
     assert f"of {len(parties)} words differ" in printed.err
     assert Path("p.png").stat().st_size > 1000
     command("compare m.model --between 1960-1975 1988-03..1999-12 --corpus texts.csv -o t.csv")

@@ -49,8 +49,8 @@ def document(random, year, number, nouns_have_capitals):
     return year, " ".join(random.permutation(sentences)), f"log-{year}-{number}"
 
 
-def corpus_of(nouns_have_capitals=False, **options):
-    random = np.random.default_rng(1)
+def corpus_of(nouns_have_capitals=False, seed=1, **options):
+    random = np.random.default_rng(seed)
     documents = [document(random, year, number, nouns_have_capitals) for year in YEARS for number in range(40)]
     return tv.Corpus(documents, period=None, **options)
 
@@ -76,10 +76,15 @@ def test_the_size_is_about_the_share_of_new_uses(table):
     assert table["change"].between(0, 1).all()
 
 
-def test_a_step_has_its_period_and_a_drift_its_span(model, table):
+def test_a_drift_moves_in_several_periods_and_has_a_wide_interval():
+    models = [train(corpus_of(seed=seed)) for seed in range(7)]
+    ends = pd.concat([model.most_changed(words="drift")[["when_low", "when_high"]] for model in models])
+    assert (ends["when_high"] - ends["when_low"]).mean() >= 3
+    assert all(np.ptp(model.change_points("drift").index) >= 4 for model in models)
+
+
+def test_a_step_has_its_period(table):
     assert table.loc["whole", ["when_low", "when", "when_high"]].tolist() == [2004] * 3
-    assert table.loc["drift", "when_low"] <= 2002
-    assert table.loc["drift", "when_high"] >= 2005 and model.change_points("drift").index.max() >= 2006
     table = table.dropna(subset="when")
     assert table["when"].between(table["when_low"], table["when_high"]).all()
 

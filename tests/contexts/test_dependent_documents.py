@@ -167,6 +167,18 @@ def test_a_file_of_shuffled_sentences_is_many_texts_and_one_of_running_text_is_n
         assert found(train(corpus)) >= set(MOVED)
 
 
+def test_a_short_file_of_shuffled_sentences_beside_a_long_one_is_many_texts_too():
+    lines = np.random.default_rng(1).permutation(" ".join(table(60, 1, 1)["text"]).split(". ")).tolist()
+    assert find_design(tv.Corpus({"early": ["\n".join(lines[:600])], "late": ["\n".join(lines[600:])]})).n_texts > 3000
+
+
+def test_a_control_of_many_values_that_mean_nothing_invents_no_size_and_no_steadiness():
+    rows = table(300, 6, 1, strength=0, moved_from=3, n_sentences=20).assign(lot=lambda rows: rows.index % 140)
+    sizes = train(tv.Corpus.from_table(rows, keep=["lot"]), groups="id", control="lot").most_changed(None)
+    assert set(sizes.index[:4]) == set(MOVED) and sizes["change"].iloc[4] < 0.15
+    assert not sizes["verdict"][sizes["p_value"].isna()].eq("steady").any()
+
+
 def test_the_summary_tells_named_witnesses_from_guessed_ones(authors):
     corpus = tv.Corpus.from_table(authors, keep=["author"])
     assert (

@@ -144,6 +144,8 @@ def test_the_last_period_can_be_filled_up(earlier, later):
     newer = tv.TimeWord2Vec(seen, **QUICK).update(whole.select(~is_seen), earlier=seen)
     assert newer.period_tokens.tolist() == whole.period_tokens.tolist()
     assert changed(newer) == {"web": 2002, "mouse": 2006}
+    with pytest.raises(ValueError, match="repeats texts that the model has in 2006-2007"):
+        newer.update(whole.select(whole.documents["time"].astype(int) == 2007), earlier=whole)
 
 
 def test_control_groups_and_fdr_carry_over(model, earlier):

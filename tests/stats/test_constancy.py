@@ -102,11 +102,10 @@ def test_a_change_keeps_its_size_when_strata_that_follow_time_are_taken_out():
     np.testing.assert_allclose(after - before, np.eye(WIDTH)[0], atol=0.02)
 
 
-def test_q_values_are_benjamini_and_hochbergs_and_cost_rare_words_more():
-    p_values = np.array([0.001, 0.01, np.nan, 0.3, 0.01])
-    np.testing.assert_allclose(constancy.q_values(p_values, np.full(5, 99)), [0.004, 0.04 / 3, np.nan, 0.3, 0.04 / 3])
-    q_values = constancy.q_values(p_values, np.array([99, 10, 99, 99, 999]))
-    assert q_values[1] > q_values[4] >= 0.01
+def test_q_values_are_benjamini_and_hochbergs():
+    p_values = np.random.default_rng(0).random(50).round(1) ** 3
+    q_values = constancy.q_values(np.append(np.nan, p_values))
+    np.testing.assert_allclose(q_values, [np.nan, *stats.false_discovery_control(p_values)])
 
 
 def test_the_empirical_null_takes_out_what_words_of_like_frequency_share():

@@ -9,9 +9,11 @@ from timevec.changes.engine import Tests
 from timevec.contexts import Design
 from timevec.contexts.design import ENOUGH_PIECES, SHORTEST_STRETCH
 from timevec.corpus import Corpus
+from timevec.stats.cells import grouped
 from timevec.time.periods import abridged, judged_periods
 
 ENOUGH_TEXTS = 24  # with fewer, finding nothing says little
+_ENOUGH_ON_A_SIDE = ENOUGH_TEXTS // 2
 _MANY_WITNESSES = 100  # with fewer, slow changes are mostly missed
 _LITTLE_TEXT = 200_000  # tokens
 _FEW_FINDS = 0.002  # of the words that were tested
@@ -59,6 +61,13 @@ def why_little_was_found(corpus: Corpus, design: Design, tests: Tests, fdr: floa
             f"{n_witnesses} independent texts or groups are too few witnesses to tell most changes in time from "
             f"differences of source; that takes about {ENOUGH_TEXTS} or more"
         )
+    if not design.by_sentence and (fewest := _witnesses_on_the_thinner_side(design)) < min(
+        _ENOUGH_ON_A_SIDE, n_witnesses / 4
+    ):
+        return (
+            f"at any date, one side has only {fewest} of the witnesses, too few to tell a change from their habits; "
+            f"that takes about {_ENOUGH_ON_A_SIDE} or more"
+        )
     if tests.dependence >= _COSTLY_DEPENDENCE or n_witnesses < min(_MANY_WITNESSES, design.n_texts // 2):
         column = _column_of_authors(corpus)
         return (
@@ -77,6 +86,13 @@ def why_little_was_found(corpus: Corpus, design: Design, tests: Tests, fdr: floa
             "be found. Texts by more authors would help more than further text by the same ones"
         )
     return None
+
+
+def _witnesses_on_the_thinner_side(design: Design) -> int:
+    """At the most even split."""
+    periods = design.periods[grouped(design.periods + 1, design.witnesses)[0]]
+    before = np.bincount(periods[periods >= 0]).cumsum()
+    return int(np.minimum(before, before[-1] - before).max())
 
 
 def _column_of_authors(corpus: Corpus) -> str | None:

@@ -21,6 +21,7 @@ class DividedUses(NamedTuple):
     progress: Floats  # (uses,): along the change; the mean is 0 before it and 1 after
     pieces: Places  # (uses,): of the design
     windows: Labels  # (uses, an even number): the tokens on each side, or -1
+    topics: Floats  # (words, 2, width): the mean of each side
 
     @classmethod
     def of(cls, batch: Batch, when: Labels, words: Places) -> Self:
@@ -32,15 +33,16 @@ class DividedUses(NamedTuple):
         # A use lies as far from its cell's mean as it did before the fixed effects were taken out of that.
         along = row_products(batch.vectors, np.arange(len(weighed.owners)), change, weighed.owners)
         excess = row_products(cells.sums, np.arange(len(cells.owners)), change, cells.owners)
-        excess -= np.bincount(batch.cell_of_use, weighed.weights * along)
-        along += (excess / cells.weights)[batch.cell_of_use] - np.vecdot(means[::2], change)[weighed.owners]
+        excess = excess / cells.weights - np.bincount(batch.cell_of_use, weighed.weights * along) / batch.cells.weights
+        along += excess[batch.cell_of_use] - np.vecdot(means[::2], change)[weighed.owners]
         progress = (along / np.maximum(np.vecdot(change, change), 1e-12)[weighed.owners]).astype(np.float32)
         kept = np.flatnonzero(np.isin(weighed.owners, words))
         sides = 2 * words.searchsorted(weighed.owners[kept]) + cell_sides[batch.cell_of_use[kept]] % 2
         weights, bounds = weighed.weights[kept], sides.searchsorted(np.arange(2 * len(words) + 1))
         shares = weights / np.bincount(sides, weights)[sides]
         pieces, windows = weighed.pieces[kept], weighed.windows[kept]
-        return cls(weighed.uses[kept], sides, bounds, weights, shares, progress[kept], pieces, windows)
+        topics = (means.reshape(len(change), 2, -1) + batch.word_means[:, None])[words, :, : batch.topic_width]
+        return cls(weighed.uses[kept], sides, bounds, weights, shares, progress[kept], pieces, windows, topics)
 
     @property
     def tokens(self) -> Labels:

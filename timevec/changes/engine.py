@@ -28,11 +28,13 @@ from timevec.vectors import TemporalVectors, cosine
 from timevec.vectors.measured import usual_vectors
 
 USES_PER_WORD = 1000  # more find little but slight changes, and the work stops growing with the corpus
+_USES_OF_FEW_TEXTS = 2500  # where witnesses are few, further uses of each still add power, and cost little
 TIME_BINS = 16  # for each word, in its test and in the profile that a model keeps: 400 bytes
 FEWEST_TEXTS = 4  # with fewer that differ throughout, time cannot be told from source
 _EVIDENT_DEPENDENCE = 0.25  # the middle of the empirical null; two novels give more than 1
 _ACCIDENTAL = 0.5  # of how much periods differ: single sentences are independent unless the control differs so much
 _WHITENING = 0.2
+_TOPIC_AXES = 112  # of longer vectors, so that they cost no more; with 80, English usage graphs lose 0.05
 _BESIDE_IN_SIZES = 0.25  # the weight of the words right beside a use, which tell more of grammar than of meaning
 _STYLE_WORDS, _COMMON_WORDS = 400, 4000  # so many, spread over the commonest, show what all words have in common
 _STYLE_ERAS = 32
@@ -73,7 +75,7 @@ class Batch:
     @cached_property
     def series(self) -> Series:
         """The periods that use each word."""
-        return Series.of(self.cells)
+        return Series.of(self.centred)
 
     @cached_property
     def _residuals(self) -> CellSums:
@@ -81,7 +83,7 @@ class Batch:
 
     @cached_property
     def _trends(self) -> Doubles:
-        series = self.series
+        series = Series.of(self.cells)
         bins = series.time_bins(TIME_BINS) if self.split is None else (series.periods >= self.split).astype(np.intp)
         return constancy.trends_of(series, bins)
 
@@ -190,10 +192,11 @@ class Engine:
         common = common[_rows_used(by_period[:, common], design, FEWEST_USES, FEWEST_USES)]
         style_words = common[:: len(common) // _STYLE_WORDS + 1]
         only = None if samples_all else common if trust is None else style_words
-        encoder = ContextEncoder(corpus, words, vectors, counts, _WHITENING)
+        encoder = ContextEncoder(corpus, words, vectors, counts, _WHITENING, _TOPIC_AXES)
         if base_text is not None:
             encoder = encoder.with_rare_words(words, counts, base_text)
-        sample, eras = UseSample(corpus, words, USES_PER_WORD, runner, only), eras_of(corpus.period_tokens, _STYLE_ERAS)
+        most = uses_per_word(design)
+        sample, eras = UseSample(corpus, words, most, runner, only), eras_of(corpus.period_tokens, _STYLE_ERAS)
         fixed_effects = np.zeros(((eras[-1] + 1) * FOLDS, encoder.width), np.float32)
         trusted = np.ones(len(encoder.weights), np.float32) if trust is None else trust
         engine = cls(corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trusted))
@@ -264,7 +267,7 @@ class Engine:
         # Stretches of a few texts can vouch for them only if ordinary words do not differ between the texts.
         tells = self.design.n_texts >= FEWEST_TEXTS or dependence < _EVIDENT_DEPENDENCE
         p_value = ndtr(-(null.standardised(scores[0]) if tells else scores[0]))
-        p_value, q_value = np.minimum(n_comparisons * np.array([p_value, constancy.q_values(p_value, n_uses)]), 1)
+        p_value, q_value = np.minimum(n_comparisons * np.array([p_value, constancy.q_values(p_value)]), 1)
         is_evident, shown = (p_value <= EVIDENT) | (q_value <= fdr), 1 if tells else np.nan
         return Tests(shown * p_value, shown * q_value, is_evident, dependence, tells)
 
@@ -293,12 +296,13 @@ class Engine:
             ratios = between / np.maximum(np.diff(series.starts) - 1, 1) / batch.noise
             says = (1 / np.maximum(ratios / _ORDINARY_VARIANCE, 1))[cells.owners]
             styles, directions = _styles(cells, eras), cosine.unit(cells.sums)
+            directions[np.bincount(cells.word_strata)[cells.word_strata] < 3] = 0  # these only mirror each other
             squares = np.append(np.vecdot(directions[1:], directions[:-1]) ** 2, 0)
             return (
                 summed(cells.sums, styles, len(effects), says),
                 np.bincount(styles, says * cells.weights, len(effects)),
                 batch.word_means,
-                np.bincount(cells.owners, squares) / np.bincount(cells.owners),
+                np.bincount(cells.owners, squares) / np.maximum(np.bincount(cells.owners, squares > 1e-12), 1),
             )
 
         if not len(rows):
@@ -326,6 +330,11 @@ def _rows_used(counts: csr_array, design: Design, before: int, after: int) -> Pl
     owners, reached = np.repeat(np.arange(judged.shape[1]), np.diff(judged.indptr)), np.append(0, judged.data.cumsum())
     ends = reached[judged.indptr]
     return np.unique(owners[(reached[1:] - ends[owners] >= before) & (ends[owners + 1] - reached[1:] >= after)])
+
+
+def uses_per_word(design: Design) -> int:
+    """About how many uses of one word are read, at most."""
+    return USES_PER_WORD if design.n_texts > 2 * FOLDS else _USES_OF_FEW_TEXTS
 
 
 def _styles(cells: CellSums, eras: Labels) -> Places:

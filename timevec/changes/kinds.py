@@ -15,9 +15,9 @@ from timevec.stats.cells import FEWEST_USES, Labels, Places, grouped
 Reasons = dict[int, str]  # by word, counted from zero
 
 _COMMON_LETTER = 5e-3  # of the tokens; a letter this common is a word, as "a" and "y" are, and no initial
-# A function word has this share of the tokens at least, and its uses' topics have at most this much in common.
-_FUNCTION_WORD, _SHORT_FUNCTION_WORD = (4e-4, 0.035), (2e-3, 0.2)  # pronouns lean to some topics, but are short
-_SHORT = 3  # letters
+# A function word has at most so many letters, this share of the tokens, and so little in common between the topics of
+# its uses. Pronouns lean to some topics, and a corpus's own subject, such as "government", goes with all of them.
+_FUNCTION_WORDS = (3, 2e-3, 0.2), (4, 4e-4, 0.028), (math.inf, 4e-4, 0.015)
 _STEADY_RATE = 2.0  # the most by which its rate differs between the earlier and the later half of the text
 _NAME_SHARE = 0.5  # of the uses on either side
 _ANNOUNCED_CAPITAL = 0.28  # in German novels names lie below 0.28 and nouns above 0.3; English names below 0.25
@@ -51,11 +51,10 @@ class KindFinder:
         if not len(words):
             return found
         sides, is_open = DividedUses.of(batch, when, words), np.ones(len(words), bool)
-        topics = batch.word_means[words, : batch.topic_width]
         tests = (
             ("name", self._symbols),
             ("spelling", lambda sides, _: self._spellings(batch, when, words, sides)),
-            ("style", lambda sides, _: self._function_words(sides, np.vecdot(topics, topics))),
+            ("style", self._function_words),
             ("name", self._names),
             ("phrase", self._phrases),
             ("burst", self._few_texts),
@@ -87,13 +86,12 @@ class KindFinder:
             for word, (token, side) in sources.items()
         }
 
-    def _function_words(self, sides: DividedUses, likeness: np.ndarray) -> Reasons:
+    def _function_words(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
         """Common words that go with any topic have no sense to change: what moves is how sentences are built."""
-        shares, is_short = self._shares[sides.tokens], [len(self._corpus.words[own]) <= _SHORT for own in sides.tokens]
-        is_plain, is_pronoun = (
-            (shares >= least) & (likeness < most) for least, most in (_FUNCTION_WORD, _SHORT_FUNCTION_WORD)
-        )
-        words = np.flatnonzero((is_plain | is_pronoun & is_short) & self._is_steady[sides.tokens] & sides.is_word)
+        likeness = np.vecdot(sides.topics, sides.topics).max(axis=1)
+        shares, letters = self._shares[sides.tokens], np.array([len(self._corpus.words[own]) for own in sides.tokens])
+        fits = [(letters <= most) & (shares >= least) & (likeness < loose) for most, least, loose in _FUNCTION_WORDS]
+        words = np.flatnonzero(np.any(fits, axis=0) & self._is_steady[sides.tokens] & sides.is_word)
         return dict.fromkeys(words.tolist(), "a common word that goes with any topic")
 
     def _names(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
@@ -155,5 +153,9 @@ class KindFinder:
 def _is_scrap(word: str, is_common: bool) -> bool:
     """Initials, list marks and numbers. In a script without capitals, one character may well be a word."""
     letters = "".join(filter(str.isalpha, word))
-    is_initial = len(letters) == 1 == len(word.strip(".'’")) and letters.lower() != letters.upper() and not is_common
+    is_initial = (
+        len(letters) == 1 == len(word.lstrip(".").rstrip(".'’"))
+        and letters.lower() != letters.upper()
+        and not is_common
+    )
     return not letters or is_initial or word[0].isdigit() or word == NUMBER

@@ -64,7 +64,7 @@ def _with_collocates(batch: Batch, encoder: ContextEncoder) -> tuple[Floats, Flo
     """
     weighed, series = batch.weighed, batch.series
     entries = series.of_cell[batch.cell_of_use]
-    shares, n_entries = weighed.weights / series.weights[entries], len(series.weights)
+    shares, n_entries = weighed.weights / np.bincount(entries, weighed.weights)[entries], len(series.weights)
     further = summed(encoder.encode(weighed), entries, n_entries, shares)
     further -= summed(batch.vectors, entries, n_entries, shares)
     shares = series.weights / series.totals(series.weights)[series.owners]

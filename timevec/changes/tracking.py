@@ -149,7 +149,7 @@ class Tracker:
         """Where the ordinary words of each period lie, so that a change in the whole language moves no word."""
         axes, design = self._axes, self._design
         pieces = design.pieces_of(axes.ordinary)
-        folds = design.witnesses_of(axes.ordinary, pieces) % FOLDS
+        folds = design.witnesses_of(axes.ordinary, pieces) % design.n_folds
         scores, weights = axes.ordinary_vectors @ axis, axes.ordinary_weights
         sums, totals = self._by_fold(axes.ordinary, scores, weights, folds, design.strata[pieces], None)
         return Estimate.of(sums[0], totals[0])

@@ -6,6 +6,7 @@ A witness is a part of the corpus that varies independently of the others, so th
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from timevec.time.periods import judged_periods
 from timevec.vectors.parts import Parts
 from timevec.vectors.summary import TEXTS_BY_PERIOD, WITNESSES_BY_PERIOD
 
-FOLDS = 128  # witnesses are dealt into this many bundles; the test's cost grows with the square
+FOLDS = 128  # witnesses are dealt into at most this many bundles; the test's cost grows with the square
 ENOUGH_PIECES = 64  # where documents are fewer, they are cut
 SHORTEST_STRETCH = 200  # tokens, of a document that is cut; windows across a cut then share little
 _MOST_ERAS = 12  # documents are linked within an era, which must be long enough to hold an author's run
@@ -74,6 +75,11 @@ class Design:
         """How many witnesses the periods that are judged have."""
         return self.n_texts if self.by_sentence else _n_distinct(self.witnesses[self.periods >= 0])
 
+    @cached_property
+    def n_folds(self) -> int:
+        """Where each fold must hold several witnesses anyway, half as many find as much."""
+        return FOLDS // 2 if self.n_witnesses > 2 * FOLDS else FOLDS
+
     def extras(self, n_periods: int) -> Mapping[str, np.ndarray]:
         """What a model keeps: the numbers for its summary, and the links, which `design_of` need not find again."""
         periods, labels = self.periods + 1, {WITNESSES_BY_PERIOD: self.witnesses, TEXTS_BY_PERIOD: self.texts}
@@ -89,7 +95,7 @@ class Design:
         return self.starts.searchsorted(uses.positions, side="right") - 1
 
     def witnesses_of(self, uses: Uses, pieces: Places | None = None) -> NDArray[np.int64]:
-        """The witness of each use. Modulo `FOLDS` it is the use's fold."""
+        """The witness of each use. Modulo `n_folds` it is the use's fold."""
         if self.by_sentence:
             return uses.sentences
         return self.witnesses[self.pieces_of(uses) if pieces is None else pieces].astype(np.int64)
@@ -203,8 +209,8 @@ def _cut(corpus: Corpus, periods: Labels, stays_whole: NDArray[np.bool_]) -> tup
     """Cut files of shuffled sentences into those, or else the longest documents of each period that has too few into
     stretches. Return the pieces' starts, and their documents."""
     starts, n_sentences = corpus.sentence_starts[corpus.document_starts], np.diff(corpus.document_starts)
-    if (is_shuffled := are_shuffled(corpus, ~stays_whole)).any():
-        documents = np.repeat(np.arange(len(periods)), np.where(is_shuffled, n_sentences, 1))
+    if are_shuffled(corpus, ~stays_whole):
+        documents = np.repeat(np.arange(len(periods)), np.where(stays_whole, 1, n_sentences))
         sentences = corpus.document_starts[documents] + ranks_within(documents)
         return np.append(corpus.sentence_starts[sentences], starts[-1]), documents
     lengths, n_pieces = np.diff(starts) * ~stays_whole, np.ones(len(periods), np.int64)

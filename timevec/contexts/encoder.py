@@ -40,6 +40,8 @@ class ContextEncoder:
         The uses of each word in the text that the vectors come from.
     whitening : float
         Each principal axis is scaled by its variance to minus this power: 0.5 would make them all alike.
+    most_axes : int, optional
+        How many of them to keep.
 
     Attributes
     ----------
@@ -62,13 +64,14 @@ class ContextEncoder:
         vectors: np.ndarray,
         counts: np.ndarray,
         whitening: float = _WHITENING,
+        most_axes: int | None = None,
     ) -> None:
         self.corpus, self.rows = corpus, corpus.rows_in(words)
         self.shares = shares = np.maximum(counts, 1) / max(counts.sum(), 1)
         self.weights = (FUNCTION_WORD_SHARE / (FUNCTION_WORD_SHARE + shares)).astype(np.float32)
         centred, variances, axes = _principal_axes(cosine.unit(vectors), self.weights * shares)
-        self.directions = centred @ ((axes * variances**-whitening) @ axes.T).astype(np.float32)
-        self.vector_size = vectors.shape[1]
+        self.directions = centred @ (axes * variances**-whitening)[:, -(most_axes or 0) :].astype(np.float32)
+        self.vector_size = self.directions.shape[1]
         self._topics = _table(self.directions * self.weights[:, None])
         self.topic_width = self._topics.shape[1]
 
@@ -87,7 +90,7 @@ class ContextEncoder:
         totals = np.vstack(sums)
         means = cosine.unit(totals - np.outer(n_uses[n_uses > 0], totals.sum(axis=0) / max(n_uses.sum(), 1)))
         words, counts = [*words, *rare[n_uses > 0]], np.pad(counts, (0, len(means)))
-        return type(self)(self.corpus, words, np.vstack([self.directions, means]), counts, whitening=0)
+        return type(self)(self.corpus, words, np.vstack([known.directions, means]), counts, whitening=0)
 
     def topics(self, uses: Uses, by_distance: Floats = _BY_DISTANCE) -> Floats:
         """Return each use's topic, of shape (uses, vector_size); zero if it has no known neighbour."""

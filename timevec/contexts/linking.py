@@ -22,7 +22,7 @@ from timevec.support.tasks import Runner
 from timevec.support.threads import map_in_threads, one_blas_thread
 from timevec.vectors import cosine
 
-_STYLE_WORDS = 60
+_STYLE_WORDS = 120  # with 60, authors dealt whole lose 7 points of recall; with thousands, topics are linked
 _PAIRS_OF_PARTS = 12_000_000  # compared in all, which takes under a second: 1,000 parts in each of 12 eras
 _DEPENDENCE_LEFT = 0.15  # the share by which the pairs left apart may raise the variance of an era's mean
 _FEWEST_WITNESSES = 44  # linking stops here: with fewer, hardly any order of them is rare enough to count
@@ -34,25 +34,25 @@ _SENTENCES_IN_A_LINE = 4  # at most; the tokeniser may see several where whoever
 _RUNNING_TEXT = 0.06  # between neighbouring blocks: novels and speeches have 0.15, and shuffled lines up to 0.03
 
 
-def are_shuffled(corpus: Corpus, may_be: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Mark the long documents among those that ``may_be`` if they are lists of unrelated sentences, one on each line.
+def are_shuffled(corpus: Corpus, may_be: NDArray[np.bool_]) -> bool:
+    """Whether the text is mostly in long documents, of those that ``may_be``, which are lists of unrelated sentences.
 
-    In running text, a block of sentences is like the next one in style.
+    Those stand on lines of their own. In running text, a block of sentences is like the next one in style.
     """
     size, n_sentences = _BLOCKS * _BLOCK_SENTENCES, np.diff(corpus.document_starts)
     is_long = may_be & (n_sentences >= size)
     if 2 * n_sentences[is_long].sum() < n_sentences.sum():
-        return np.zeros(len(is_long), bool)
+        return False
     places = (np.arange(_SAMPLES) + 0.5) / _SAMPLES * is_long.sum()
     documents, correlations = np.flatnonzero(is_long)[places.astype(np.intp)], []
     blocks = np.arange(size, dtype=np.int32) // _BLOCK_SENTENCES
     for first in corpus.document_starts[documents] + (places % 1 * (n_sentences[documents] - size)).astype(np.intp):
         if not _has_short_lines(corpus, first, first + size):
-            return np.zeros(len(is_long), bool)
+            return False
         profiles = style_profiles(corpus, corpus.sentence_starts[first : first + size + 1], blocks, _BLOCKS, Runner())
         # Centring makes any two blocks a little unlike.
         correlations.append(np.vecdot(profiles[1:], profiles[:-1]).mean() + 1 / (_BLOCKS - 1))
-    return is_long & (np.mean(correlations) < _RUNNING_TEXT)
+    return bool(np.mean(correlations) < _RUNNING_TEXT)
 
 
 def _has_short_lines(corpus: Corpus, first: int, end: int) -> bool:
@@ -81,7 +81,8 @@ def divide(texts: Labels, eras: Labels) -> tuple[Labels, Places]:
 def link_parts(corpus: Corpus, starts: NDArray[np.int64], parts: Labels, part_starts: Places, runner: Runner) -> Labels:
     """Return the witness of each part that `divide` made."""
     n_parts = part_starts[-1]
-    if n_parts <= _FEWEST_WITNESSES or len(part_starts) < 3:
+    fewest = max(_FEWEST_WITNESSES, math.isqrt(len(parts)))  # very many texts are not by a few dozen authors
+    if n_parts <= fewest or len(part_starts) < 3:
         return np.arange(n_parts, dtype=np.int32)
     profiles, eras = style_profiles(corpus, starts, parts, n_parts, runner), list(pairwise(part_starts.tolist()))
     means = np.array([profiles[first:end].mean(axis=0) for first, end in eras], np.float64)
@@ -90,7 +91,7 @@ def link_parts(corpus: Corpus, starts: NDArray[np.int64], parts: Labels, part_st
         trees = map_in_threads(lambda era: _tree(profiles, *era), eras, runner.workers)
     ends, heights, likeness, pairs = map(np.concatenate, zip(*trees, strict=True))
     order = np.argsort(heights, kind="stable")
-    n_links = _links_needed((likeness - pairs * between_eras)[order], pairs[order], n_parts)
+    n_links = _links_needed((likeness - pairs * between_eras)[order], pairs[order], n_parts, fewest)
     return _joined(ends[order[:n_links]], n_parts)
 
 
@@ -108,7 +109,7 @@ def _style_residuals(corpus: Corpus, starts: NDArray[np.int64], parts: Labels, n
     return (np.sqrt(counts + 0.5) - np.sqrt(expected + 0.5))[:, :-1]
 
 
-def _links_needed(excess: np.ndarray, pairs: np.ndarray, n_parts: int) -> int:
+def _links_needed(excess: np.ndarray, pairs: np.ndarray, n_parts: int, fewest: int) -> int:
     """How many links to make, given in order with the ``pairs`` that each joins and their ``excess`` of likeness.
 
     Each pair of one era is under exactly one link, so the pairs still apart are those of the links not yet made.
@@ -117,7 +118,7 @@ def _links_needed(excess: np.ndarray, pairs: np.ndarray, n_parts: int) -> int:
     apart, pairs_apart = within[-1] - within, pairs_within[-1] - pairs_within
     # This is the share by which the pairs still apart would raise the variance of an era's mean.
     is_enough = apart <= _DEPENDENCE_LEFT * (n_parts + 2 * within)
-    n_links = min(int(np.argmax(is_enough)), n_parts - _FEWEST_WITNESSES)
+    n_links = min(int(np.argmax(is_enough)), n_parts - fewest)
     # A source that stands out clearly is not left in halves, which are as alike as the pairs within each.
     mean_within, mean_apart = (within / np.maximum(pairs_within, 1))[:-1], apart[:-1] / pairs_apart[:-1]
     joins_halves = excess / pairs >= np.maximum(_HALVES_ALIKE * mean_within, _STANDING_OUT * mean_apart)

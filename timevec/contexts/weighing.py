@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from timevec.contexts import _uses
-from timevec.contexts.design import FOLDS, Design
+from timevec.contexts.design import Design
 from timevec.corpus.finding import Positions, Uses
 from timevec.stats.cells import CellSums, Floats, Labels, Places, grouped
 
@@ -63,5 +63,5 @@ def weigh_uses(uses: Uses, owners: Places, n_words: int, design: Design) -> Weig
         # Trigrams overlap too little to be known as copies, but "b word c" only repeats "a b word" and "word c d".
         weights[(windows[:, [REACH - 1, REACH]] >= 0).all(axis=1)] *= _MIDDLE_OF_TRIGRAM
     weights[(windows[:, REACH - 1] < 0) & (windows[:, REACH] < 0)] *= _ALONE
-    folds = (witnesses % FOLDS).astype(np.int32)
+    folds = (witnesses % design.n_folds).astype(np.int32)
     return WeighedUses(uses, owners, starts, weights.astype(np.float32), pieces, folds, windows)

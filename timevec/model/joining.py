@@ -1,6 +1,7 @@
 """Whether a model can be updated with some text, and all of its text joined."""
 
 import warnings
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from timevec.time.periods import Binning, Timeline, abridged, describe
 from timevec.vectors.parts import Parts
 
 _TRAIN_AGAIN = "train on all the texts, which Corpus.concat can join"
+_REPRINTED = 0.2  # of a period's text, that may well recur in what is added to it
 _RECOUNTED = 0.01  # of a period's tokens, by which another release may read the same files differently
 
 
@@ -42,7 +44,25 @@ def joined_text(model: Parts, later: Corpus, earlier: Corpus | None) -> Corpus:
     _require_same_text(model, earlier)
     if len({corpus.rules and corpus.rules.fingerprint for corpus in (earlier, later)} - {None}) > 1:
         raise ValueError("the two corpora were split by different functions; read them with the same tokenizer=")
+    _require_no_repeat(model, earlier, later)
     return Corpus.concat([earlier, later])
+
+
+def _require_no_repeat(model: Parts, earlier: Corpus, later: Corpus) -> None:
+    """Refuse to fill up the last period with text that it has already, which would be counted twice."""
+    if (name := model.timeline.descriptions[-1]) not in later.timeline.descriptions:
+        return
+
+    def texts(corpus: Corpus) -> list[bytes]:
+        period = corpus.timeline.descriptions.index(name)
+        documents = corpus.document_starts[corpus.period_starts[period] : corpus.period_starts[period + 1] + 1]
+        rows, starts = corpus.rows_in(model.words), corpus.sentence_starts[documents].tolist()
+        return [rows[corpus.tokens[start:end]].tobytes() for start, end in pairwise(starts)]
+
+    seen, added = texts(earlier), texts(later)
+    repeated = sum(map(len, set(seen) & set(added)))
+    if repeated > _REPRINTED * min(sum(map(len, own)) for own in (seen, added)):
+        raise ValueError(f"the new corpus repeats texts that the model has in {name}; give only those that are new")
 
 
 def _require_same_text(model: Parts, earlier: Corpus) -> None:

@@ -46,7 +46,7 @@ class TimeWord2Vec(Trainer):
     solver : {"fused", "online"}
         "fused" finds few, dated changes and gives each a q-value. "online" is the algorithm of Alburg's thesis.
     fdr : float
-        The false discovery rate. With the default solver and penalty, a word moves only if its q-value is at most this.
+        The false discovery rate, up to which a q-value gives the verdict "changed" or "slight".
     penalty : "auto", float, or one float for each period
         Lambda, which holds words still; 0 is none. The fused solver takes it in units of each word's noise.
     smoothing : None, "full", int, or callable k(t, t')

@@ -80,6 +80,11 @@ class CellSums:
         """A number for each cell, which those of one word and one stratum share."""
         return grouped(self.owners, self.strata)[1] if self.strata.any() else self.owners
 
+    @cached_property
+    def freedom(self) -> Places:
+        """Each word's degrees of freedom: its cells, less the means of its strata."""
+        return np.bincount(self.owners) - np.bincount(self.owners[grouped(self.word_strata)[0]])
+
     def means(self, groups: Places) -> Floats:
         """Return the mean vector of each of ``groups``, which number the cells."""
         totals = np.bincount(groups, self.weights)
@@ -162,6 +167,6 @@ class Series(Entries):
         The variance about the word's own mean counts as one more cell, for a word with a single cell in each period.
         """
         total = np.bincount(cells.owners, np.vecdot(cells.sums, cells.sums) / cells.weights)
-        within, n_cells = total - self.totals(self.weights * np.vecdot(means, means)), np.bincount(cells.owners)
-        pooled = (within + total / np.maximum(n_cells - 1, 1)) / (n_cells - np.diff(self.starts) + 1)
+        within, freedom = total - self.totals(self.weights * np.vecdot(means, means)), np.maximum(cells.freedom, 1)
+        pooled = (within + total / freedom) / np.maximum(freedom - np.diff(self.starts) + 2, 1)
         return np.maximum(pooled, _LEAST_NOISE)

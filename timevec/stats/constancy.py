@@ -16,7 +16,6 @@ FEWEST_FOLDS = 4  # two on each side of a date are the least that can agree
 _TRENDS = 3  # eigenfunctions of the kernel; on even periods they hold 98% of its squared weight
 _LEAST_SKEWNESS = 0.1  # keeps the degrees of freedom finite
 _LEAST_VARIANCE = 0.5  # of a use; prose has more than 1. Among formulas, the least trace of a neighbour would be found
-_USES_FOR_HALF_WEIGHT = 30  # in the allowance of false finds
 _RIDGE = 0.02  # of a trend's variance: where strata leave less of it than this, it cannot be told from them
 
 
@@ -61,8 +60,10 @@ def scores_of(residuals: CellSums, trends: Doubles) -> Doubles:
     deviation[~is_tested] = np.nan
     skewness = 8 * np.einsum("wfg,wfg->w", restored @ restored, restored, dtype=np.float64) / deviation**3
     freedom = 8 / np.maximum(skewness, _LEAST_SKEWNESS) ** 2
-    variance = np.bincount(residuals.owners, np.vecdot(residuals.sums, residuals.sums) / residuals.weights)
-    damping = np.minimum(variance / np.bincount(residuals.owners) / _LEAST_VARIANCE, 1)
+    variances = np.vecdot(residuals.sums, residuals.sums) * residuals.counts / residuals.weights**2
+    damping = np.minimum(
+        np.bincount(residuals.owners, variances) / np.maximum(residuals.freedom, 1) / _LEAST_VARIANCE, 1
+    )
     chi_squared = freedom + np.sqrt(2 * freedom) * damping * products.sum(axis=(1, 2), dtype=np.float64) / deviation
     return -ndtri(np.clip(chdtrc(freedom, np.maximum(chi_squared, 0)), 1e-300, 1 - 1e-12))
 
@@ -122,33 +123,32 @@ def without_strata(residuals: CellSums, trends: Doubles) -> CellSums:
     """Return ``residuals`` with the part of the trend given back that went into the means of their strata.
 
     A stratum that grows in time has a late mean, so taking that out would flatten a real change. The trend is
-    estimated within the strata, as in an analysis of covariance.
+    estimated within the strata, as in an analysis of covariance, and each counts as far as it spans the trend.
     """
     if not residuals.strata.any():
         return residuals
     owners, n_words, n_trends = residuals.owners, residuals.n_words, trends.shape[1]
-    within = residuals.centred(trends)
+    within, strata = residuals.centred(trends), residuals.word_strata
+    kept, whole = (np.bincount(strata, residuals.weights * np.vecdot(own, own)) for own in (within, trends))
+    says = np.clip(kept / np.maximum(whole, 1e-12), 1e-3, 1)[strata]
+    residuals = replace(
+        residuals, sums=residuals.sums * says[:, None].astype(np.float32), weights=residuals.weights * says
+    )
     between = replace(residuals, strata=0 * residuals.strata).centred(trends) - within
     starts = owners.searchsorted(np.arange(n_words))
     moments = np.add.reduceat(residuals.weights[:, None, None] * within[:, :, None] * within[:, None], starts)
     ridge = _RIDGE * np.add.reduceat(residuals.weights[:, None] * between**2, starts) + 1e-9
     crossed = np.stack([summed(residuals.sums, owners, n_words, column) for column in within.T], axis=1)
     slopes = np.linalg.solve(moments + ridge[..., None] * np.eye(n_trends), crossed).astype(np.float32)
-    members = grouped(residuals.word_strata)[0]
+    members = grouped(strata)[0]
     offsets = np.einsum("st,stv->sv", between[members].astype(np.float32), slopes[owners[members]])
-    return residuals.shifted(np.ascontiguousarray(offsets), residuals.word_strata)
+    return residuals.shifted(np.ascontiguousarray(offsets), strata)
 
 
-def q_values(p_values: Doubles, n_uses: np.ndarray) -> Doubles:
-    """Return Benjamini and Hochberg's (1995) false discovery rate for each p-value; NaN stays NaN.
-
-    Rare words are most of the vocabulary and can seldom be found, so they get less of the allowance of false finds.
-    The rate still holds with such hypothesis weights (Genovese, Roeder and Wasserman 2006).
-    """
-    from scipy.stats import false_discovery_control  # half a second, which most queries need not pay
-
-    q, is_tested = p_values.copy(), ~np.isnan(p_values)
-    if is_tested.any():
-        weights = n_uses[is_tested] / (n_uses[is_tested] + _USES_FOR_HALF_WEIGHT)
-        q[is_tested] = false_discovery_control(np.minimum(p_values[is_tested] * weights.mean() / weights, 1))
-    return np.maximum(q, p_values)
+def q_values(p_values: Doubles) -> Doubles:
+    """Return Benjamini and Hochberg's (1995) false discovery rate for each p-value; NaN stays NaN."""
+    tested = np.flatnonzero(~np.isnan(p_values))
+    # SciPy has this too, in a module that takes half a second to import.
+    order, q = tested[np.argsort(-p_values[tested], kind="stable")], p_values.copy()
+    q[order] = np.minimum.accumulate(p_values[order] * len(order) / np.arange(len(order), 0, -1))
+    return q

@@ -55,7 +55,7 @@ def sizes_of(likeness: Likeness, scores: Doubles, freedom: float) -> Sizes:
     reach = np.nan_to_num(EVIDENT_SCORE * _standard_error(likeness, within, share, freedom), nan=1)
     # The date was chosen for its large difference, so only the test can rule out that there is none.
     low = np.clip(share - reach, 0, change) * (scores >= EVIDENT_SCORE)
-    return Sizes(change, low, np.minimum(share + reach, 1))
+    return Sizes(change, low, np.where(np.isnan(scores), 1, np.minimum(share + reach, 1)))
 
 
 def _standard_error(likeness: Likeness, within: Doubles, share: Doubles, freedom: float) -> Doubles:

@@ -9,6 +9,7 @@ from timevec.support import checks
 from timevec.time.periods import judged_periods
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, once_per_model
+from timevec.vectors.summary import are_witnesses_guessed
 from timevec.vectors.tables import period_index, period_labels, word_index
 
 WITNESSES = "arrivals.witnesses"  # among the extras: how many use each word
@@ -53,7 +54,7 @@ def new_words(
     -------
     DataFrame by word
         ``when``; ``count``, its uses then; ``count_before`` and ``count_later``; ``witnesses``, how many use it at any
-        time, if the model knows; ``q_value``.
+        time, unless they were guessed; ``q_value``.
     """
     when, before, q_value = _arrivals(model, checks.whole_number("min_count", min_count, 0))
     is_listed = (when >= 0) & (q_value <= (model.fdr if max_q is None else checks.number("max_q", max_q, 0, 1)))
@@ -62,13 +63,13 @@ def new_words(
     if topn is not None:
         ranks = np.arange(len(rows)) - when[rows].searchsorted(when[rows])
         rows = rows[ranks < checks.whole_number("topn", topn, 1)]
-    counts = model.counts[when[rows], rows]
+    counts, is_known = model.counts[when[rows], rows], WITNESSES in model.extras and not are_witnesses_guessed(model)
     columns = {
         "when": period_labels(period_index(model), when[rows]),
         "count": counts,
         "count_before": before[rows],
         "count_later": model.word_counts[rows] - before[rows] - counts,
-        "witnesses": model.extras[WITNESSES][rows] if WITNESSES in model.extras else np.nan,
+        "witnesses": model.extras[WITNESSES][rows] if is_known else np.nan,
         "q_value": q_value[rows],
     }
     return pd.DataFrame(columns, index=word_index(model, rows))

@@ -101,16 +101,13 @@ def least_changed(
 ) -> pd.DataFrame:
     """Return well-attested words that held still, stillest first. The arguments are those of `most_changed`.
 
-    A rare word may look still only for want of evidence, so the default solver ranks by ``change_high``. Other models
-    rank the most frequent quarter of the words that are attested in three periods out of four, unless ``words`` names
-    the candidates; among low scores, those with no change vector are chosen first.
+    Unless ``words`` names the candidates, they are the words that are attested in three periods out of four. A rare
+    word may look still only for want of evidence, so the default solver ranks by ``change_high``. Other models rank
+    the most frequent quarter of the candidates, and among low scores first choose those with no change vector.
     """
     span, words = _optional_span(model, start, end), None if words is None else listed(words)
     changes = _changes_in(model, span, min_count)
     rows, limit = _scored_rows(model, changes, span, words, max_q, None), _limit(model, topn)
-    if "change_high" in changes.columns:
-        order = cosine.largest(-np.asarray(changes.columns["change_high"])[rows], limit)
-        return ranked_table(model, rows[order], changes, span, min_count)
     if words is None and len(rows):
         fewest = or_default(min_count)
         coverage = (
@@ -119,6 +116,10 @@ def least_changed(
             else (model.counts[span[0] : span[1] + 1].take(rows, axis=1) >= fewest).sum(axis=0, dtype=np.int32)
         )
         rows = rows[coverage >= _WELL_ATTESTED_COVERAGE * coverage.max()]
+    if "change_high" in changes.columns:
+        order = cosine.largest(-np.asarray(changes.columns["change_high"])[rows], limit)
+        return ranked_table(model, rows[order], changes, span, min_count)
+    if words is None:
         n_candidates = max(2 * limit, int(_WELL_ATTESTED_SHARE * len(rows)))
         rows = rows[cosine.largest(model.word_counts[rows], n_candidates)]
     rows = rows[np.lexsort((-model.word_counts[rows], changes.score[rows]))]

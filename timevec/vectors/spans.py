@@ -30,6 +30,7 @@ def sizes_between(model: Parts, profiles: Profiles, first: int, last: int) -> np
         # The word's test says nothing of a span whose uses show no trace of a change.
         scores = np.minimum(model.extras[SCORES][profiles.rows], split_scores(likeness, freedom))
         sizes[:, profiles.rows] = np.where(are_apart, sizes_of(likeness, scores, freedom), [[0], [0], [1]])
+        sizes[1] *= model.changes.when > 0  # the scores do not allow for dependence, as the word's own evidence does
     else:
         sizes[0, profiles.rows] = format_2.sizes_between(model, profiles, likeness, has_changed, are_apart)
     return sizes

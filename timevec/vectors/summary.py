@@ -44,6 +44,11 @@ def summary(model: Parts) -> dict[str, str]:
     return facts
 
 
+def are_witnesses_guessed(model: Parts) -> bool:
+    """Whether texts were linked by their style, so that no number of witnesses is a fact."""
+    return not np.array_equal(model.extras.get(WITNESSES_BY_PERIOD, 0), model.extras.get(TEXTS_BY_PERIOD, 0))
+
+
 def _counted(values: pd.Series) -> str:
     return ", ".join(f"{count:,} {value}" for value, count in values.value_counts(sort=False).items())
 
@@ -56,4 +61,6 @@ def _witnesses(model: Parts) -> str:
         listed = f"from {own.min():,} to {own.max():,}, and {np.median(own):,.0f} in the typical period"
     if (groups := model.parameters.get("groups")) is not None:
         return f"{listed} (named by {groups!r})"
+    if not are_witnesses_guessed(model):
+        return f"{listed} (each text is taken for one; groups= names their authors)"
     return f"{listed} (a guess from the style of {texts.sum():,} texts; groups= names them)"

@@ -19,12 +19,13 @@ MATTERS = 0.15
 
 MEANINGS = {
     "changed": "a change that holds up in a search of all words, and is large enough to matter",
-    "slight": "a change that holds up in a search of all words, but is small",
+    "slight": "a change that holds up in a search of all words, but is small or of uncertain size",
     "possible": "evidence of a change for someone who asked about this word, though not in a search of all words",
     "steady": "no evidence of a change, and one that matters is ruled out",
     "unclear": "too little evidence to tell whether it changed",
 }
 """Each verdict, and what it says."""
+_COLUMNS = "p_value", "change_low", "change_high"
 
 
 class UnclearWordWarning(UserWarning):
@@ -33,11 +34,10 @@ class UnclearWordWarning(UserWarning):
 
 def verdicts_of(changes: Changes, fdr: float) -> pd.Categorical:
     """Return the verdict on each of ``changes``; all are missing if the method has no test."""
-    p_value, high = (np.asarray(changes.columns.get(name, np.nan)) for name in ("p_value", "change_high"))
+    p_value, low, high = (np.asarray(changes.columns.get(name, np.nan)) for name in _COLUMNS)
     is_found = changes.q_value <= fdr
-    conditions = np.broadcast_arrays(
-        is_found & ~(changes.score < MATTERS), is_found, p_value <= EVIDENT, high < MATTERS
-    )
+    is_small = (changes.score < MATTERS) & ("kind" in changes.columns)  # the scores of format 1 are on another scale
+    conditions = np.broadcast_arrays(is_found & ~is_small, is_found, (p_value <= EVIDENT) | (low > 0), high < MATTERS)
     codes = np.select(conditions, range(4), 4) if changes.tested else np.full(len(is_found), -1)
     return pd.Categorical.from_codes(codes, list(MEANINGS))
 

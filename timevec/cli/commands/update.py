@@ -75,7 +75,7 @@ def _news(model: "tv.TemporalVectors", newer: "tv.TemporalVectors") -> dict[str,
         return f"{len(words):,}: {', '.join(words[:_SHOWN])}{', ...' * (len(words) > _SHOWN)}" if words else "none"
 
     n_earlier, arrivals = len(model.periods), newer.new_words()
-    arrivals = arrivals[arrivals["when"].isin(newer.periods[n_earlier:])].sort_values("count", ascending=False)
+    arrivals = arrivals[~arrivals.index.isin(model.new_words().index)].sort_values("count", ascending=False)
     was_found = model.verdicts().isin(["changed", "slight"]).reindex(newer.words, fill_value=False)
     changed = newer.change_scores()[(newer.verdicts() == "changed") & ~was_found].sort_values(ascending=False)
     return {
