@@ -161,10 +161,8 @@ def _by_groups(job: _Job, corpus: Corpus, groups: Groups, control: str | None) -
             job.notes.append(str(error))
             continue
         renamed = {f"count_{name}": "count_group", f"contexts_{name}": "contexts_group"}
-        tables[name], unmatched[name] = (
-            job.compare(sides, len(groups.names)).rename(columns=renamed),
-            sides.unmatched[0],
-        )
+        tables[name] = job.compare(sides, len(groups.names)).rename(columns=renamed)
+        unmatched[name] = sides.unmatched[0]
     if not tables:
         raise NothingToCompareError(job.notes[0])
     _note_unmatched(unmatched, strata_in_words(control), job.notes)

@@ -308,10 +308,8 @@ class Engine:
         if not len(rows):
             return self.background
         sums, weights, means, squares = zip(*(part for _, part in self.map(add_up, rows, most=most)), strict=True)
-        by_fold, totals = (
-            np.sum(sums, axis=0).reshape(-1, FOLDS, effects.shape[1]),
-            np.sum(weights, axis=0).reshape(-1, FOLDS, 1),
-        )
+        by_fold = np.sum(sums, axis=0).reshape(-1, FOLDS, effects.shape[1])
+        totals = np.sum(weights, axis=0).reshape(-1, FOLDS, 1)
         by_era = by_fold.sum(axis=1, keepdims=True) / (totals.sum(axis=1, keepdims=True) + _STYLE_PRIOR)
         styles = ((by_fold + _STYLE_PRIOR * by_era) / (totals + _STYLE_PRIOR)).reshape(effects.shape)
         freedom = 1 / max(np.median(np.concatenate(squares)), 1 / effects.shape[1])

@@ -53,10 +53,8 @@ class Judged(NamedTuple):
     def changes(self, moves: np.ndarray | bool = False) -> Changes:
         """Return the words' rows. One has a date if it has evidence, or if it ``moves`` all the same."""
         tests, sizes = self.tests, self.sizes
-        dates, kinds = (
-            np.where(tests.is_evident | moves, self.dates, -1),
-            np.where(tests.is_evident, self.kinds, np.array(None)),
-        )
+        dates = np.where(tests.is_evident | moves, self.dates, -1)
+        kinds = np.where(tests.is_evident, self.kinds, np.array(None))
         columns = {"when_low": dates[1], "when_high": dates[2], "kind": pd.Categorical(kinds[0], KINDS)}
         columns |= {"evidence": kinds[1], "p_value": tests.p_value}
         columns |= {"change_low": sizes[1] * tests.is_evident, "change_high": sizes[2]}
@@ -91,10 +89,8 @@ def judge(engine: Engine, fdr: float, penalty: Doubles | None, monitor: Monitor)
         profiles = batch.profiles(rows, batch.series.time_bins(n_bins, _edges(batch, dates, changes, n_bins)), n_bins)
         is_before = profiles.starts < dates.when[:, None]
         sizes = sizes_of(profiles.likeness(is_before, ~is_before), batch.scores, batch.background.freedom)
-        kinds, courses = (
-            finder.kinds(batch, dates.when, likely),
-            courses_of(batch, engine.encoder, rows, changes, penalty is None),
-        )
+        kinds = finder.kinds(batch, dates.when, likely)
+        courses = courses_of(batch, engine.encoder, rows, changes, penalty is None)
         return _Described(engine.scores(batch), dates, kinds, np.array(sizes), profiles, courses)
 
     measured = engine.rows_used(FEWEST_USES, FEWEST_USES)
@@ -116,10 +112,8 @@ def _shapes(batch: Batch, dates: Dates, likely: Places, penalty: Doubles | None)
 
     Returns (3, changes): word, first and last.
     """
-    data, words = (
-        (batch.series, batch.departures, batch.noise),
-        likely if penalty is None else np.arange(len(dates.when)),
-    )
+    data = (batch.series, batch.departures, batch.noise)
+    words = likely if penalty is None else np.arange(len(dates.when))
     if not len(words):
         return np.zeros((3, 0), np.intp)
     if penalty is None:

@@ -85,16 +85,12 @@ class Respellings:
             return found
         read, owners = np.unique(owners[is_kept], return_inverse=True)
         theirs, cells = self._engine.batch(uses[is_kept], owners), batch.centred
-        words, sides, shares, weights = (
-            words[read],
-            sides[read],
-            shares[read],
-            theirs.series.totals(theirs.series.weights),
-        )
-        cell_sides, ends = (
-            2 * cells.owners + (cells.periods >= when[cells.owners]),
-            2 * words + np.array([sides, 1 - sides]),
-        )
+        words = words[read]
+        sides = sides[read]
+        shares = shares[read]
+        weights = theirs.series.totals(theirs.series.weights)
+        cell_sides = 2 * cells.owners + (cells.periods >= when[cells.owners])
+        ends = 2 * words + np.array([sides, 1 - sides])
         (high, low), side_weights = cells.means(cell_sides)[ends], np.bincount(cell_sides, cells.weights)[ends]
         rest = high - low - shares[:, None] * (theirs.word_means - batch.word_means[words] - low)
         # Nothing counts as explained more closely than chance allows, or few uses would fit any word.
@@ -117,10 +113,8 @@ def _is_one_slip(one: str, other: str) -> bool:
 def spelt_alike(words: list[str]) -> csr_array:
     """Return which ``words`` are the same, but for case, once each has dropped a letter or none: (words, words)."""
     letters = np.array([word.casefold() for word in words], f"U{_LONGEST}").view(np.uint32).reshape(-1, _LONGEST)
-    lengths, keys = (
-        np.count_nonzero(letters, axis=1),
-        np.random.default_rng(0).integers(2**63, size=_LONGEST, dtype=np.uint64),
-    )
+    lengths = np.count_nonzero(letters, axis=1)
+    keys = np.random.default_rng(0).integers(2**63, size=_LONGEST, dtype=np.uint64)
     # A hash of each word without each of its letters: those before it as they stand, and those after it moved up.
     stay, moved = letters * keys, np.pad(letters[:, 1:] * keys[:-1], [(0, 0), (0, 1)])
     hashes = stay.cumsum(axis=1) - stay + moved[:, ::-1].cumsum(axis=1)[:, ::-1]

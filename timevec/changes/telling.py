@@ -16,11 +16,9 @@ _GRAMMAR_SHIFT = 0.5  # ... and is shown only if it gains this share of the uses
 
 def telling_contexts(weighed: WeighedUses, is_second: np.ndarray, encoder: ContextEncoder) -> np.ndarray:
     """Return each word's most telling neighbours on each side, as text: (2, words)."""
-    n_words, corpus, windows = (
-        len(weighed.starts) - 1,
-        encoder.corpus,
-        weighed.windows[:, REACH - _NEAR : REACH + _NEAR],
-    )
+    n_words = len(weighed.starts) - 1
+    corpus = encoder.corpus
+    windows = weighed.windows[:, REACH - _NEAR : REACH + _NEAR]
     owners, own = weighed.owners, corpus.tokens[weighed.uses.positions]
     totals = np.bincount(2 * owners + is_second, weighed.weights, 2 * n_words).reshape(-1, 2)
     is_neighbor = (windows >= 0) & (windows != own[:, None])

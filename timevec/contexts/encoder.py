@@ -94,10 +94,8 @@ class ContextEncoder:
 
     def topics(self, uses: Uses, by_distance: Floats = _BY_DISTANCE) -> Floats:
         """Return each use's topic, of shape (uses, vector_size); zero if it has no known neighbour."""
-        rows, topics = (
-            self._rows_around(uses, windows_of(uses, len(by_distance))),
-            padded_matrix(len(uses), self.topic_width),
-        )
+        rows = self._rows_around(uses, windows_of(uses, len(by_distance)))
+        topics = padded_matrix(len(uses), self.topic_width)
         _uses.sum_neighbors(rows, np.broadcast_to(_both_sides(by_distance), rows.shape), self._topics, True, topics)
         return np.ascontiguousarray(topics[:, : self.vector_size])
 
@@ -139,10 +137,8 @@ class ContextEncoder:
         near = slice(REACH - 2, REACH + 2)
         # The edge of the sentence takes the row before that of no word.
         is_word = (windows[:, near] >= 0) | [True, False, False, True]
-        rows, factors = (
-            rows[:, near] + (is_word & (rows[:, near] == len(self.weights))),
-            factors[:, near] * _BESIDE_WEIGHTS,
-        )
+        rows = rows[:, near] + (is_word & (rows[:, near] == len(self.weights)))
+        factors = factors[:, near] * _BESIDE_WEIGHTS
         _uses.sum_neighbors(rows[:, :2], factors[:, :2], table, False, vectors[:, start:])
         _uses.sum_neighbors(rows[:, 2:], factors[:, 2:], table, False, vectors[:, start + table.shape[1] :])
         return vectors

@@ -96,10 +96,8 @@ class UseSample:
         quotas, n_entries = _quotas(rows, totals, most), len(members)
         ends = np.append(0, np.cumsum(quotas))
         # Each use stands as a sentence of one token, which is its entry.
-        text, drawn = (
-            (entries.astype(np.int32), np.arange(len(uses) + 1), uses.copies),
-            np.zeros((2, ends[-1]), np.int64),
-        )
+        text = (entries.astype(np.int32), np.arange(len(uses) + 1), uses.copies)
+        drawn = np.zeros((2, ends[-1]), np.int64)
         wanted = np.arange(n_entries, dtype=np.int32), totals / quotas, ends[:-1], quotas
         _uses.draw(*text, 0, len(uses), *wanted, np.full(n_entries, -1, np.int32), *drawn)
         sample.counts = csr_array(

@@ -249,10 +249,8 @@ class TimeWord2Vec(Trainer):
         def admits(word: str, count: int) -> bool:
             return self.trim_rule is None or self.trim_rule(word, count, self.min_count) != RULE_DISCARD
 
-        workers, progress = (
-            self.workers if workers is None else workers,
-            self.progress if progress is None else progress,
-        )
+        workers = self.workers if workers is None else workers
+        progress = self.progress if progress is None else progress
         newer = self._holding(update(self.result, corpus, earlier, workers, progress, admits))
         newer.trim_rule, newer.progress = self.trim_rule, self.progress
         return newer

@@ -3,7 +3,6 @@
 import numpy as np
 
 from timevec.stats.cells import Floats, Places, summed
-from timevec.vectors import cosine
 
 _ROUNDS = 8
 
@@ -13,7 +12,7 @@ def spherical_clusters(vectors: Floats, starts: Places) -> Places:
     vectors = np.ascontiguousarray(vectors, np.float32)
     centres = vectors[starts]
     for _ in range(_ROUNDS):
-        clusters = (vectors @ cosine.unit(centres).T).argmax(axis=1)
+        clusters = (vectors @ centres.T / np.maximum(np.linalg.norm(centres, axis=1), 1e-30)).argmax(axis=1)
         centres = summed(vectors, clusters, len(starts))
     return clusters
 

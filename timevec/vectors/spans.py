@@ -48,8 +48,6 @@ def _changes_of(model: Parts, rows: np.ndarray) -> tuple[np.ndarray, ...]:
     paths, when = model.word_vectors, model.changes.when
     dated, places = np.flatnonzero(~paths.moves & (when > 0)), np.full(len(when), -1)
     places[rows] = np.arange(len(rows))
-    owners, ends = (
-        places[np.append(paths.word, dated)],
-        (np.append(own, when[dated]) for own in (paths.first, paths.last)),
-    )
+    owners = places[np.append(paths.word, dated)]
+    ends = (np.append(own, when[dated]) for own in (paths.first, paths.last))
     return tuple(column[owners >= 0] for column in (owners, *ends))
