@@ -169,6 +169,7 @@ class Engine:
     reference: Reference | None = None  # if there is one, the sample's rows are queries, and not the encoder's words
 
     @classmethod
+    @one_blas_thread()
     def of(
         cls,
         corpus: Corpus,

@@ -16,6 +16,7 @@ from timevec.stats.cells import Doubles, Floats, Places, summed
 from timevec.stats.knots import Knots
 from timevec.stats.size import EVIDENT_SCORE
 from timevec.support import checks
+from timevec.support.threads import one_blas_thread
 from timevec.vectors import cosine
 from timevec.vectors.trajectories import Trajectories
 
@@ -72,6 +73,7 @@ def _with_collocates(batch: Batch, encoder: ContextEncoder) -> tuple[Floats, Flo
     return batch.word_means + usual, batch.departures + further - usual[series.owners]
 
 
+@one_blas_thread()
 def paths_of(anchor: Anchor, parts: list[Courses], may_move: np.ndarray) -> Trajectories:
     """Return the paths of all words. Only those that ``may_move`` (bool) follow their courses."""
     base, counts = anchor
