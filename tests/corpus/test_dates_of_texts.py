@@ -228,6 +228,13 @@ def test_a_chat_with_short_years_is_not_dated_by_its_export(tmp_path, stamp):
         read(tmp_path, "".join(f"{stamp.format(year)}Ann: Grain\n" for year in (15, 19)), "chat-2024.txt")
 
 
+def test_records_with_their_text_under_two_names(tmp_path):
+    feed = "<feed><e><year>1850</year><content>a b</content></e><e><year>1950</year><summary>c</summary></e></feed>"
+    with pytest.warns(UserWarning, match="no words: 1"):
+        read(tmp_path, feed)
+    assert said(Corpus.from_folder(tmp_path, text="content | //summary")) == {1850: ["a b"], 1950: ["c"]}
+
+
 def test_a_calendar_is_no_text(tmp_path):
     with pytest.raises(ValueError, match="a calendar"):
         read(tmp_path, "BEGIN:VCALENDAR\nDTSTART:19930504\nEND:VCALENDAR\n", "2024.ics")

@@ -181,7 +181,8 @@ def _encode(new_builder: Callable[..., Builder], folder: Path, part: Reader) -> 
 def _join_phrases(joiner: PhraseJoiner, word_of: dict[Any, str], part: _Part) -> _Counted:
     draft = part.draft.open()
     draft.words = [word_of[spelling] for spelling in draft.words]
-    draft.tokens, draft.sentence_starts = spool.copy(draft.tokens), spool.copy(draft.sentence_starts)
+    draft.tokens = Spool(np.int32, draft.tokens).finish()  # copies, which can be changed
+    draft.sentence_starts = Spool(np.int64, draft.sentence_starts).finish()
     joiner.rewrite(draft)
     return _counted(draft, len(part.slots), part.draft.path.parent)
 

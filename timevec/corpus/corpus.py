@@ -15,7 +15,7 @@ from timevec.corpus.arrays import draft_from_arrays
 from timevec.corpus.assembly import assemble
 from timevec.corpus.builder import build
 from timevec.corpus.contents import Contents
-from timevec.corpus.ngrams.job import NgramJob
+from timevec.corpus.ngrams.job import read_ngrams
 from timevec.corpus.queries import Query, look_up
 from timevec.corpus.quoting import WINDOW
 from timevec.corpus.tokenize.splitting import AnyTokenizer
@@ -251,20 +251,8 @@ class Corpus:
 
         The other parameters are those of `from_folder`.
         """
-        job = NgramJob(
-            period=period,
-            per_period=per_period,
-            years=years,
-            seed=seed,
-            executor=executor,
-            work_folder=work_folder,
-            pattern=pattern,
-            encoding=encoding,
-            tokenizer=tokenizer or Tokenizer(),
-            phrases=phrases,
-            progress=progress,
-        )
-        return cls._holding(job.read(files))
+        settings = (executor, work_folder, pattern, encoding, tokenizer or Tokenizer(), phrases, progress)
+        return cls._holding(read_ngrams(files, period, per_period, years, seed, *settings))
 
     @classmethod
     def from_arrays(

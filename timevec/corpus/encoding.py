@@ -78,11 +78,8 @@ class Builder:
         # collector of garbage busy.
         self._held: list[Any] = []
         self._sentence_counts = Spool(np.int64)
-        self._slots, self._document_starts, self._text_starts = (
-            Spool(np.int32),
-            Spool(np.int64, [0]),
-            Spool(np.int64, [0]),
-        )
+        self._slots = Spool(np.int32)
+        self._document_starts, self._text_starts = Spool(np.int64, [0]), Spool(np.int64, [0])
         self._ids, self._ids_given, self._times = LabelSpool(), Spool(bool), LabelSpool()
         self._columns: dict[str, LabelSpool] = {}
         self._reached = np.zeros((1, 3), np.int64)  # the last row of the stream's `finished` that was taken

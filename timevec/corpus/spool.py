@@ -66,11 +66,6 @@ def zeros(size: int, dtype: DTypeLike) -> np.ndarray:
     return spool.finish()
 
 
-def copy(values: np.ndarray) -> np.ndarray:
-    """Return a flat array as a mapped one that can be changed."""
-    return Spool(values.dtype, values).finish()
-
-
 def take(values: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Return ``values[positions]`` as a mapped array."""
     spool = Spool(values.dtype)

@@ -104,23 +104,16 @@ class Columns:
         is_exact = {plain_name(name) for _, name in self.wanted} <= set(map(plain_name, row))
         return is_exact or not any(_LIKE_A_DATE.match(str(cell)) and "_" not in str(cell) for cell in row)
 
-    def positions(self, header: Sequence[Any], source: object) -> list[int] | None:
-        """Return where each column is in ``header``, or None if one is not there."""
+    def require(self, header: Sequence[Any], source: object) -> list[int]:
+        """Return where each column is in ``header``, which must have them all."""
         positions = [position for position in self.find(header, source) if position is not None]
         if len(positions) < len(self.wanted):
-            return None
+            raise self.not_found([header], source)
         self.header[:] = header
         for (argument, name), position in zip(self.wanted, positions, strict=True):
             self.found[argument] = header[position]
             if plain_name(header[position]) != plain_name(name):
                 self.guessed[argument, header[position]] = None
-        return positions
-
-    def require(self, header: Sequence[Any], source: object) -> list[int]:
-        """Return where each column is in ``header``, which must have them all."""
-        positions = self.positions(header, source)
-        if positions is None:
-            raise self.not_found([header], source)
         return positions
 
     def not_found(self, rows: Iterable[Sequence[Any]], source: object) -> ValueError:

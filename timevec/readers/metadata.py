@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -176,7 +177,8 @@ def _header(table: Any, time: str | None, id: str | None, keep: list[Any], codec
 
 def _guessed_time(header: list[Any]) -> str | None:
     dating = Columns(time=Guess("year"))
-    dating.positions(header, "the table")
+    with suppress(NoColumn):
+        dating.require(header, "the table")
     announce(dating.guessed)
     return dating.found.get("time")
 

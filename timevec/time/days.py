@@ -22,11 +22,6 @@ def day_number(year: int, month: int = 1, day: int = 1) -> int:
     return dt.date(like, month, day).toordinal() - EPOCH + (year - like) // 400 * _DAYS_IN_400_YEARS
 
 
-def _new_year(year: int) -> int:
-    before = year - 1
-    return 365 * before + before // 4 - before // 100 + before // 400 + 1 - EPOCH
-
-
 def calendar_date(day: int) -> tuple[int, int, int]:
     """Return the year, month and day of a ``day_number``."""
     cycles, day_in_cycle = divmod(day + EPOCH - 1, _DAYS_IN_400_YEARS)
@@ -42,7 +37,7 @@ def months(year: int, month: int, length: int) -> Days:
 
 def years(first: int, last: int) -> Days:
     """Return the days of the years ``first`` to ``last``."""
-    return Days(_new_year(first), _new_year(last + 1) - 1)
+    return Days(day_number(first), day_number(last + 1) - 1)
 
 
 def today() -> int:

@@ -1,7 +1,7 @@
 """Builds a corpus from n-gram shards: a pass to total each period if there is a sample to draw, then one to encode."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -29,54 +29,49 @@ from timevec.time.periods import Binning, Period, Timeline
 MAX_PER_PERIOD = 10**9
 
 
-@dataclass(frozen=True, kw_only=True)
-class NgramJob:
-    """The options of `Corpus.from_ngrams`."""
-
-    period: Period
-    per_period: int | None
-    years: tuple[int, int] | None
-    seed: int
-    executor: Any
-    work_folder: FilePath | None
-    pattern: str | None
-    encoding: str
-    tokenizer: Tokenizer
-    phrases: Any
-    progress: bool
-
-    def __post_init__(self) -> None:
-        if self.per_period is not None:
-            checks.whole_number("per_period", self.per_period, 1, MAX_PER_PERIOD)
-        checks.whole_number("seed", self.seed, 0, 2**64 - 1)
-        if not isinstance(self.tokenizer, Tokenizer):
-            raise TypeError(f"n-grams are split already, so tokenizer must be a Tokenizer, got {self.tokenizer!r}")
-
-    def read(self, files: Any) -> Contents:
-        """Return the corpus of the shards that ``files`` names."""
-        binning = Binning(self.period)
-        timeline, periods = _periods_by_year(binning, self.years)
-        rules = Rules(describe_tokenizer(self.tokenizer), plain_phrases(self.phrases))
-        joiner = None if rules.phrases is None else PhraseJoiner(rules.phrases, self.tokenizer)
-        scan = Scan(periods, None, 0, text_codec(self.encoding), compile_pattern(self.pattern))
-        shards = [path.absolute() for path in find_files(files)]
-        job = shards, scan.fingerprint(), self.per_period, self.seed
-        with printable_errors(), shard_folder(self.work_folder, job) as folder:
-            # Decompression and parsing release the GIL, so without an executor threads will do.
-            runner = Runner(usable_cores(), self.executor, folder)
-            bounds = np.ones((len(timeline), 2))
-            if self.per_period is not None:
-                outputs = map_shards(scan, shards, folder, runner, "Counting" if self.progress else None)
-                uses = sum((read_output(output)[1]["period_uses"] for output in outputs), np.zeros(periods.max() + 1))
-                bounds = _key_bounds(uses, self.per_period)
-            scan = replace(scan, bounds=bounds, seed=self.seed)
-            outputs = map_shards(scan, shards, folder, runner, "Encoding" if self.progress else None)
-            draft = merge(outputs, timeline, self.per_period, self.tokenizer)
-            _drop_unused_periods(draft, binning)
-            if joiner is not None:
-                joiner.join(draft)
-            draft.rules = rules.with_period(self.period, draft.timeline)
-            return assemble(draft)
+def read_ngrams(
+    files: Any,
+    period: Period,
+    per_period: int | None,
+    years: tuple[int, int] | None,
+    seed: int,
+    executor: Any,
+    work_folder: FilePath | None,
+    pattern: str | None,
+    encoding: str,
+    tokenizer: Tokenizer,
+    phrases: Any,
+    progress: bool,
+) -> Contents:
+    """Return the corpus of the shards that ``files`` names. The arguments are those of `Corpus.from_ngrams`."""
+    if per_period is not None:
+        checks.whole_number("per_period", per_period, 1, MAX_PER_PERIOD)
+    checks.whole_number("seed", seed, 0, 2**64 - 1)
+    if not isinstance(tokenizer, Tokenizer):
+        raise TypeError(f"n-grams are split already, so tokenizer must be a Tokenizer, got {tokenizer!r}")
+    binning = Binning(period)
+    timeline, periods = _periods_by_year(binning, years)
+    rules = Rules(describe_tokenizer(tokenizer), plain_phrases(phrases))
+    joiner = None if rules.phrases is None else PhraseJoiner(rules.phrases, tokenizer)
+    scan = Scan(periods, None, 0, text_codec(encoding), compile_pattern(pattern))
+    shards = [path.absolute() for path in find_files(files)]
+    job = shards, scan.fingerprint(), per_period, seed
+    with printable_errors(), shard_folder(work_folder, job) as folder:
+        # Decompression and parsing release the GIL, so without an executor threads will do.
+        runner = Runner(usable_cores(), executor, folder)
+        bounds = np.ones((len(timeline), 2))
+        if per_period is not None:
+            outputs = map_shards(scan, shards, folder, runner, "Counting" if progress else None)
+            uses = sum((read_output(output)[1]["period_uses"] for output in outputs), np.zeros(periods.max() + 1))
+            bounds = _key_bounds(uses, per_period)
+        scan = replace(scan, bounds=bounds, seed=seed)
+        outputs = map_shards(scan, shards, folder, runner, "Encoding" if progress else None)
+        draft = merge(outputs, timeline, per_period, tokenizer)
+        _drop_unused_periods(draft, binning)
+        if joiner is not None:
+            joiner.join(draft)
+        draft.rules = rules.with_period(period, draft.timeline)
+        return assemble(draft)
 
 
 def _periods_by_year(binning: Binning, years: Any) -> tuple[Timeline, np.ndarray]:

@@ -15,13 +15,13 @@ class PhraseJoiner:
 
     Parameters
     ----------
-    phrases : iterable of (str or sequence of str), or a gensim ``Phrases`` or ``FrozenPhrases``
+    phrases : iterable of (str or sequence of str), or LearntPhrases
     split : callable
         Splits a phrase into sentences of tokens, as the corpus's text is split.
     """
 
     def __init__(self, phrases: Any, split: Callable[[str], Iterable[Iterable[str]]]) -> None:
-        self._model = phrases.freeze() if hasattr(phrases, "freeze") else phrases
+        self._model = phrases
         self._listed: dict[str, list[tuple[str, ...]]] | None = None
         if hasattr(self._model, "phrasegrams"):
             return

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import groupby
+from itertools import filterfalse, groupby
 from typing import Any, ClassVar
 
 from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
@@ -82,6 +82,7 @@ class Markup:
         if self._has_text and self.options.layer == "lemma" and not self._has_lemmas:
             raise ValueError(NO_LEMMAS)
         if is_watched:
+            vars(self).clear()  # once they are out of a tree, lxml takes quadratic time to let go of elements
             root.clear()  # such a parser and its tree refer to each other
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
@@ -169,7 +170,7 @@ class Markup:
             return
         for is_kept, group in groupby(list(parent), kept.__contains__):
             run = list(group)
-            for child in run if is_kept else ():
+            for child in filterfalse(sealed.__contains__, run) if is_kept else ():
                 self._shelve(child, is_text, kept, sealed, unfinished)
             if is_kept or not is_text:
                 continue
