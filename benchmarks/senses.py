@@ -1,6 +1,6 @@
 """Score `senses` and `rescore`, and time them. docs/results.md describes the tasks, and data/README.md the data folder.
 
-python benchmarks/senses.py DATA merged human speed --cache DATA/cache --seeds 1 2 3
+python benchmarks/senses.py DATA real merged human speed --cache DATA/cache --seeds 1 2 3
 python benchmarks/senses.py DATA human rescore --encoder google-bert/bert-base-uncased --languages en
 """
 
@@ -9,22 +9,25 @@ import csv
 import time
 import unicodedata
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import comb
+from scipy.special import comb, ndtri
 from tasks import TASKS, Data
 
 import timevec as tv
 from timevec.corpus.finding import find_each
 from timevec.evaluate.planted_scores import spearman
+from timevec.word_senses.shares import wilson
 
 PAIRS = 40
 MERGED_USES = np.array([[180, 80], [20, 120]])  # of the first and the second word, before and after the date
 COMMONEST = 200  # function words and the like, which are not merged
 MERGED = {"UN": (Data.un, [(1946, 1989), (1990, 2022)]), "presidents": (Data.presidents, [(1789, 1919), (1920, 2020)])}
+OLD_USES, NEW_USES = np.full(8, 15), np.array([0, 0, 0, 3, 8, 15, 25, 35])  # of real senses, in each period
 TIMED_WORDS = ("chain", "ambition", "climate", "peace", "the")
 
 
@@ -93,6 +96,130 @@ def merged(data: Data, arguments: argparse.Namespace) -> pd.DataFrame:
     return pd.DataFrame(rows).groupby("corpus").mean().T
 
 
+def real_senses(data: Data, seed: int) -> tuple[tv.Corpus, dict[str, dict[int, list[str]]]]:
+    """Deal CoarseWSD and as much other text into periods, with new tokens whose uses have known senses.
+
+    ``two0``, ``two1`` ... gain a second sense, one for each ordered pair of a word's senses. ``one0`` ... have as many
+    uses, of one sense. A sentence may serve several tokens. The column ``truth`` is 1 for the second sense.
+    Also return each token's seed words: those of its first sense, and of its second or of one that it lacks.
+    """
+    rng, table = np.random.default_rng(seed), pd.read_csv(data.folder / "coarsewsd.csv", keep_default_na=False)
+    senses = {key: own for key, own in table.groupby(["word", "sense"]) if len(own) >= OLD_USES.sum()}
+    pairs = [(old, new) for old, new in permutations(senses, 2) if old[0] == new[0]]
+    plans = {f"two{i}": [(old, OLD_USES), (new, NEW_USES)] for i, (old, new) in enumerate(pairs)}
+    plans |= {f"one{i}": [(sense, OLD_USES + NEW_USES)] for i, sense in enumerate(senses)}
+    rows, taken = [], set()
+    for token, plan in plans.items():
+        for truth, (sense, counts) in enumerate(plan):
+            periods = rng.permutation(np.repeat(np.arange(len(counts)), counts))[: len(senses[sense])]
+            for period, use in zip(
+                periods, senses[sense].sample(len(periods), random_state=rng).itertuples(), strict=True
+            ):
+                words = use.text.split()
+                words[use.position] = token
+                rows.append((period, " ".join(words), truth))
+                taken.add(use.Index)
+    speeches = data.presidents()
+    starts, words = speeches.sentence_starts, np.array(speeches.words, object)
+    others = [
+        " ".join(words[speeches.tokens[starts[i] : starts[i + 1]]])
+        for i in rng.permutation(len(starts) - 1)[: len(table)]
+    ]
+    rows += [(rng.integers(len(OLD_USES)), text, -1) for text in [*table["text"].drop(list(taken)), *others]]
+    texts = pd.DataFrame(rows, columns=["year", "text", "truth"]).sample(frac=1, random_state=rng)
+    corpus = tv.Corpus.from_table(texts.assign(year=texts["year"] + 2000), period=1, keep=["truth"])
+    seeds = {}
+    for token, ((old, _), *rest) in plans.items():
+        rivals = table[(table["word"] == old[0]) & (table["sense"] != old[1])].groupby(["word", "sense"]).size()
+        pair = [table[table["sense"] == sense[1]]["text"] for sense in (old, rest[0][0] if rest else rivals.idxmax())]
+        seeds[token] = {0: seed_words(*pair, corpus), 1: seed_words(*pair[::-1], corpus)}
+    return corpus, seeds
+
+
+def seed_words(own: pd.Series, other: pd.Series, corpus: tv.Corpus) -> list[str]:
+    """The three content words that best tell the sentences of one sense from those of another."""
+    ours, theirs = (texts.str.split().map(set).explode().value_counts() / len(texts) for texts in (own, other))
+    scores = ours * np.log((ours + 0.01) / (theirs.reindex(ours.index, fill_value=0) + 0.01))
+    known = {word for word, count in zip(corpus.words, corpus.word_counts, strict=True) if count >= 20}
+    known -= set(corpus.words[: COMMONEST // 2])
+    return [
+        word
+        for word in scores.sort_index().sort_values(ascending=False, kind="stable").index
+        if word in known and word.isalpha()
+    ][:3]
+
+
+def accuracy(found: pd.Series, truth: pd.Series) -> float:
+    """The uses that are right if each sense that was found stands for the true one that most of its uses have."""
+    return pd.crosstab(found, truth).max(axis=1).sum() / len(truth)
+
+
+def score_real(finder: tv.SenseFinder, word: str, seeds: dict[int, list[str]]) -> Iterator[tuple[str, Any]]:
+    """Yield figures by name. One that comes several times is pooled."""
+    senses, seeded = finder.senses(word), finder.senses(word, seeds=seeds)
+    uses, truth = senses.uses, senses.uses["truth"].astype(int)
+    if not truth.any():
+        yield "one sense: stays whole", len(senses.labels) == 1
+        yield "absent seeded sense: share", seeded.summary().loc[1, "share"]
+        yield "absent seeded sense: under 2%", seeded.summary().loc[1, "share"] < 0.02
+        return
+    yield "two senses: split unasked", len(senses.labels) > 1
+    yield "labelled right", accuracy(uses["sense"], truth)
+    yield "right from seed words", (seeded.uses["sense"] == truth).mean()
+    if len(senses.labels) > 1:
+        is_new = truth.groupby(uses["sense"]).mean() > 0.5
+        new, firsts = is_new.index[is_new], senses.first_uses().reset_index()
+        yield "the new sense is rising", senses.rising in new
+        yield "share before it exists", senses.shares[new].sum(axis=1)[NEW_USES == 0].mean()
+        own = firsts[firsts["sense"].isin(new)].sort_values("time", kind="stable")[:3]
+        yield from (("first three uses right", int(true)) for true in own["truth"])
+        yield "first use: periods late", own["time"].min() - uses["time"][truth == 1].min()
+    rng, halves = np.random.default_rng(0), finder.senses(word, n=2)
+    for name, periods in {"early": range(5), "late": [7], "any": range(8)}.items():
+        for size in 2, 7:
+            pool = truth[(uses["time"] - 2000).isin(periods)]
+            labels = pool.groupby(pool).sample(size, random_state=rng)
+            found, rest = finder.senses(word, seeds=labels).uses["sense"], truth.drop(labels.index)
+            gain = (found[rest.index] == rest).mean() - accuracy(halves.uses["sense"][rest.index], rest)
+            yield f"gain from {name} labels", gain
+            yield "labels cost over 3 points", gain < -0.03
+    yield from score_checked("", halves, truth)
+    yield from score_checked(", weak classifier", weakened(finder, word, truth, rng), truth)
+
+
+def weakened(finder: tv.SenseFinder, word: str, truth: pd.Series, rng: np.random.Generator) -> tv.Senses:
+    """Senses that are sure of every use, and wrong about a quarter."""
+    return finder.senses(word, seeds=1 + (truth ^ (rng.random(len(truth)) < 0.25)))
+
+
+def score_checked(name: str, senses: tv.Senses, truth: pd.Series) -> Iterator[tuple[str, Any]]:
+    sample, periods = senses.to_check(100), senses.uses["period"]
+    new = truth.groupby(senses.uses["sense"]).mean().idxmax()
+    names = {sense: "new" if sense == new else "old" for sense in senses.labels.index}
+    fixed = senses.corrected(sample.assign(checked=truth.map({0: "old", 1: "new"})), names)
+    true, low, high = truth.groupby(periods).mean(), fixed.low["new"], fixed.high["new"]
+    holds = (low - 1e-9 <= true) & (true <= high + 1e-9)
+    yield f"checked{name}: interval holds", holds.mean()
+    yield f"checked{name}: holds where the sense exists", holds[true > 0].mean()
+    yield f"checked{name}: width", (high - low).mean()
+    yield f"checked{name}: error of the shares", (fixed.shares["new"] - true).abs().mean()
+    # Wilson's interval for the uses that were not checked, which also makes use of the corpus being finite.
+    seen = truth[sample.index].groupby(periods).agg(["mean", "size"]).reindex(true.index)
+    rest = senses.counts - seen["size"]
+    ends = wilson(seen["mean"], ndtri(0.95) ** 2 * (1 / seen["size"] + 1 / rest.clip(lower=1)))
+    yield f"checked{name}: width from the sample alone", ((ends[1] - ends[0]) * rest / senses.counts).mean()
+
+
+def real(data: Data, arguments: argparse.Namespace) -> pd.DataFrame:
+    rows: list[tuple[str, Any]] = []
+    for seed in arguments.seeds:
+        corpus, seeds = real_senses(data, seed)
+        finder = tv.SenseFinder(trained(arguments, "real", corpus, seed), corpus, seeds)
+        rows += [row for word, own in seeds.items() for row in score_real(finder, word, own)]
+    table = pd.DataFrame(rows, columns=["figure", "value"]).astype({"value": float})
+    return table.groupby("figure", sort=False)["value"].agg(["mean", "min", "max", "count"])
+
+
 def adjusted_rand_index(first: np.ndarray, second: np.ndarray) -> float:
     table = pd.crosstab(first, second).to_numpy()
     both, rows, columns = (comb(sums, 2).sum() for sums in (table, table.sum(axis=1), table.sum(axis=0)))
@@ -101,7 +228,7 @@ def adjusted_rand_index(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def human_senses(folder: Path) -> dict[str, np.ndarray]:
-    """Return, by token, people's sense for each use in the order of the corpus; -1 where they gave none."""
+    """Return, by token, people's sense for each use in the order of the ids of its documents; -1 where they gave none."""
     graphs, senses = tv.evaluate.read_usage_graphs(folder), {}
     paths = {unicodedata.normalize("NFC", path.stem): path for path in folder.glob("clusters/opt/*.csv")}
     for (token, lemma), uses in graphs.uses.sort_values("grouping", kind="stable").groupby(["token", "lemma"]):
@@ -115,6 +242,7 @@ def score_human(
 ) -> Iterator[dict[str, float]]:
     finder = tv.SenseFinder(model, corpus, truth)
     for word, senses in truth.items():
+        senses = senses[corpus.concordance(word)["document"].argsort().argsort()]  # the task shuffles the rows
         shares = pd.Series(senses[senses >= 0]).value_counts(normalize=True)
         if shares.iloc[0] >= 0.9:
             yield {"one sense: not split": len(finder.senses(word, encoder=encoder).labels) == 1}
@@ -204,7 +332,7 @@ def speed(data: Data, arguments: argparse.Namespace) -> pd.DataFrame:
 
 
 def main() -> None:
-    tasks = {task.__name__: task for task in (merged, human, rescore, speed)}
+    tasks = {task.__name__: task for task in (real, merged, human, rescore, speed)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("tasks", nargs="+", choices=tasks)

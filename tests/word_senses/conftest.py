@@ -47,12 +47,14 @@ def sense_corpus(sense_texts):
 def model_of():
     """Return a function that gives a corpus a model with one direction for each topic, where all change in 1970."""
 
-    def build(corpus, **parameters):
+    def build(corpus, columns=None, **parameters):
         words, rng = corpus.words, np.random.default_rng(0)
         axes = {word: axis for axis, text in enumerate(TOPICS.values()) for word in text.split()}
         base = np.eye(24)[[axes.get(word, 23) for word in words]] + rng.normal(0, 0.08, (len(words), 24))
         vectors = Trajectories(len(corpus.periods), base, [], [], [], np.zeros((0, 24)))
-        changes = Changes(np.linspace(0.1, 1, len(words)), np.full(len(words), 2), np.full(len(words), 0.01))
+        changes = Changes(
+            np.linspace(0.1, 1, len(words)), np.full(len(words), 2), np.full(len(words), 0.01), columns or {}
+        )
         counts = corpus.counts_of(words)
         return tv.TemporalVectors(
             words, corpus.timeline, counts, corpus.period_tokens, vectors, None, changes, parameters

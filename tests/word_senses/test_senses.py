@@ -1,10 +1,14 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import timevec as tv
+from timevec.word_senses.distinctness import Judge
+from timevec.word_senses.dividing import divide
 from timevec.word_senses.mixture import Mixture
-from timevec.word_senses.onset import is_isolated
+from timevec.word_senses.onset import is_isolated, rising_sense
 from timevec.word_senses.shares import measure
 from timevec.word_senses.time_prior import posterior
 
@@ -40,13 +44,13 @@ def test_first_uses_go_by_the_documents_own_times(mouse):
     assert list(mouse.summary()["first"]) == [1950, office["time"].min()]
 
 
-def test_a_use_alone_long_before_its_sense_is_first_only_if_beyond_doubt():
+def test_a_use_alone_long_before_its_sense_is_first_only_if_labelled():
     priors = np.repeat([[0.96, 0.04], [0.5, 0.5]], [300, 100], axis=0)
     odds = np.r_[np.full(300, 1e-3), np.tile([1e3, 1e-3], 50)]
-    odds[[20, 40]] = 1e3, 9e3
+    odds[[20, 200]] = 1e3, 1e9
     memberships = posterior(np.column_stack([np.ones(400), odds]), priors)
     is_listed = (memberships > 0.95) & ~is_isolated(memberships, priors)
-    assert list(np.flatnonzero(is_listed[:, 1])[:3]) == [40, 300, 302]
+    assert list(np.flatnonzero(is_listed[:, 1])[:3]) == [200, 300, 302]
     assert is_listed[0, 0]
 
 
@@ -54,8 +58,8 @@ def test_a_use_alone_long_before_its_sense_is_first_only_if_beyond_doubt():
 def test_first_uses_pass_over_an_accident_unless_asked(sense_model, sense_corpus, mouse, monkeypatch, batch):
     senses, accident = tv.senses(sense_model, sense_corpus, "mouse"), mouse.first_uses(1).loc[(1, 1), "use"]
     found, place = senses._found, mouse.uses.index.get_loc(accident)
-    found.memberships[place] = posterior(np.array([[1, 4e3]]), found.priors_of(np.array([place])))
     found._priors[0] = 0.9, 0.1
+    found.memberships[place] = posterior(np.array([[1, 300]]), found.priors_of(np.array([place])))
     monkeypatch.setattr("timevec.word_senses.result._FIRST_BATCH", batch)
     assert senses.first_uses(isolated=True).loc[(2, 1), "use"] == accident
     assert senses.first_uses().loc[2].equals(mouse.first_uses().loc[2])
@@ -251,3 +255,88 @@ def test_shares_by_a_column_or_by_several(mouse, sense_model, sense_texts):
     gaps = sense_texts.assign(topic=sense_texts["topic"].replace("farm", None))
     senses = tv.senses(sense_model, tv.Corpus.from_table(gaps, period=10, keep=["topic"]), "mouse")
     assert list(senses.shares_by("topic").index) == [("office", 1), ("office", 2)]
+
+
+def test_the_rising_sense_is_that_of_the_words_own_change(mouse, sense_model, sense_corpus):
+    assert mouse.rising == 2
+    assert "Sense 2 rises" in repr(mouse)
+    assert mouse.corrected(names={2: "pc"}).rising == "pc"
+    assert [tv.senses(sense_model, sense_corpus, word).rising for word in ("bank", "oat", "cat mouse")] == [None] * 3
+
+
+def test_a_rise_at_another_date_is_not_the_words_change():
+    periods = np.repeat(np.arange(8), 100)
+    memberships = np.eye(2)[1 * (periods >= 6)]
+    assert [rising_sense(memberships, np.ones(800), periods, when) for when in (-1, 1, 6)] == [None, None, 1]
+
+
+def test_a_change_of_sense_in_which_none_rises_is_a_shift_of_subject(sense_corpus, model_of):
+    model = model_of(sense_corpus, columns={"kind": np.full(len(sense_corpus.words), "sense", object)})
+    assert tv.senses(model, sense_corpus, "mouse").kind == "sense"
+    assert (oat := tv.senses(model, sense_corpus, "oat")).kind == "subject"
+    assert "shift of subject" in repr(oat)
+
+
+def test_senses_of_one_genre_are_split_only_if_their_shares_change():
+    rng, periods = np.random.default_rng(0), np.repeat(np.arange(8), 30)
+    for shares, count in (np.linspace(0, 0.8, 8), 2), (np.full(8, 0.4), 1):
+        found = []
+        for _ in range(10):
+            second = rng.random(240) < shares[periods]
+            vectors = (rng.normal(0, 0.2, (240, 30)) + 2 * np.eye(30)[0] + np.eye(30)[1 + second]).astype(np.float32)
+            found.append(divide(Mixture(vectors, periods), None, Judge(vectors, 30, periods)).shape[1])
+        assert found.count(count) >= 9
+
+
+def test_a_sense_has_next_to_no_share_before_it_sets_in(mouse):
+    assert mouse.shares.loc[1950, 2] < 1e-4
+
+
+def test_where_no_use_is_sure_the_first_uses_are_candidates(mouse):
+    assert mouse.first_uses()["sure"].all()
+    candidates = mouse.first_uses(min_probability=1)
+    assert not candidates["sure"].any()
+    assert list(candidates.loc[2, "topic"]) == ["office"] * 3
+
+
+def test_a_seeded_sense_can_be_absent(sense_model, sense_corpus):
+    senses = tv.senses(sense_model, sense_corpus, "oat", seeds={"tune": ["song", "drum"], "crop": ["field"]})
+    assert senses.summary()["share"].to_dict() == {"tune": 0, "crop": 1}
+    assert list(senses.first_uses(1).index) == list(senses.examples(1).index) == [("crop", 1)]
+    assert "Sense tune was not found" in senses._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("word", "seeds", "expected"),
+    [
+        ("bar", {"sea": "ship", "law": "judge"}, {"sea": "sea", "law": "law", "music": "other"}),
+        ("mouse", {"farm": "cat", "other": "judge"}, {"farm": "farm", "office": "other_"}),
+        ("oat", {"sea": "ship", "law": "judge"}, {"farm": "other"}),
+    ],
+)
+def test_uses_that_fit_no_seed_have_a_sense_of_their_own(sense_model, sense_corpus, word, seeds, expected):
+    uses = tv.senses(sense_model, sense_corpus, word, seeds=seeds).uses
+    assert (uses["sense"] == uses["topic"].map(expected)).mean() > 0.98
+
+
+def test_labels_can_ask_for_another_division_than_the_clearest(sense_model, sense_corpus):
+    table = sense_corpus.concordance("bar")
+    for alone in ("sea", "law", "music"):
+        truth = table["topic"] == alone
+        uses = tv.senses(sense_model, sense_corpus, "bar", seeds=truth[table.groupby("topic").head(4).index]).uses
+        assert (uses["sense"] == truth).mean() > 0.98
+
+
+def test_guesses_that_are_handed_back_are_no_surer(sense_model, sense_corpus):
+    senses = tv.senses(sense_model, sense_corpus, "oat", n=2)
+    again = tv.senses(sense_model, sense_corpus, "oat", seeds=senses.uses)
+    assert senses.uses["probability"].mean() < 0.99
+    for table in ("shares", "low", "high"):
+        np.testing.assert_allclose(getattr(again, table)[[1, 2]], getattr(senses, table), atol=1e-4)
+
+
+def test_senses_can_be_pickled(sense_model, sense_corpus):
+    senses = tv.senses(sense_model, sense_corpus, "mouse", max_uses=160).corrected(names={1: "pet"})
+    copied = pickle.loads(pickle.dumps(senses))
+    assert copied.uses.equals(senses.uses)
+    assert copied.examples().equals(senses.examples())

@@ -93,6 +93,35 @@ def test_the_senses_command_takes_seeds_and_a_table_of_labelled_uses(command):
     assert "office (36%)" in printed
 
 
+@pytest.mark.parametrize(("encoding", "separator"), [("utf-8-sig", ","), ("cp1252", ";"), ("utf-16", "\t")])
+def test_a_sample_to_check_survives_a_spreadsheet(command, encoding, separator):
+    line = "senses my.model mouse --corpus my.corpus"
+    assert "needs a file" in command(f"{line} --to-check 60", 1).err
+    command(f"{line} --to-check 60 -o sample.csv")
+    sample = pd.read_csv("sample.csv").sort_values("left")
+    sample = sample.assign(
+        checked=sample["topic"].map({"farm": "1.0", "office": "Écran "}), use=sample["use"].map("{:,}".format)
+    )
+    sample.to_csv("sample.csv", index=False, sep=separator, decimal=",", encoding=encoding)
+    line += " --checked sample.csv --names 1==pet 2=écran --by topic"
+    assert "the 60 drawn at random" in command(f"{line} -o uses.csv").out
+    assert set(pd.read_csv("uses.csv")["sense"]) == {"'=pet", "écran"}
+    result = json.loads(command(f"{line} --json").out)
+    assert result["rising"] == "écran"
+    assert [round(row["share"]) for row in result["shares_by"]] == [1, 0, 0, 1]
+
+
+def test_labels_from_the_concordance_stay_on_their_sentences_in_other_periods(command, sense_texts):
+    sense_texts.to_csv("texts.csv", index=False)
+    command("concordance texts.csv mouse --keep topic --sample 36 -o sample.csv")
+    sample = pd.read_csv("sample.csv", index_col="use")
+    sample.assign(sense=["a", "b"] * 18).to_csv("sample.csv")
+    command("senses my.model mouse --corpus texts.csv --labelled sample.csv -o uses.csv")
+    uses = pd.read_csv("uses.csv", index_col="use").loc[sample.index]
+    assert uses[["left", "right"]].equals(sample[["left", "right"]])
+    assert list(uses["sense"]) == ["a", "b"] * 18
+
+
 def test_the_concordance_is_csv_in_which_a_formula_stays_text(command):
     texts = {"year": [1990, 2000], "text": ["=cmd|calc Café =1+1", "No, café."], "note": ["@x", "fine"]}
     pd.DataFrame(texts).to_csv("texts.csv", index=False)

@@ -13,6 +13,8 @@ from timevec.support.progress import progress_bar
 _MARKS = ("<t>", "</t>")
 _MOST_PIECES = 128  # what XL-LEXEME was trained with; a word's sense is settled well within it
 _PIECES_A_BATCH = {"cpu": 1024, "gpu": 16384}
+_PROBES = ["the bank of the river", "the bank raised its rates by 2%, to 5%."]
+_ROUNDING = 0.005  # of a vector's length, in bfloat16
 _NO_EXTRA = "a pretrained encoder needs PyTorch and transformers: run pip install '.[contextual]' in timevec's folder"
 
 
@@ -28,7 +30,7 @@ class TransformerEncoder:
     """Gives each use of a word a vector from a pretrained model. It needs the extra ``contextual``.
 
     ``encoder="name"`` makes one with the defaults. Make it yourself to change them, or to load it once for many calls.
-    Code that comes with a model is never run.
+    Code that comes with a model is never run. A model that reads only from left to right is refused.
 
     Parameters
     ----------
@@ -57,11 +59,12 @@ class TransformerEncoder:
     ) -> None:
         checks.one_of("marked", marked, (None, True, False))
         try:
-            import torch
+            import torch  # noqa: F401 (transformers imports without it)
             from transformers import AutoConfig, AutoModel, AutoTokenizer
         except ImportError:
             raise ImportError(_NO_EXTRA) from None
         self.name, self.progress = os.path.expanduser(name), progress  # noqa: PTH111 (a Hub name is not a path)
+        self.device = _usable_device(device)
         config = _load(AutoConfig, self.name)
         self._tokenizer = _load(AutoTokenizer, self.name)
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):  # made up, where the files are missing
@@ -71,14 +74,24 @@ class TransformerEncoder:
         depth = config.num_hidden_layers
         usual = depth if marked else max(round(2 * depth / 3), 1)
         self.marked, self.layer = marked, usual if layer is None else checks.whole_number("layer", layer, 1, depth)
-        gpu = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
-        self.device = torch.device(device or gpu or "cpu")
+        if not marked and not self._gives_offsets():
+            raise ValueError(
+                f"cannot use the encoder {self.name!r}: its tokeniser does not say where in a text each piece lies, so"
+                " the word cannot be found; choose a model with a fast tokeniser (a file tokenizer.json)"
+            )
         config.num_hidden_layers = self.layer
         precision = _fastest_type(self.device.type)
         model, report = _load(AutoModel, self.name, config=config, dtype=precision, output_loading_info=True)
         if missing := sorted(key for key in report["missing_keys"] if not key.startswith(("pooler", "decoder"))):
             raise ValueError(f"cannot load the encoder {self.name!r}: it lacks weights such as {missing[0]}")
         self._model = (model.get_encoder() if config.is_encoder_decoder else model).to(self.device).eval()
+        # No setting tells this of every kind of model, so it is tried.
+        first, second = self(_PROBES, [(4, 8)] * 2)
+        if np.linalg.norm(first - second) <= _ROUNDING * np.linalg.norm(first):
+            raise ValueError(
+                f"cannot use the encoder {self.name!r}: it sees nothing to the right of a word, as decoders such as GPT"
+                " do not, and so would mix up senses; choose a model that reads both ways, such as BERT or XLM-RoBERTa"
+            )
 
     def __call__(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> np.ndarray:
         """Return a vector for the word at ``text[start:end]`` in each text: float32 of shape (texts, dimensions)."""
@@ -92,6 +105,12 @@ class TransformerEncoder:
 
     def __repr__(self) -> str:
         return f"TransformerEncoder({self.name!r}, layer={self.layer}, marked={self.marked}, device='{self.device}')"
+
+    def _gives_offsets(self) -> bool:
+        try:
+            return "offset_mapping" in self._split(_PROBES, return_offsets_mapping=True)
+        except (NotImplementedError, ValueError):  # some tokenisers refuse, and others ignore the request
+            return False
 
     def _inputs(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> Iterator[_Input]:
         """Cut each text down to the pieces around its word, and add those that the model expects at either end."""
@@ -161,6 +180,22 @@ def _load(part: Any, name: str, **options: Any) -> Any:
         raise ValueError(f"cannot load the encoder {name!r}: {str(error).splitlines()[0]}") from error
     finally:
         logging.set_verbosity(verbosity)
+
+
+def _usable_device(name: str | None) -> Any:
+    """Return the device, or refuse it before a model is downloaded for it."""
+    import torch
+
+    gpu = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else None
+    try:
+        device = torch.device(name or gpu or "cpu")
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError, TypeError) as error:  # by the kind of device and the build
+        reason = str(error).strip().partition("\n")[0]
+        raise ValueError(
+            f"device must be one that this machine has, such as {gpu or 'cpu'!r}, got {name!r}: {reason}"
+        ) from error
+    return device
 
 
 def _fastest_type(device: str) -> Any:

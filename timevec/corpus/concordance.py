@@ -15,7 +15,20 @@ from timevec.time.times import MAX_YEAR
 if TYPE_CHECKING:
     import pandas as pd
 
-_RESERVED = ("left", "word", "right", "count", "sense", "probability", "use", "document", "rank", "sentence")
+_RESERVED = (
+    "left",
+    "word",
+    "right",
+    "count",
+    "sense",
+    "probability",
+    "use",
+    "document",
+    "rank",
+    "sentence",
+    "sure",
+    "checked",
+)
 
 
 def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | None, seed: int) -> Positions:

@@ -1,16 +1,18 @@
 """Whether clusters of uses are different enough to be called senses.
 
 Any word's uses fall into clusters, by topic or by set phrase, so a clear gap proves little. What sets two senses apart
-is that their contexts have next to nothing in common, as with two different words; and a change in their shares.
+is that their contexts have next to nothing in common, as with two different words; or that each use can be told
+from the others to belong to one of them, and that their shares change.
 """
 
 from itertools import combinations
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import chdtrc, entr
 
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import Floats
+from timevec.word_senses.mixture import Mixture
 from timevec.word_senses.time_prior import TimePrior
 
 # Set on merged words and usage graphs (benchmarks/senses.py). An encoder's clusters were not chosen to differ in the
@@ -18,6 +20,10 @@ from timevec.word_senses.time_prior import TimePrior
 _ENOUGH, _ENOUGH_BY_ENCODER = 1.0, 0.85
 # A change in the shares is a better guide to where the border lies than to whether there is one.
 _TIME_WEIGHT, _TIME_WEIGHT_TO_STAND = 3.0, 2.0
+_CHANGE_WEIGHT = 1.0  # of the part of the word's own change that a division explains
+# Senses of one genre have much in common. They stand by the variance of their labels that held-out uses explain, by
+# what a use's date tells of its label, in nats, and by how seldom chance would let it tell so much.
+_REPLICATED, _DATED, _BY_CHANCE = 0.7, 0.05, 0.001
 
 FIRST_OF_TWO = np.array([[1, 0]])
 """The one way to put two clusters in two halves."""
@@ -34,11 +40,25 @@ class Judge:
     periods : int array of shape (uses,)
     encoded : float32 array of shape (uses, any), optional
         An encoder's vectors of the same uses.
+    when : int
+        The period into which the word changed, or -1.
+    styles : float32 array like ``features``, optional
+        What was taken out of those.
     """
 
-    def __init__(self, features: Floats, topic_size: int, periods: Positions, encoded: Floats | None = None) -> None:
+    def __init__(
+        self,
+        features: Floats,
+        topic_size: int,
+        periods: Positions,
+        encoded: Floats | None = None,
+        when: int = -1,
+        styles: Floats | None = None,
+    ) -> None:
         self._features, self._topic_size, self._periods, self._encoded = features, topic_size, periods, encoded
-        self._time = TimePrior(periods)
+        self._time, self._styles = TimePrior(periods), styles
+        is_after = periods >= when
+        self.change = is_after / is_after.sum() - ~is_after / (~is_after).sum() if 0 < is_after.mean() < 1 else None
         self.enough = _ENOUGH if encoded is None else _ENOUGH_BY_ENCODER
 
     def of(self, members: Positions) -> "Judge":
@@ -65,6 +85,38 @@ class Judge:
         shares = (self._time.shares(clusters) @ choices.T).clip(0, 1)
         weights = np.bincount(self._time.stretches) / len(clusters)
         return difference + time_weight * (_entropy(weights @ shares) - weights @ _entropy(shares))
+
+    def preferences(self, clusters: np.ndarray, choices: np.ndarray) -> np.ndarray:
+        """Return the `merits`, raised for the ways whose shift in shares makes up the word's own change."""
+        merits = self.merits(clusters, choices)
+        if self.change is None:
+            return merits
+        halves = np.eye(clusters.shape[1])[clusters.argmax(axis=1)] @ choices.T
+        change = self.change @ self._features
+        along = self._features @ change / max(change @ change, 1e-12)
+        slopes = (along - along.mean()) @ halves / np.maximum(len(halves) * halves.var(axis=0), 1e-9)
+        return merits + _CHANGE_WEIGHT * slopes * (self.change @ halves)
+
+    def is_a_change(self, memberships: np.ndarray) -> bool:
+        """Whether held-out uses fall into the same two groups, and the groups' shares differ in time."""
+        # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
+        views = [self._features] if self._styles is None else [self._features, self._features + self._styles]
+        return all(self._shows_change(view, memberships) for view in views)
+
+    def _shows_change(self, vectors: Floats, memberships: np.ndarray) -> bool:
+        second, stretches = memberships.argmax(axis=1), self._time.stretches
+        if not 0 < second.sum() < len(second):
+            return False
+        scores = Mixture(vectors, self._periods).held_out(second)
+        # The division was helped by the dates, so they are tested on what contexts alone say of it.
+        foretold, sizes = scores >= np.sort(scores)[-second.sum()], np.bincount(stretches)
+        told = len(second) * _entropy(foretold.mean()) - sizes @ _entropy(np.bincount(stretches, foretold) / sizes)
+        # Twice that is the G statistic, to which chance adds one for each further stretch.
+        if told - (len(sizes) - 1) / 2 < _DATED * len(second) or chdtrc(len(sizes) - 1, 2 * told) > _BY_CHANCE:
+            return False
+        # Groups that have less in common need not be as easy to tell apart.
+        allowance = max(self.merits(memberships, FIRST_OF_TWO, time_weight=0).item() - _REPLICATED, 0)
+        return bool(np.corrcoef(scores, second)[0, 1] >= np.sqrt(max(_REPLICATED - allowance, 0)))
 
     def least_merit(self, memberships: np.ndarray) -> float:
         """Return the merit of the two senses that are most alike, which says whether the division stands."""

@@ -33,7 +33,10 @@ def divide(mixture: Mixture, n: int | None, judge: Judge) -> np.ndarray:
             splits[sense] = _best_split(mixture, np.flatnonzero(senses == sense), judge, fewest)
         sense = max(splits, key=lambda sense: splits[sense].merit)
         if n is None and splits[sense].merit < judge.enough:
-            break
+            if memberships.shape[1] > 1 or splits[0].merit < -1 or not judge.is_a_change(splits[0].memberships):
+                break
+            memberships = splits.pop(0).memberships
+            continue
         finer = _after(splits[sense], sense, memberships)
         if memberships.shape[1] > 1 and _smallest(refined := mixture.refine(finer, rounds=4)) >= fewest:
             finer = refined
@@ -49,15 +52,16 @@ def _best_split(whole: Mixture, members: np.ndarray, judge: Judge, fewest: float
     """Blend several divisions of some uses by their merit, so that uses on which they differ stay in doubt."""
     found = []
     if len(members) >= 4:
-        is_all = len(members) == len(whole.vectors)
-        part, judge = whole if is_all else Mixture(whole.vectors[members], whole.periods[members]), judge.of(members)
+        part = whole
+        if len(members) < len(whole.vectors):
+            part, judge = Mixture(whole.vectors[members], whole.periods[members]), judge.of(members)
         found = list(divisions(part, judge))
     if not (large := [memberships for memberships in found if _smallest(memberships) >= fewest]):
         # Only a fixed number of senses calls for such a split. The largest sense is the best one to spoil.
         in_turn = np.eye(2)[(2 * np.arange(len(members)) >= len(members)).astype(int)]
         evenest = max((memberships for memberships in found if _smallest(memberships)), key=_smallest, default=in_turn)
         return _Split(-1 - 1 / max(len(members), 0.5), members, evenest)
-    merits = np.concatenate([judge.merits(memberships, FIRST_OF_TWO) for memberships in large])
+    merits = np.concatenate([judge.preferences(memberships, FIRST_OF_TWO) for memberships in large])
     best = large[merits.argmax()][:, 0]
     aligned = [own if (best - best.mean()) @ own[:, 0] > 0 else own[:, ::-1] for own in large]
     weights = np.exp((merits - merits.max()) / _MERIT_SCALE)

@@ -1,6 +1,7 @@
 """The vector by which one use of a word is told from another: its context vector, less the style of its time."""
 
 import copy
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -48,10 +49,18 @@ class UseFeatures:
 
     def __call__(self, uses: Uses) -> Floats:
         """Return float32 of shape (uses, dimensions). The first ``vector_size`` columns are the topic."""
-        vectors = self._raw(uses)
-        eras = self._era_starts.searchsorted(uses.positions, side="right") - 1
-        vectors -= self._styles[eras]
-        return vectors
+        return self._raw(uses) - self.styles_of(uses)
+
+    def styles_of(self, uses: Uses) -> Floats:
+        """Return what was taken out of each use's vector."""
+        return self._styles[self._era_starts.searchsorted(uses.positions, side="right") - 1]
+
+    @cached_property
+    def ordinary_topics(self) -> Floats:
+        """The topics of some uses of any word, which show how near to a seed chance comes."""
+        corpus = self.space.corpus
+        positions = np.sort(np.random.default_rng(0).integers(0, len(corpus.tokens), 2 * _USES_AN_ERA))
+        return self(Uses.at(corpus, positions))[:, : self.space.vector_size]
 
     def _raw(self, uses: Uses) -> Floats:
         if self._has_gaps:

@@ -51,6 +51,7 @@ def senses(
     seeds : dict, Series or DataFrame, optional
         Defines the senses. A dict gives each name a list of words that go with the sense, of numbers of its uses in
         the concordance, or of both. A Series gives the sense of some uses, as does a table with a column ``sense``.
+        A sense whose words fit no uses gets none, and a sense that fits no seed is added as "other".
     encoder : str, path or callable, optional
         Describe uses by a pretrained model: a Hugging Face name, a folder, or a function from texts and the word's
         (start, end) in each to vectors. By default they are described by the model's own vectors.
@@ -118,12 +119,14 @@ class SenseFinder:
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
         design = self._design
         function = None if encoder is None else encoder_of(encoder)
-        found = Labelling(self.features, uses, self.periods_of(uses), n, defined, function, most)
+        row = self._row_of(uses)
+        when = -1 if row < 0 else int(self.model.changes.when[row])
+        found = Labelling(self.features, uses, self.periods_of(uses), n, defined, function, most, when)
         numbers = found.sample.numbers
         labels = design.witnesses_of(uses[numbers])
         if self.corpus.has_documents and not design.are_given:
             labels = limit_links(labels, self._ids[uses[numbers].documents], found.periods[numbers])
-        return Senses(word, self.model, self.corpus, found, labels, level)
+        return Senses(word, self.model, self.corpus, found, labels, level, row)
 
     @cached_property
     def features(self) -> UseFeatures:
@@ -148,6 +151,11 @@ class SenseFinder:
     def periods_of(self, uses: Uses) -> Positions:
         """Return the position of each use's period in the model, whose periods may be longer than the corpus's."""
         return self._periods[uses.periods]
+
+    def _row_of(self, uses: Uses) -> int:
+        """The model's row for these uses, or -1 if they are not those of one of its words."""
+        tokens = self.corpus.tokens[uses.positions]
+        return int(self.features.space.rows[tokens[0]]) if np.all(uses.length == 1) and not np.ptp(tokens) else -1
 
     @cached_property
     def _ids(self) -> np.ndarray:

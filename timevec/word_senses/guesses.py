@@ -18,7 +18,7 @@ _LEAST_HALF = 0.12  # the smaller a half, the likelier it is to look different b
 def divisions(mixture: Mixture, judge: Judge) -> Iterator[np.ndarray]:
     """Yield memberships of shape (uses, 2)."""
     axes = _main_axes(mixture.similarities, _AXES + 2, 24).T[:_AXES]
-    for leanings in [*axes, *_best_date(mixture)]:
+    for leanings in [*axes, *(_best_date(mixture) if judge.change is None else [judge.change])]:
         yield mixture.refine(mixture.guess(leanings))
     # The widest gap is often that between one set phrase and the rest. So also try every union of small clusters.
     places = mixture.votes @ _main_axes(mixture.votes, max(_CLUSTER_COUNTS) + 4, 12)
@@ -29,7 +29,7 @@ def divisions(mixture: Mixture, judge: Judge) -> Iterator[np.ndarray]:
         choices = np.arange(1, 2 ** (clusters.shape[1] - 1))[:, None] >> np.arange(clusters.shape[1]) & 1
         choices = choices[np.abs(choices @ clusters.mean(axis=0) - 0.5) <= 0.5 - _LEAST_HALF]
         if len(choices):
-            first = 0.05 + 0.9 * clusters @ choices[judge.merits(clusters, choices).argmax()]
+            first = 0.05 + 0.9 * clusters @ choices[judge.preferences(clusters, choices).argmax()]
             yield mixture.refine(np.column_stack([first, 1 - first]), rounds=2)
 
 

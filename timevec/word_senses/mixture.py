@@ -4,7 +4,7 @@ Each round predicts every use's sense from the other uses alone, and weighs that
 use votes for itself, the spread of the predictions shows how far they can be trusted.
 """
 
-from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import lapack
@@ -17,10 +17,43 @@ from timevec.word_senses.time_prior import TimePrior, posterior
 _RIDGE = 0.05  # for each use; the vectors have length one
 _NEIGHBORS, _NEIGHBORS_WEIGHT = 10, 0.3  # the nearest uses catch set phrases, which a linear rule blurs
 _ROUNDS = 10
-_TRUST = 0.75  # the senses were fitted to agree with the scores, so the final likelihoods are tempered by this power
+# The senses were fitted to agree with the scores, so the final likelihoods are tempered by this power. At it, uses of
+# known senses (benchmarks/senses.py) have about the odds that they are given.
+_TRUST = 0.5
 
-DOUBT = 1e-4
+DOUBT = 1e-3
 """The least likelihood. No context rules a sense out: errors have heavier tails than the normal curve."""
+
+
+class _Curves(NamedTuple):
+    """One normal curve for the scores of each sense, all equally wide."""
+
+    slopes: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, scores: np.ndarray, memberships: np.ndarray) -> Self:
+        scores, sizes = scores[:, 1:], memberships.sum(axis=0)[:, None]  # the scores add up to zero
+        means = memberships.T @ scores / sizes
+        spread = (scores.T @ scores - means.T @ (means * sizes)) / len(scores)
+        slopes = np.linalg.solve(spread + 1e-9 * np.eye(len(spread)), means.T)
+        return cls(slopes, (means * slopes.T).sum(axis=1) / 2)
+
+    def likelihoods(self, scores: np.ndarray, trust: float = 1) -> np.ndarray:
+        logs = trust * (scores[:, 1:] @ self.slopes - self.offsets)
+        return np.exp(logs - logs.max(axis=1, keepdims=True)) + DOUBT
+
+
+class Classifier(NamedTuple):
+    """Gives the `Mixture.likelihoods` of other uses, from their vectors."""
+
+    mean: Floats
+    weights: Floats
+    curves: _Curves
+
+    def __call__(self, vectors: Floats) -> np.ndarray:
+        centred = vectors - self.mean
+        return self.curves.likelihoods(centred @ self.weights / cosine.lengths(centred)[:, None], _TRUST)
 
 
 class Mixture:
@@ -60,7 +93,9 @@ class Mixture:
         for _ in range(rounds):
             scores = _predict(self.votes, memberships)
             for _ in range(2):
-                likelihoods = _calibrated(scores, memberships)(scores) * (1 if evidence is None else evidence)
+                likelihoods = _Curves.of(scores, memberships).likelihoods(scores) * (
+                    1 if evidence is None else evidence
+                )
                 memberships = posterior(likelihoods, self.time.shares(memberships)[self.time.stretches])
         return memberships
 
@@ -73,18 +108,16 @@ class Mixture:
     def likelihoods(self, memberships: np.ndarray) -> np.ndarray:
         """Return how well each sense explains the context of each of these uses."""
         scores = _predict(self.votes, memberships)
-        return _calibrated(scores, memberships, _TRUST)(scores)
+        return _Curves.of(scores, memberships).likelihoods(scores, _TRUST)
 
-    def classifier(self, memberships: np.ndarray) -> Callable[[Floats], np.ndarray]:
-        """Return a function that gives the `likelihoods` of other uses, from their vectors."""
+    def held_out(self, is_second: np.ndarray) -> np.ndarray:
+        """Return how far each use leans to the second of two senses, by a regression on the other uses."""
+        return _predict(self._linear, is_second)
+
+    def classifier(self, memberships: np.ndarray) -> Classifier:
+        """Return the rule for uses that were not learnt from."""
         weights = self._directions.T @ _predict(self._inverse, memberships).astype(np.float32)
-        likelihoods = _calibrated(_predict(self._linear, memberships), memberships, _TRUST)
-
-        def classify(vectors: Floats) -> np.ndarray:
-            centred = vectors - self._mean
-            return likelihoods(centred @ weights / cosine.lengths(centred)[:, None])
-
-        return classify
+        return Classifier(self._mean, weights, _Curves.of(_predict(self._linear, memberships), memberships))
 
 
 def _predict(votes: Floats, memberships: np.ndarray) -> np.ndarray:
@@ -98,18 +131,3 @@ def _nearest(similarities: Floats) -> Floats:
     links = similarities * (similarities >= least)
     links = links + links.T
     return links / np.maximum(links.sum(axis=1, keepdims=True), 1e-12)
-
-
-def _calibrated(scores: np.ndarray, memberships: np.ndarray, trust: float = 1) -> Callable[[np.ndarray], np.ndarray]:
-    """Fit one normal curve to the scores of each sense, all equally wide, and return their relative likelihoods."""
-    scores, sizes = scores[:, 1:], memberships.sum(axis=0)[:, None]  # the scores add up to zero
-    means = memberships.T @ scores / sizes
-    spread = (scores.T @ scores - means.T @ (means * sizes)) / len(scores)
-    slopes = np.linalg.solve(spread + 1e-9 * np.eye(len(spread)), means.T)
-    offsets = (means * slopes.T).sum(axis=1) / 2
-
-    def likelihoods(scores: np.ndarray) -> np.ndarray:
-        logs = trust * (scores[:, 1:] @ slopes - offsets)
-        return np.exp(logs - logs.max(axis=1, keepdims=True)) + DOUBT
-
-    return likelihoods

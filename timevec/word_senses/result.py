@@ -1,8 +1,10 @@
 """A word's senses, as `timevec.senses` returns them."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
 from html import escape
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,10 +15,11 @@ from timevec.support import checks
 from timevec.support.text import printable, table_cell
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
-from timevec.word_senses import samples, shares, typical
+from timevec.word_senses import checking, samples, shares, typical
 from timevec.word_senses.labelling import Labelling
 from timevec.word_senses.labels import telling_words
-from timevec.word_senses.onset import is_isolated
+from timevec.word_senses.onset import is_isolated, rising_sense
+from timevec.word_senses.rectifying import CheckedSample
 
 CONFIDENT = 0.95
 """The probability from which a use may be called the first of its sense."""
@@ -36,29 +39,70 @@ class Senses:
         Each sense's share of the period's uses, and its interval; NaN where the word is not used.
     counts : Series by period
         The word's uses.
+    rising : name or None
+        The sense that the word's change is about: its share rises at the model's ``when``.
+    kind : str or None
+        The model's ``kind`` of change, but "subject" for a change of sense in which no sense rises.
     level : float
         The chance that an interval holds the true share.
     timeline : Timeline
     """
 
     def __init__(
-        self, word: str, model: TemporalVectors, corpus: Corpus, found: Labelling, witnesses: np.ndarray, level: float
+        self,
+        word: str,
+        model: TemporalVectors,
+        corpus: Corpus,
+        found: Labelling,
+        witnesses: np.ndarray,
+        level: float,
+        row: int = -1,
     ) -> None:
         self.word, self.level, self.timeline = word, level, model.timeline
         self._model, self._corpus, self._found = model, corpus, found
         self._periods = pd.Index(model.periods, name="period", tupleize_cols=False)
-        names, (numbers, weights) = pd.Index(found.names, name="sense", tupleize_cols=False), found.sample
-        distinct = samples.without_reprints(found.wording)
-        words = telling_words(model, found.features.space, found.uses[numbers[distinct]], found.memberships[distinct])
-        self.labels = pd.Series(words, names, name="label")
-        kept, weights = samples.merged_reprints(found.wording, weights, found.periods[numbers])
-        self._measured = found.memberships[kept], weights, numbers[kept], witnesses[kept]
-        measured = pooled_shares(self, np.arange(len(self._periods)))
-        self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
+        self._witnesses, kinds = witnesses, model.changes.columns.get("kind")
+        self._kind = None if kinds is None or row < 0 or pd.isna(kinds[row]) else str(kinds[row])
         counts = np.zeros(len(self._periods), np.int64)
         np.add.at(counts, found.periods, found.uses.copies)
         self.counts = pd.Series(counts, self._periods, name="uses")
-        self._overall = self.shares.mul(self.counts, axis=0).sum() / counts.sum()
+        self._measure(checking.Checks.none(found.names, len(found.uses)))
+
+    def _measure(self, checks: checking.Checks) -> None:
+        """Work out all that follows from the uses' senses."""
+        found, (numbers, weights) = self._found, self._found.sample
+        self._checks, self._memberships = checks, checks.fixed(found.memberships, numbers)
+        self._chances = checking.chances_of_drawn(found.uses[numbers], checks.senses[numbers] >= 0)
+        names, distinct = (
+            pd.Index(checks.names, name="sense", tupleize_cols=False),
+            samples.without_reprints(found.wording),
+        )
+        words = telling_words(
+            self._model, found.features.space, found.uses[numbers[distinct]], self._memberships[distinct]
+        )
+        self.labels = pd.Series(words, names, name="label")
+        measured = self._shares_in(found.periods, len(self._periods))
+        self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
+        self._overall = self.shares.mul(self.counts, axis=0).sum() / self.counts.sum()
+        rising = rising_sense(self._memberships, weights, found.periods[numbers], found.when)
+        self.rising = None if rising is None else checks.names[rising]
+        self.kind = "subject" if self._kind == "sense" and rising is None else self._kind
+
+    def _shares_in(self, groups: np.ndarray, n_groups: int) -> shares.Shares:
+        """Measure the shares in some groups, given each use's, or -1."""
+        found, (numbers, weights) = self._found, self._found.sample
+        groups = groups[numbers]
+        if self._chances.any():
+            guesses, senses = self._checks.merged(found.memberships), self._checks.senses[numbers]
+            sample = CheckedSample(guesses, senses, self._chances, found.uses[numbers].copies, weights)
+            return sample.shares(groups, n_groups, self.level)
+        # A checked use does not speak for its reprints, nor they for it.
+        apart = (groups + 1) * (len(self.labels) + 1) + self._checks.senses[numbers] + 1
+        kept, weights = samples.merged_reprints(found.wording, weights, apart)
+        kept, weights = kept[groups[kept] >= 0], weights[groups[kept] >= 0]
+        return shares.measure(
+            self._memberships[kept], weights, groups[kept], self._witnesses[kept], n_groups, self.level
+        )
 
     @cached_property
     def uses(self) -> pd.DataFrame:
@@ -71,26 +115,68 @@ class Senses:
     def first_uses(self, topn: int = 3, min_probability: float = CONFIDENT, *, isolated: bool = False) -> pd.DataFrame:
         """Return the ``topn`` earliest uses of each sense that reach ``min_probability``, by sense and rank.
 
-        A use that stands alone long before its sense sets in is usually an accident, and is listed only if its context
-        is beyond doubt or ``isolated`` is true. The columns are those of `uses`, with ``use``, the number there, and
-        the ``sentence`` in one piece. A sense that has no such use has no row.
+        A use that stands alone long before its sense sets in is usually an accident, and is listed only if you
+        labelled it or ``isolated`` is true. The columns are those of `uses`, with ``use``, the number there, the
+        ``sentence`` in one piece, and ``sure``. That is false for a sense with no such use, whose rows are candidates.
         """
         topn, least = checks.whole_number("topn", topn, 1), checks.number("min_probability", min_probability, 0, 1)
-        firsts = self._firsts(topn, least, isolated)
+        sure = self._firsts(topn, least, isolated)
+        firsts = sure if all(map(len, sure)) else self._firsts(topn, 0, isolated=True)
+        firsts = [own if len(own) else candidates for own, candidates in zip(sure, firsts, strict=True)]
         numbers, ranks = np.concatenate(firsts), np.concatenate([1 + np.arange(len(own)) for own in firsts])
         sentences = [own.sentence for own in quote(self._found.uses[numbers])]
-        table = self._concordance(numbers).reset_index().assign(rank=ranks, sentence=sentences)
+        table = self._concordance(numbers).reset_index()
+        table = table.assign(rank=ranks, sentence=sentences, sure=np.isin(numbers, np.concatenate(sure)))
         return table.set_index(["sense", "rank"])
+
+    def to_check(self, n: int = 100) -> pd.DataFrame:
+        """Return ``n`` of the `uses`, drawn at random, with a column ``checked`` for the true sense of each.
+
+        They come in the order of the draw, so you may stop early, or ask for more and get the same ones first.
+        """
+        numbers = self._found.sample.numbers
+        numbers = numbers[
+            np.argsort(checking.waiting_times(self._found.uses[numbers]))[: checks.whole_number("n", n, 1)]
+        ]
+        table = self._concordance(numbers)
+        filled = [None if sense < 0 else self._checks.names[sense] for sense in self._checks.senses[numbers]]
+        table.insert(3, "checked", pd.Series(filled, table.index, object))
+        return table
+
+    def corrected(
+        self, checked: pd.DataFrame | pd.Series | None = None, names: Mapping[Any, Hashable] | None = None
+    ) -> Self:
+        """Return these senses with some uses fixed and some senses renamed. Nothing is fitted again.
+
+        Parameters
+        ----------
+        checked : DataFrame or Series by use, optional
+            The column ``checked`` has a use's true sense, by its old name or its new one; any other name adds a sense.
+            A sample from `to_check` also corrects the shares, whose intervals are then for the uses in this corpus.
+        names : dict, optional
+            New names for some senses. Those with one name are merged.
+        """
+        (labels, guesses), found = checking.read_checks(checked), self._found
+        revised = self._checks.extended(labels, {} if names is None else names, found.names, found.uses)
+        places = checking.places_among(found.uses, guesses.index)
+        now = zip(found.of(places).argmax(axis=1), self._of(places).argmax(axis=1), strict=True)
+        checking.refuse_other_numbering(
+            labels, guesses, [{found.names[old], self._checks.names[own]} for old, own in now]
+        )
+        senses = copy.copy(self)
+        senses.__dict__.pop("uses", None)
+        senses._measure(revised)
+        return senses
 
     def examples(self, topn: int = 3) -> pd.DataFrame:
         """Return the ``topn`` most typical sentences of each sense, by sense and rank, as `timevec.examples` does."""
         topn, found = checks.whole_number("topn", topn, 1), self._found
-        senses, sides = found.memberships.argmax(axis=1), []
+        senses, sides = self._memberships.argmax(axis=1), []
         for sense in range(len(self.labels)):
             own = np.flatnonzero(senses == sense)
             own = own[:: len(own) // typical.USES_TO_CHOOSE_FROM + 1]
             uses = found.uses[found.sample.numbers[own]]
-            weights = found.sample.weights[own] * found.memberships[own, sense]
+            weights = found.sample.weights[own] * self._memberships[own, sense]
             sides.append(typical.Side(uses, found.features(uses), weights))
         periods = self._periods[periods_in_model(self._corpus, self._model, [])]
         return typical.examples_of(self._corpus, found.features.space, sides, self.labels.index, periods, topn)
@@ -105,12 +191,8 @@ class Senses:
             rows, groups = self._periods, found.periods
         else:
             rows, groups = self._groups(columns)
-        memberships, weights, numbers, witnesses = self._measured
-        own = groups[numbers] >= 0
-        measured = shares.measure(
-            memberships[own], weights[own], groups[numbers][own], witnesses[own], len(rows), self.level
-        )
-        return measured.table(rows, self.labels.index, np.bincount(groups + 1, found.uses.copies, len(rows) + 1)[1:])
+        counts = np.bincount(groups + 1, found.uses.copies, len(rows) + 1)[1:]
+        return self._shares_in(groups, len(rows)).table(rows, self.labels.index, counts)
 
     def _groups(self, columns: list[str]) -> tuple[pd.Index, np.ndarray]:
         """Return the combinations of values that the uses have, and each use's place among those, or -1."""
@@ -144,7 +226,7 @@ class Senses:
 
     def __repr__(self) -> str:
         lines = [f"  {name} ({self._overall[name]:.0%}): {label}" for name, label in self.labels.items()]
-        return "\n".join(map(printable, [self._heading(), *lines]))
+        return "\n".join(map(printable, [self._heading(), *lines, *self._remarks()]))
 
     def _repr_html_(self) -> str:
         table = self.summary().assign(share=lambda table: table["share"].map("{:.0%}".format))
@@ -156,7 +238,20 @@ class Senses:
                 for part in (table, self.shares_in_words())
             ]
         intervals = f"<p>Shares, with {self.level:.0%} intervals</p>"
-        return f"<p><b>{escape(self._heading())}</b></p>{intervals.join(tables)}"
+        remarks = "".join(f"<p>{escape(remark)}</p>" for remark in self._remarks())
+        return f"<p><b>{escape(self._heading())}</b></p>{remarks}{intervals.join(tables)}"
+
+    def _remarks(self) -> Iterator[str]:
+        if self.rising is not None:
+            yield f"Sense {self.rising} rises with the change into {self.timeline.descriptions[self._found.when]}."
+        elif self.kind == "subject":
+            yield "No sense rises at the word's change: it is a shift of subject within one sense."
+        for name in self.labels.index[~self._memberships.any(axis=0) & (self._overall.to_numpy() < 1e-9)]:
+            yield f"Sense {name} was not found. If you know a use of it, add that to its seeds."
+        if n_checked := np.count_nonzero(self._checks.senses >= 0):
+            drawn = np.count_nonzero(self._chances)
+            basis = f"the {drawn:,} drawn at random correct" if drawn else "they are no full draw, so do not correct"
+            yield f"Checked uses: {n_checked:,}; {basis} the shares of the others."
 
     def _heading(self) -> str:
         n_senses, n_labelled = len(self.labels), len(self._found.sample.numbers)
@@ -169,12 +264,13 @@ class Senses:
         labelled = np.zeros((0, len(self.labels)))
         while True:
             more = order[len(labelled) : max(2 * len(labelled), _FIRST_BATCH)]
-            labelled = np.concatenate([labelled, self._found.of(more)])
+            labelled = np.concatenate([labelled, self._of(more)])
             known = np.flatnonzero(~np.isnan(labelled[:, 0]))
             numbers, memberships = order[known], labelled[known]
             is_listed = np.eye(len(self.labels), dtype=bool)[memberships.argmax(axis=1)] & (memberships >= least)
             if not isolated:
-                is_listed &= ~is_isolated(memberships, self._found.priors_of(numbers))
+                is_alone = is_isolated(memberships, self._checks.merged(self._found.priors_of(numbers)))
+                is_listed &= ~is_alone | (self._checks.senses[numbers, None] >= 0)
             firsts = [self._said_once(numbers[own])[:topn] for own in is_listed.T]
             if min(map(len, firsts)) == topn or len(labelled) == len(order):
                 return firsts
@@ -183,8 +279,11 @@ class Senses:
         """Keep the first use of each wording: a reprint is no second attestation."""
         return numbers[np.sort(np.unique(samples.wordings(self._found.uses[numbers]), return_index=True)[1])]
 
+    def _of(self, numbers: np.ndarray) -> np.ndarray:
+        return self._checks.fixed(self._found.of(numbers), numbers)
+
     def _concordance(self, numbers: np.ndarray) -> pd.DataFrame:
-        memberships = self._found.of(numbers)
+        memberships = self._of(numbers)
         table = concordance.as_frame(self._found.uses, numbers, self._corpus.documents)
         sense = pd.Series(self.labels.index[memberships.argmax(axis=1)], table.index)
         if (is_missing := np.isnan(memberships[:, 0])).any():
@@ -195,7 +294,5 @@ class Senses:
 
 def pooled_shares(senses: Senses, stretches: np.ndarray) -> shares.Shares:
     """Return, for each period, the shares in its whole stretch. ``stretches`` numbers each period's stretch."""
-    memberships, weights, numbers, witnesses = senses._measured
-    periods = senses._found.periods[numbers]
-    pooled = shares.measure(memberships, weights, stretches[periods], witnesses, stretches.max() + 1, senses.level)
+    pooled = senses._shares_in(stretches[senses._found.periods], stretches.max() + 1)
     return shares.Shares(*(values[stretches] for values in pooled))

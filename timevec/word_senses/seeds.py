@@ -11,31 +11,39 @@ import pandas as pd
 from timevec.contexts import ContextEncoder
 from timevec.corpus.concordance import numbers_of
 from timevec.corpus.finding import Positions, Uses
-from timevec.stats.cells import Floats
 from timevec.support.text import table_cell
-from timevec.vectors import TemporalVectors, cosine
-from timevec.word_senses.mixture import Mixture
+from timevec.vectors import TemporalVectors
 
 AnySeeds: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame
 
-_SEED_WORD_ODDS = 20  # for a sense, where one of its words is near the use
+SEED_WORD_ODDS = 20
+"""For a sense, where one of its words is near the use."""
+
 _CERTAIN = 1e12  # for a labelled use: beyond doubt, whatever its context and its date say
-_ROUNDS = 3  # more would let the senses drift to whatever divides the uses best
 
 
 @dataclass(frozen=True)
 class Seeds:
-    """Each sense's name, its words as rows of the model, and its labelled uses as places among all its uses."""
+    """Each sense's name, its words as rows of the model, and its labelled uses as places among all its uses.
+
+    ``sureness`` has, for each use, the probability that came with its label, and else NaN.
+    """
 
     names: list[Hashable]
     rows: list[Positions]
     uses: list[Positions]
+    sureness: np.ndarray
 
     @classmethod
     def read(cls, seeds: AnySeeds, model: TemporalVectors, all_uses: Uses) -> Self:
         """Check a ``seeds=`` argument."""
+        known, sureness = numbers_of(all_uses), np.full(len(all_uses), np.nan)
         if isinstance(seeds, pd.DataFrame) and "sense" in seeds:
-            seeds = (seeds.set_index("use") if "use" in seeds else seeds)["sense"]
+            table = seeds.set_index("use") if "use" in seeds else seeds
+            seeds = table["sense"]
+            if "probability" in table:
+                given = pd.to_numeric(table["probability"], errors="coerce")[~table.index.duplicated()]
+                sureness = given.where(given.between(0, 1)).reindex(known).to_numpy(float)
         if isinstance(seeds, pd.Series):
             names = seeds.astype(object).map(lambda name: name.strip() or None if isinstance(name, str) else name)
             seeds = {name: own.index for name, own in names.groupby(names, sort=False)}
@@ -44,12 +52,11 @@ class Seeds:
                 "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore']}, or be a table"
                 f" of uses with a column 'sense', got {seeds!r:.80}"
             )
-        known = numbers_of(all_uses)
         rows, uses = zip(*(_read_sense(name, items, model, known) for name, items in seeds.items()), strict=True)
         numbers, counts = np.unique(np.concatenate(uses), return_counts=True)
         if (counts > 1).any():
             raise ValueError(f"seeds gives use {known[numbers[counts.argmax()]]} to more than one sense")
-        return cls(list(map(table_cell, seeds)), list(rows), list(uses))
+        return cls(list(map(table_cell, seeds)), list(rows), list(uses), sureness)
 
     @property
     def labelled(self) -> Positions:
@@ -60,22 +67,24 @@ class Seeds:
         """Return what the seeds say outright of the uses with these ``numbers``, as likelihoods."""
         near = space.neighbors(uses[numbers])[0]
         odds = [
-            np.where(
-                np.isin(numbers, labelled), _CERTAIN, np.where(np.isin(near, rows).any(axis=1), _SEED_WORD_ODDS, 1)
-            )
+            np.where(np.isin(numbers, labelled), _CERTAIN, np.where(np.isin(near, rows).any(axis=1), SEED_WORD_ODDS, 1))
             for rows, labelled in zip(self.rows, self.uses, strict=True)
         ]
         return np.column_stack(odds)
 
-    def fit(self, mixture: Mixture, space: ContextEncoder, topics: Floats, evidence: np.ndarray) -> np.ndarray:
-        """Return the memberships of the mixture's uses, given their ``topics`` and the seeds' `evidence` on them."""
-        leanings = []
-        for rows, own in zip(self.rows, evidence.T, strict=True):
-            by_words = topics @ cosine.unit(space.directions[rows]).sum(axis=0)
-            by_uses = mixture.similarities @ np.minimum(np.log(own), 2 * np.log(_SEED_WORD_ODDS))
-            leanings.append(_standardised(_standardised(by_words) + _standardised(by_uses)))
-        memberships = np.exp(2 * np.column_stack(leanings).clip(-10, 10)) * evidence
-        return mixture.refine(memberships / memberships.sum(axis=1, keepdims=True), evidence, _ROUNDS)
+    def with_their_doubt(self, memberships: np.ndarray, guesses: np.ndarray, numbers: Positions) -> np.ndarray:
+        """Give labels that came with a probability no more than that: a guess that is handed back is no surer.
+
+        What is left goes to the other senses as in the ``guesses``, which know nothing of a use's own label.
+        """
+        sureness = self.sureness[numbers, None]
+        is_own = np.eye(memberships.shape[1], dtype=bool)[memberships.argmax(axis=1)]
+        others = np.where(is_own, 0, guesses + 1e-12)
+        others /= others.sum(axis=1, keepdims=True)
+        # The label stays the likeliest sense.
+        sureness = np.maximum(sureness, 1e-6 + 1 - 1 / (1 + others.max(axis=1, keepdims=True)))
+        is_doubted = np.isin(numbers, self.labelled)[:, None] & ~np.isnan(sureness)
+        return np.where(is_doubted, np.where(is_own, sureness, (1 - sureness) * others), memberships)
 
 
 def _read_sense(name: Hashable, items: Any, model: TemporalVectors, known: Positions) -> tuple[Positions, Positions]:
@@ -93,7 +102,3 @@ def _read_sense(name: Hashable, items: Any, model: TemporalVectors, known: Posit
     if not items:
         raise ValueError(f"the seeds of {name!r} must hold a word or a use")
     return model.rows([item for item in items if isinstance(item, str)]), np.flatnonzero(np.isin(known, numbers))
-
-
-def _standardised(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / max(values.std(), 1e-12)

@@ -8,9 +8,7 @@ from scipy.special import stdtrit
 
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import grouped
-from timevec.word_senses.time_prior import TimePrior, posterior
 
-_ROUNDS = 10
 _LEAST_INFORMATION = 0.1
 _FEWEST_FOUND_WITNESSES = 8  # in a period
 # Where uses are hard to tell apart, the border between senses may be drawn in the wrong place, and more text of the
@@ -36,14 +34,6 @@ class Shares(NamedTuple):
             "high": self.high,
         }
         return pd.DataFrame({name: own.ravel() for name, own in columns.items()}, pd.MultiIndex.from_frame(index))
-
-
-def fit_priors(likelihoods: np.ndarray, time: TimePrior) -> np.ndarray:
-    """Return the shares, (stretches, senses), that best explain the uses' ``likelihoods``."""
-    priors = time.shares(posterior(likelihoods, np.ones(1)))
-    for _ in range(_ROUNDS):
-        priors = time.shares(posterior(likelihoods, priors[time.stretches]))
-    return priors
 
 
 def limit_links(witnesses: Positions, ids: np.ndarray, periods: Positions) -> Positions:
@@ -76,15 +66,20 @@ def measure(
         information = np.maximum(1 - doubt / np.maximum(share * (1 - share), 1e-3), _LEAST_INFORMATION)
         agreement = _agreement(own, periods, cells, cell_periods)
         spread = quantile**2 * (agreement * by_witness + (1 - agreement) * by_use / information)
-        centre = (share + spread / 2) / (1 + spread)
-        radius = np.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
+        low, high = wilson(share, spread)
         border = stdtrit(np.inf, (1 + level) / 2) * _BORDER_ERROR * np.sqrt(doubt)
         shares.value[used, sense] = share
-        shares.low[used, sense] = np.maximum(share - np.hypot(share - centre + radius, border), 0)
-        shares.high[used, sense] = np.minimum(share + np.hypot(centre + radius - share, border), 1)
+        shares.low[used, sense] = np.maximum(share - np.hypot(share - low, border), 0)
+        shares.high[used, sense] = np.minimum(share + np.hypot(high - share, border), 1)
     if memberships.shape[1] == 1:
         shares.value[used] = shares.low[used] = shares.high[used] = 1
     return shares
+
+
+def wilson(share: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the ends of Wilson's interval. ``spread`` is the squared quantile over the effective number of uses."""
+    centre, radius = share + spread / 2, np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    return (centre - radius) / (1 + spread), (centre + radius) / (1 + spread)
 
 
 def _agreement(values: np.ndarray, periods: Positions, cells: Positions, cell_periods: Positions) -> float:

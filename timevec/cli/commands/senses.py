@@ -1,5 +1,6 @@
 """Divide a word's uses into senses, and show their shares over time and their first uses."""
 
+import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 ENCODER = {"metavar": "NAME", "help": "a pretrained model's Hugging Face name, or its folder", "type": options.Input}
 
+_CODECS = ("utf-8-sig", "cp1252", "utf-16")
 _FINDING: options.Options = {
     "n": {**options.COUNT, "help": "how many senses (default: as many as are clearly different)"},
     "encoder": ENCODER,
@@ -28,6 +30,12 @@ def add_options(parser: ArgumentParser) -> None:
     seeds = parser.add_mutually_exclusive_group()
     seeds.add_argument("--seeds", type=_seed, nargs="+", metavar="NAME=WORDS", help="such as clothing=wear,soldier")
     seeds.add_argument("--labelled", type=options.Input, metavar="FILE", help="a table with columns 'use' and 'sense'")
+    parser.add_argument("--to-check", help="write only so many random uses, with a column 'checked'", **options.COUNT)
+    parser.add_argument(
+        "--checked", type=options.Input, metavar="FILE", help="that table, filled in: corrects the senses"
+    )
+    parser.add_argument("--names", type=_name, nargs="+", metavar="OLD=NEW", help="such as 1=rail 2=other 3=other")
+    parser.add_argument("--by", nargs="+", metavar="COLUMN", help="also give the shares by these kept columns")
     options.add_output(parser, "write every use, with its sense, to this CSV file", required=False)
     parser.add_argument("--plot", type=options.Output, metavar="FILE", help="save the figure: .png, .pdf or .svg")
     options.add_shared(parser, "json")
@@ -35,21 +43,33 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    if arguments.to_check is not None and not arguments.output:
+        raise ValueError("--to-check needs a file for its table, such as -o sample.csv")
     model = tv.load(arguments.model)
-    seeds: Any = None if arguments.labelled is None else _labelled(arguments.labelled)
+    seeds: Any = arguments.labelled and _read_uses(arguments.labelled, "sense", "probability")
+    checked = arguments.checked and _read_uses(arguments.checked, "checked", "sense")
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
     corpus = reading.corpus_of(model, arguments)
     assert corpus is not None
     senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **options.given(arguments, _FINDING))
+    if arguments.checked or arguments.names:
+        senses = senses.corrected(checked, dict(arguments.names or ()))
+    by = {"shares_by": senses.shares_by(arguments.by)} if arguments.by else {}
     if arguments.output:
-        printing.write_csv(senses.uses, arguments.output)
+        printing.write_csv(
+            senses.uses if arguments.to_check is None else senses.to_check(arguments.to_check), arguments.output
+        )
     if arguments.plot:
         save_figure(lambda: tv.plot.senses(senses), arguments.plot)
     if arguments.json:
-        printing.print_json({name: printing.records(table) for name, table in _tables(senses).items()})
+        tables = {name: printing.records(table) for name, table in (_tables(senses) | by).items()}
+        printing.print_json(tables | {"rising": senses.rising, "kind": senses.kind})
     else:
         _print_senses(senses)
+        for table in by.values():
+            print()
+            printing.print_table(table.round({"count": 1}))
 
 
 def _tables(senses: "tv.Senses") -> dict[str, "pd.DataFrame"]:
@@ -70,7 +90,8 @@ def _print_senses(senses: "tv.Senses") -> None:
     # The shares are those of set phrases, so a kept column of that name must not pass for one.
     firsts, earliest = (senses.first_uses(2, isolated=isolated).assign(share=0) for isolated in (False, True))
     tables = {
-        "First uses": firsts,
+        "First uses": firsts[firsts["sure"]],
+        "No use is sure. Candidates for the first uses": firsts[~firsts["sure"]],
         "Doubtful earlier uses": earliest[~earliest["use"].isin(firsts["use"])],
         "Typical uses": senses.examples(2),
     }
@@ -89,18 +110,39 @@ def _seed(text: str) -> tuple[str, list[str]]:
     return name, words.replace(",", " ").split()
 
 
-def _labelled(path: str) -> dict[str, list[Any]]:
-    """Read the numbers of the uses of each sense. A row with no sense is not labelled."""
+def _name(text: str) -> tuple[str, str]:
+    old, _, new = text.partition("=")
+    if not old.strip() or not new.strip():
+        raise ArgumentTypeError(f"must be a sense and its new name, such as 1=rail, got {text!r}")
+    return old, new.strip()
+
+
+def _read_uses(path: str, needed: str, optional: str) -> "pd.DataFrame":
+    """Read two columns by ``use``, from a table as a spreadsheet may have saved it."""
+    import pandas as pd
+
     from timevec.readers.columns import Columns
     from timevec.readers.documents import Skipped
-    from timevec.readers.files import text_codec
     from timevec.readers.table import table_rows
     from timevec.time.times import is_missing
 
-    uses: dict[str, list[Any]] = {}
-    for _, row, cells in table_rows(path, Columns(keep=["use", "sense"]), text_codec("utf-8"), Skipped()):
-        if cells is not None and not is_missing(cells[1]):
-            if not (number := str(cells[0]).strip().removesuffix(".0")).isdecimal():
-                raise ValueError(f"{path}, row {row}: 'use' must be a number from the concordance, got {cells[0]!r}")
-            uses.setdefault(str(cells[1]).strip(), []).append(int(number))
-    return uses
+    # Excel saves plain CSV in a code page, and "Unicode text" in UTF-16.
+    attempts = [(keep, codec) for codec in _CODECS for keep in (["use", needed, optional], ["use", needed])]
+    errors = []
+    for keep, codec in attempts:
+        try:
+            rows = list(table_rows(path, Columns(keep=keep), codec, Skipped()))
+            break
+        except ValueError as error:
+            errors.append(error)
+    else:
+        raise errors[1]
+    table = []
+    for _, row, cells in rows:
+        texts = [None if is_missing(cell) else str(cell).strip().removeprefix("'") for cell in cells or ()]
+        if any(texts):
+            if not (number := re.sub(r"[.,]0{1,2}$|[.,\s'](?=\d{3})", "", texts[0] or "")).isdecimal():
+                raise ValueError(f"{path}, row {row}: 'use' must be a number from the concordance, got {texts[0]!r}")
+            table.append([int(number), *texts[1:]])
+    uses = pd.DataFrame(table, columns=keep, dtype=object).astype({"use": "int64"})
+    return uses.replace({"probability": {",": "."}}, regex=True)

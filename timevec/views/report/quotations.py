@@ -70,7 +70,7 @@ def _senses(finder: SenseFinder, word: str, cited: list[str]) -> list[dict[str, 
     senses, corpus = finder.senses(word), finder.corpus
     topn = 2 if 1 < len(senses.labels) <= _FEW_SENSES else 1
     typical = _typical(corpus, senses.examples(topn), cited) if len(senses.labels) > 1 else {}
-    firsts = senses.first_uses(_FIRST_USES)
+    firsts = senses.first_uses(_FIRST_USES).query("sure")
     uses = finder.uses_of(word)
     earliest = _grouped(firsts, _quotations(corpus, uses[places_of(uses, firsts["use"])], cited))
     counts = senses.counts.to_numpy()
