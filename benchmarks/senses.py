@@ -228,7 +228,7 @@ def adjusted_rand_index(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def human_senses(folder: Path) -> dict[str, np.ndarray]:
-    """Return, by token, people's sense for each use in the order of the ids of its documents; -1 where they gave none."""
+    """Return, by token, people's sense for each use in order of document id; -1 where they gave none."""
     graphs, senses = tv.evaluate.read_usage_graphs(folder), {}
     paths = {unicodedata.normalize("NFC", path.stem): path for path in folder.glob("clusters/opt/*.csv")}
     for (token, lemma), uses in graphs.uses.sort_values("grouping", kind="stable").groupby(["token", "lemma"]):
