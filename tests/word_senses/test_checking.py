@@ -66,6 +66,10 @@ def test_a_random_sample_corrects_the_shares(careless, mouse, sense_model, sense
     assert fixed.to_check(150)["checked"].count() == 140
 
 
+def test_a_sense_that_the_sample_refutes_does_not_rise(mouse):
+    assert mouse.corrected(mouse.to_check(60).assign(checked=1)).rising is None
+
+
 def test_nothing_is_in_doubt_when_all_is_checked(careless):
     fixed = careless.corrected(careless.uses["topic"])
     for table in (fixed.low, fixed.shares, fixed.high):

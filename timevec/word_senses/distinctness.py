@@ -24,6 +24,7 @@ _CHANGE_WEIGHT = 1.0  # of the part of the word's own change that a division exp
 # Senses of one genre have much in common. They stand by the variance of their labels that held-out uses explain, by
 # what a use's date tells of its label, in nats, and by how seldom chance would let it tell so much.
 _REPLICATED, _DATED, _BY_CHANCE = 0.7, 0.05, 0.001
+_DATED_IF_CHANGED = 0.02  # less will do for a word whose change the test has already found
 
 FIRST_OF_TWO = np.array([[1, 0]])
 """The one way to put two clusters in two halves."""
@@ -111,8 +112,9 @@ class Judge:
         # The division was helped by the dates, so they are tested on what contexts alone say of it.
         foretold, sizes = scores >= np.sort(scores)[-second.sum()], np.bincount(stretches)
         told = len(second) * _entropy(foretold.mean()) - sizes @ _entropy(np.bincount(stretches, foretold) / sizes)
+        least = _DATED if self.change is None else _DATED_IF_CHANGED
         # Twice that is the G statistic, to which chance adds one for each further stretch.
-        if told - (len(sizes) - 1) / 2 < _DATED * len(second) or chdtrc(len(sizes) - 1, 2 * told) > _BY_CHANCE:
+        if told - (len(sizes) - 1) / 2 < least * len(second) or chdtrc(len(sizes) - 1, 2 * told) > _BY_CHANCE:
             return False
         # Groups that have less in common need not be as easy to tell apart.
         allowance = max(self.merits(memberships, FIRST_OF_TWO, time_weight=0).item() - _REPLICATED, 0)

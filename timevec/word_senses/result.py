@@ -83,8 +83,8 @@ class Senses:
         self.labels = pd.Series(words, names, name="label")
         measured = self._shares_in(found.periods, len(self._periods))
         self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
-        self._overall = self.shares.mul(self.counts, axis=0).sum() / self.counts.sum()
-        rising = rising_sense(self._memberships, weights, found.periods[numbers], found.when)
+        self._overall = self.shares.mul(self.counts, axis=0).sum() / self.counts[self.shares.notna().all(axis=1)].sum()
+        rising = rising_sense(measured.value[found.periods[numbers]], weights, found.periods[numbers], found.when)
         self.rising = None if rising is None else checks.names[rising]
         self.kind = "subject" if self._kind == "sense" and rising is None else self._kind
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import bdtrc, softmax
 
+from timevec.contexts.weighing import REACH
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import Floats
 from timevec.vectors import cosine
@@ -18,6 +19,7 @@ _ROUNDS = 3  # more would let the senses drift to whatever divides the uses best
 # In standard deviations of ordinary text: how near a sense's uses are to its seeds, and how much nearer than to others.
 _NEAR, _NEARER = 0.4, 0.3
 _STRIKING, _BY_CHANCE = 0.01, 0.001  # the share of ordinary text that is as near, and the level of the test for more
+_LIFT = 2  # a seed word is near a use this many times as often as chance would have it, just by sharing its genre
 _MISLABELLED = 0.1  # of the uses, even by a division that is the one that the labels mean
 _UNASKED = np.log(20)  # the odds, before any label is seen, that the labels mean the senses that are found unasked
 _FOLDS = 5
@@ -34,14 +36,20 @@ def by_words(
     ordinary = features.ordinary_topics @ directions.T
     mean, spread = ordinary.mean(axis=0), np.maximum(ordinary.std(axis=0), 1e-12)
     nearness = (topics @ directions.T - mean) / spread
+    unasked = divide(mixture, None, judge)
     is_striking = _leads(nearness) > np.quantile((ordinary - mean) / spread, 1 - _STRIKING, axis=0)
-    is_rare = bdtrc(is_striking.sum(axis=0) - 1, len(topics), _STRIKING) < _BY_CHANCE
+    # A sense too small to get a part of its own may still show: in more striking uses, or more of its words, than
+    # chance gives, or in a part that is found without the seeds.
+    has_word, rates = evidence == SEED_WORD_ODDS, [_LIFT * 2 * REACH * features.space.shares[own].sum() for own in rows]
+    is_shown, anchors = _exceeds(is_striking, _STRIKING) | _exceeds(has_word, rates), is_striking | has_word
+    for parts in unasked, divide(mixture, min(len(rows), len(topics)), judge):
+        is_kin = (_margins(_means(parts, nearness)) >= 0)[parts.argmax(axis=1)] & (parts.shape[1] > 1)
+        is_shown, anchors = is_shown | is_kin.any(axis=0), anchors | is_kin
     is_labelled, is_unseeded = evidence > SEED_WORD_ODDS, np.zeros(len(topics), bool)
-    if all(map(len, rows)):
-        parts = divide(mixture, None, judge)
-        fits = _means(parts, nearness).max(axis=1) >= _NEAR
-        fits[parts.argmax(axis=1)[is_labelled.any(axis=1)]] = True
-        is_unseeded = ~fits[parts.argmax(axis=1)] & ~is_striking.any(axis=1) & ~fits.all() & (len(fits) > 1)
+    if all(map(len, rows)) and unasked.shape[1] > 1:
+        fits = _means(unasked, nearness).max(axis=1) >= _NEAR
+        fits[unasked.argmax(axis=1)[is_labelled.any(axis=1)]] = True
+        is_unseeded = ~fits[unasked.argmax(axis=1)] & ~is_striking.any(axis=1)
     starts = np.column_stack([_start(mixture, evidence, nearness), 1e3 * is_unseeded])
     evidence = np.column_stack([evidence, np.ones(len(topics))])
     present, is_settled = np.flatnonzero(starts.any(axis=0)), np.append(is_labelled.any(axis=0), True)
@@ -50,19 +58,17 @@ def by_words(
         if len(present) > 1:
             memberships = mixture.refine(memberships, evidence[:, present], _ROUNDS)
         # Any uses can be cut in two, so a sense must show that its part is the one that its seeds describe.
-        means = _means(memberships, np.pad(nearness, ((0, 0), (0, 1)))[:, present])
-        margins = np.minimum(means.diagonal() - _NEAR, _leads(means).diagonal() - _NEARER)
+        margins = _margins(_means(memberships, np.pad(nearness, ((0, 0), (0, 1)))[:, present])).diagonal().copy()
         margins[is_settled[present]] = 0
         if margins.min() >= 0:
             return memberships, present
         worst = present[margins.argmin()]
-        if is_rare[worst] and len(present) > 1:
-            starts[:, worst], is_settled[worst] = 1e3 * is_striking[:, worst], True
-        elif is_rare[worst]:
-            starts[:, worst], starts[:, -1] = 1e3 * is_striking[:, worst], 1
-            present, is_settled[worst] = np.append(present, len(rows)), True
-        else:
+        if not is_shown[worst]:
             present = present[present != worst]
+            continue
+        starts[:, worst], is_settled[worst] = 1e3 * anchors[:, worst], True
+        if len(present) == 1:
+            starts[:, -1], present = 1, np.append(present, len(rows))
     return np.ones((len(topics), 1)), np.array([len(rows)])
 
 
@@ -101,6 +107,16 @@ def _start(mixture: Mixture, evidence: np.ndarray, nearness: np.ndarray | None =
     by_uses = _standardised(mixture.similarities @ np.minimum(np.log(evidence), 2 * np.log(SEED_WORD_ODDS)))
     leanings = by_uses if nearness is None else _standardised(by_uses + _standardised(nearness))
     return posterior(np.exp(2 * leanings.clip(-10, 10)), evidence)
+
+
+def _exceeds(marks: np.ndarray, rates: float | list[float]) -> np.ndarray:
+    """Whether each column has significantly more marks than its rate would give."""
+    return bdtrc(marks.sum(axis=0) - 1, len(marks), np.minimum(rates, 1)) < _BY_CHANCE
+
+
+def _margins(nearness: np.ndarray) -> np.ndarray:
+    """Zero or more where a part is near enough to a sense's seeds, and nearer than to the others."""
+    return np.minimum(nearness - _NEAR, _leads(nearness) - _NEARER)
 
 
 def _leads(nearness: np.ndarray) -> np.ndarray:
