@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import timevec as tv
-from timevec.changes.spelling import _is_one_slip, spelt_alike
+from timevec.changes.spelling import slips
 from timevec.corpus.queries import NoMatchWarning
 
 WORDS = ["mouse", "drift", "lawa", "fooda", "the"]
@@ -88,13 +88,18 @@ def test_taking_in_a_words_uses_is_spelling_only_if_it_is_spelt_alike(speeches, 
         assert kind == "sense" or table.loc["feaa", "evidence"] == 'also stands for "seaa" before'
 
 
-def test_words_spelt_alike_against_a_plain_comparison():
+def test_slips_against_a_plain_comparison():
+    def variants(word):
+        cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+        changed = {start + letter + end[n:] for start, end in cuts for letter in ["", *"abé"] for n in (0, 1)}
+        return (changed | {start + end[1::-1] + end[2:] for start, end in cuts}) - {word}
+
     rng = np.random.default_rng(0)
-    words = sorted({"".join(rng.choice(list("abé"), rng.integers(1, 6))) for _ in range(200)})
-    forms = [{own for at in range(len(w) + 1) if len(own := w[:at] + w[at + 1 :]) >= 2} for w in words]
-    assert spelt_alike(words).toarray().tolist() == [[bool(one & other) for other in forms] for one in forms]
-    pairs = ["fame same", "thun tun", "metre meter", "Maße masse", "car arm", "form from", "abc cba"]
-    assert [_is_one_slip(*pair.split()) for pair in pairs] == [True] * 4 + [False, True, False]
+    words = sorted({"".join(rng.choice(list("abé"), rng.integers(3, 6))) for _ in range(200)})
+    assert (slips(words).toarray() > 0).tolist() == [[other in variants(one) for other in words] for one in words]
+    numbers = slips(["fame", "same", "wife", "wise", "wide", "Maße", "masse"]).toarray()
+    assert numbers[0, 1] == numbers[2, 3] != numbers[2, 4]
+    assert numbers[1, 0] != numbers[0, 1] and numbers[5, 6] > 0
 
 
 @pytest.mark.parametrize("side", [None, "left", "right"])
