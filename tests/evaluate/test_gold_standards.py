@@ -106,7 +106,8 @@ def test_a_models_yes_or_no_is_its_verdict_whichever_targets_are_listed(tmp_path
     vectors = Trajectories.from_periods([np.eye(4, dtype=np.float32)] * 2, 2)
 
     def answers(q_value, targets, **options):
-        changes = Changes(np.array([0.3, 0.9, 0.1, 0.0]), np.array([1, 1, 1, -1]), np.array(q_value))
+        kinds = {"kind": pd.Categorical(["sense"] * 3 + [None])}
+        changes = Changes(np.array([0.3, 0.9, 0.1, 0.0]), np.array([1, 1, 1, -1]), np.array(q_value), columns=kinds)
         model = TemporalVectors(words, Timeline.from_keys([1, 2]), counts, counts.sum(1), vectors, None, changes)
         evaluate.write_semeval_answers(model, targets, tmp_path, "english", **options)
         return [int(line[-1]) for line in (tmp_path / "task1" / "english.txt").read_text().splitlines()]

@@ -181,6 +181,7 @@ def plain_sizes(model, profiles, first, last):
     likeness, sizes = profiles.likeness(before, after), np.full((3, len(model.words)), np.nan)
     scores = np.minimum(model.extras["test.scores"][profiles.rows], split_scores(likeness, 20))
     sizes[:, profiles.rows] = np.where((before & after).any(axis=1), [[0], [0], [1]], sizes_of(likeness, scores, 20))
+    sizes[1, profiles.rows[model.changes.when[profiles.rows] <= 0]] = 0  # no evidence, so its interval reaches 0
     return sizes
 
 

@@ -73,7 +73,7 @@ class TimeWord2Vec(Trainer):
     checkpoint_seconds : float
         The time between such saves.
     executor : Dask Client or concurrent.futures.Executor, optional
-        Where words are tested, measured and refitted, with the same findings. A trained model lets go of it.
+        Where words are tested and measured, with the same findings. A trained model lets go of it.
     work_folder : path, optional
         A folder that all the executor's workers can reach, for temporary files. By default it is the temporary folder.
     progress : bool
