@@ -1,7 +1,7 @@
 """Words that gain or lose the uses of one spelt almost alike: "fame" those of "same", where long s is read as f."""
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from timevec.changes.engine import Batch, Engine
 from timevec.contexts.sampling import runs
@@ -33,6 +33,7 @@ class Respellings:
         is_judged = np.isin(np.arange(len(corpus.periods)), engine.design.periods)
         self._counts = csr_array(corpus.counts[:, :n_words].T.multiply(is_judged))
         self._tokens = corpus.period_tokens * is_judged
+        self._forms: dict[int, coo_array] = {}  # the counts of the words that each slip makes of others
         self._rules: dict[tuple[int, int], np.ndarray] = {}
 
     def sources(self, batch: Batch, when: Labels, words: Places, tokens: Labels) -> dict[int, tuple[int, int]]:
@@ -44,7 +45,7 @@ class Respellings:
         pairs = self._slips[tokens[places]].tocoo()
         places, others = places[pairs.row], pairs.col
         dates = when[words[places]]
-        own, theirs = self._rates(tokens[places], dates), self._rates(others, dates)
+        own, theirs = (self._rates(self._counts[each].tocoo(), dates) for each in (tokens[places], others))
         sides, at = own.argmax(axis=0), np.arange(len(places))
         high, low, left, whole = own[sides, at], own[1 - sides, at], theirs[sides, at], theirs[1 - sides, at]
         gains = (high >= _RISE * low) & (high * whole >= _ODDS * low * left) & (high - low <= _BALANCE**2 * whole)
@@ -64,17 +65,19 @@ class Respellings:
     def _is_rule(self, slip: int, date: int, side: int) -> bool:
         """Whether many of the forms that ``slip`` makes of other words are confined to one ``side`` of ``date``."""
         if (slip, date) not in self._rules:
-            forms = np.unique(self._slips.indptr.searchsorted(np.flatnonzero(self._slips.data == slip), "right") - 1)
-            rates = self._rates(forms, np.full(len(forms), date))
+            if slip not in self._forms:
+                rows = self._slips.indptr.searchsorted(np.flatnonzero(self._slips.data == slip), "right") - 1
+                self._forms[slip] = self._counts[np.unique(rows)].tocoo()
+            rates = self._rates(self._forms[slip], np.full(self._forms[slip].shape[0], date))
             # A form counts only if the shorter side is long enough to show that it is missing.
             is_common = rates * min(self._tokens[:date].sum(), self._tokens[date:].sum()) >= FEWEST_USES
             n_confined = np.count_nonzero(is_common & (rates[::-1] < _VANISHED * rates), axis=1)
             self._rules[slip, date] = n_confined >= np.maximum(_NEW_FORMS, _NEW_SHARE * is_common.sum(axis=1))
         return bool(self._rules[slip, date][side])
 
-    def _rates(self, tokens: np.ndarray, when: Labels) -> Doubles:
-        """The share of the text that each of ``tokens`` has before its date, and after it: (2, tokens)."""
-        counts, before = self._counts[tokens].tocoo(), np.append(0, self._tokens.cumsum())[when]
+    def _rates(self, counts: coo_array, when: Labels) -> Doubles:
+        """The share of the text that each word of ``counts`` has before its date, and after it: (2, words)."""
+        before = np.append(0, self._tokens.cumsum())[when]
         uses = np.bincount((counts.col >= when[counts.row]) * len(when) + counts.row, counts.data, 2 * len(when))
         return uses.reshape(2, -1) / np.maximum([before, self._tokens.sum() - before], 1)
 

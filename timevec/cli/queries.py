@@ -10,8 +10,8 @@ HELP = 'a word, a "phrase" or a "pattern*"; join several as one,two to count the
 
 
 def query(text: str) -> list[str]:
-    """Return the members of a query as it was typed. A comma before a space or within a number parts nothing."""
-    return [member.strip() for member in re.split(r"(?<!\d),(?! )|,(?![\d ])", text) if member.strip()] or [text]
+    """Return the members of a query as it was typed. A comma within a number parts nothing."""
+    return [member.strip() for member in re.split(r"(?<!\d),|,(?!\d)", text) if member.strip()] or [text]
 
 
 def add_texts(parser: ArgumentParser) -> None:

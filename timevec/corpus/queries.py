@@ -18,6 +18,7 @@ from timevec.time.periods import abridged
 Query = str | Iterable[str]
 Queries = str | Iterable[Query] | Mapping[str, Query]
 
+_STAR = "qxqxq"  # letters that stand in for "*", which a tokeniser would drop
 _LONGEST_JOINED = 6  # words in a phrase that the corpus may hold as one
 
 
@@ -74,11 +75,10 @@ def _readings(corpus: Text, text: str) -> list[list[str]]:
     """The runs of words that ``text`` may stand for, likeliest first."""
     if corpus._ids_of([text])[0] >= 0:
         return [[text]]
-    if "*" in text:  # which a tokeniser would drop
-        return [text.split(), text.lower().split()]
     tokenizer = getattr(corpus.rules, "tokenizer", None)
     is_known = isinstance(tokenizer, Tokenizer)
-    split = list(chain.from_iterable((tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer())(text)))
+    sentences = (tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer())(text.replace("*", _STAR))
+    split = [word.replace(_STAR, "*") for word in chain.from_iterable(sentences)]
     ways = (split, text.split()) if is_known else (text.split(), split)
     runs = dict.fromkeys(tuple(run) for words in ways if words for run in (_with_phrases_joined(corpus, words), words))
     return list(map(list, runs))

@@ -15,6 +15,7 @@ from timevec.support.text import table_spelling
 WINDOW = 40
 """Words quoted on each side of a use, at most: enough for nearly every sentence."""
 
+_SEARCHES = 2  # phrases in one text; for more, aligning all its words is quicker than compiling a search for each
 _LETTERS_A_WORD = 20  # bounds a window in text without spaces
 
 
@@ -73,12 +74,12 @@ def _locate(words: list[str], text: str, offsets: list[int], lengths: list[int])
     aligned: list[Span] = []
     for offset, length in zip(offsets, lengths, strict=True):
         phrase = tuple(words[offset : offset + length])
-        if phrase not in known:
+        if phrase not in known and len(known) < _SEARCHES:
             # Most words are written as they are spelt, and as often as they are counted: then a search is enough.
             starts = [i for i, word in enumerate(words) if word == phrase[0] and tuple(words[i : i + length]) == phrase]
             found = [match.span() for match in _pattern(phrase).finditer(text)]
             known[phrase] = dict(zip(starts, found, strict=True)) if len(starts) == len(found) else {}
-        if known[phrase]:
+        if known.get(phrase):
             yield known[phrase][offset]
         else:
             aligned = aligned or token_spans(words, text)

@@ -70,7 +70,7 @@ def read_checks(checked: pd.DataFrame | pd.Series | None) -> tuple[pd.Series, pd
             f"checked must be a table of uses with a column 'checked', as from to_check, got {checked!r:.80}"
         )
     table = (table.set_index("use") if "use" in table else table).reindex(columns=["checked", "sense"]).astype(object)
-    labels, guesses = (own[[bool(_key(name)) for name in own]] for _, own in table.items())
+    labels, guesses = (own[[bool(_key(name).strip("?")) for name in own]] for _, own in table.items())
     return labels, guesses
 
 

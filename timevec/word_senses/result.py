@@ -245,7 +245,7 @@ class Senses:
         if self.rising is not None:
             yield f"Sense {self.rising} rises with the change into {self.timeline.descriptions[self._found.when]}."
         elif self.kind == "subject":
-            yield "No sense rises at the word's change: it is a shift of subject within one sense."
+            yield "No sense rises at the word's change: it is a shift of subject, or a sense that n= may yet find."
         for name in self.labels.index[~self._memberships.any(axis=0) & (self._overall.to_numpy() < 1e-9)]:
             yield f"Sense {name} was not found. If you know a use of it, add that to its seeds."
         if n_checked := np.count_nonzero(self._checks.senses >= 0):

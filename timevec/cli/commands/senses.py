@@ -5,7 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
 import timevec as tv
-from timevec.cli import options, printing, reading
+from timevec.cli import options, printing, questions, reading
 from timevec.cli.commands.plot import save_figure
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ def run(arguments: Namespace) -> None:
     checked = arguments.checked and _read_uses(arguments.checked, "checked", "sense")
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
+    questions.keep_columns(model, arguments, [arguments.by] if arguments.by else [])
     corpus = reading.corpus_of(model, arguments)
     assert corpus is not None
     senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **options.given(arguments, _FINDING))
