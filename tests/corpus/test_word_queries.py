@@ -66,6 +66,11 @@ def test_only_the_star_is_special_and_a_word_that_has_one_comes_first():
         corpus.counts_of(["a*" * 30 + "c"])
 
 
+def test_a_pattern_is_read_as_the_text_was():
+    corpus = tv.Corpus({1: ["Mr. Speaker, we can't. The nation's economy isn't weak."]})
+    assert corpus.counts_of(["Mr. Speak*", "nation's econom*", "*n\u2019t"]).tolist() == [[1, 1, 2]]
+
+
 @pytest.mark.parametrize("most", [20, 10_000])
 def test_found_uses_are_thinned_as_those_of_words_are(corpus, most):
     found, expected = find_each(corpus, WORDS), UseSample(corpus, WORDS, most)

@@ -1,8 +1,8 @@
-"""Witnesses for groups whose authors nobody named: circles of like documents, drawn without regard to the sides.
+"""Whether groups consist of authors whom nobody named, told by circles of like documents drawn without regard to sides.
 
-If the sides were given to whole authors, the circles lean to one side or the other, and each counts as one witness. If
-they were given to single documents, the circles lean no more than by chance, and each document counts, which finds a
-fifth more. Linking within each side, as is right for periods, cannot tell these cases apart.
+If the sides were given to whole authors, the circles lean to one side or the other, and documents are linked within
+each side as they are within a period. If they were given to single documents, the circles lean no more than by chance,
+and each document counts, which finds more.
 """
 
 from dataclasses import replace
@@ -20,8 +20,8 @@ from timevec.support.tasks import Runner
 _CHANCE_LEANING = 1.5  # chi-squared over its degrees of freedom, which chance passes once in 150
 
 
-def in_circles(corpus: Corpus, design: Design, eras: Labels) -> Design:
-    """Return ``design`` with circles as witnesses, or single texts. The two periods of the corpus are the sides."""
+def unlinked_if_mixed(corpus: Corpus, design: Design, eras: Labels) -> Design:
+    """Return ``design`` as it is, or with single texts as witnesses. The corpus's two periods are the sides."""
     parts, part_starts = divide(design.texts, design.periods)
     firsts = np.unique(parts, return_index=True)[1]
     profiles, eras = style_profiles(corpus, design.starts, parts, part_starts[-1], Runner()), eras[firsts]
@@ -32,7 +32,7 @@ def in_circles(corpus: Corpus, design: Design, eras: Labels) -> Design:
         np.int32
     )
     is_nested = _leaning(circles, design.periods[firsts]) > _CHANCE_LEANING
-    return replace(design, witnesses=circles[parts] if is_nested else design.texts, are_independent=True)
+    return design if is_nested else replace(design, witnesses=design.texts, are_independent=True)
 
 
 def _leaning(circles: Labels, sides: np.ndarray) -> float:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from timevec.changes.circles import in_circles
+from timevec.changes.circles import unlinked_if_mixed
 from timevec.contexts import Design, find_design
 from timevec.contexts.design import ENOUGH_PIECES, eras_of
 from timevec.corpus import Corpus
@@ -67,7 +67,7 @@ class Sides(NamedTuple):
         found, starts = find_design(self.corpus, groups), self.corpus.sentence_starts[self.corpus.document_starts]
         documents = starts.searchsorted(found.starts[:-1], side="right") - 1
         if self.eras is not None and groups is None and found.n_texts > ENOUGH_PIECES:
-            found = in_circles(self.corpus, found, self.eras[documents])
+            found = unlinked_if_mixed(self.corpus, found, self.eras[documents])
         return replace(found, strata=self.strata[documents])
 
 

@@ -79,7 +79,8 @@ def _readings(corpus: Text, text: str) -> list[list[str]]:
     is_known = isinstance(tokenizer, Tokenizer)
     sentences = (tokenizer if isinstance(tokenizer, Tokenizer) else Tokenizer())(text.replace("*", _STAR))
     split = [word.replace(_STAR, "*") for word in chain.from_iterable(sentences)]
-    ways = (split, text.split()) if is_known else (text.split(), split)
+    ways: tuple[list[str], ...] = (split, text.split()) if is_known else (text.split(), split)
+    ways = (text.split(), text.lower().split(), split) if "*" in text else ways
     runs = dict.fromkeys(tuple(run) for words in ways if words for run in (_with_phrases_joined(corpus, words), words))
     return list(map(list, runs))
 

@@ -36,7 +36,7 @@ def temporal_analogy(
     Every word attested at ``target`` is a candidate, ``word`` too: often nothing has taken its place. A
     word that plays the same part is used about as much, so a candidate that is rarer at ``target`` than ``word``
     was at ``source`` loses a little. That tells this year's president from the last one. In default models of
-    format 2, a word whose use peaks in time is taken as it is used in each period of its heyday, even if it never moves.
+    format 2, a word whose use peaks in time is taken as it is used in each period of its heyday, even if held still.
 
     Parameters
     ----------

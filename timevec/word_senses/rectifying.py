@@ -51,9 +51,6 @@ class CheckedSample(NamedTuple):
         by_guesses, errors = slopes * means(rest, self.guesses), truth - slopes * self.guesses
         share = (by_guesses + means(drawn, errors)).clip(0, 1)
         unsampled = sums(self.weights * (self.weights - self.copies)) / np.maximum(sums(rest) ** 2, 1e-24)
-        # Errors may gather in some groups, as in early periods, so none is trusted more than its own sample allows.
-        misses, variety = (means(drawn, values**2) - means(drawn, values) ** 2 for values in (errors, truth))
-        left = np.maximum(left, misses / np.maximum(variety, 1e-12))
         spread = np.minimum(left, 1) * (scarcity(drawn) + scarcity(rest)) + unsampled
         low, high = wilson(share, stdtrit(freedom, (1 + level) / 2) ** 2 * spread)
         # Guesses alone never prove that a sense is there, or that another is.

@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> None:
     checked = arguments.checked and _read_uses(arguments.checked, "checked", "sense")
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
-    questions.keep_columns(model, arguments, [arguments.by] if arguments.by else [])
+    questions.keep_columns(model, arguments, arguments.by or [])
     corpus = reading.corpus_of(model, arguments)
     assert corpus is not None
     senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **options.given(arguments, _FINDING))
