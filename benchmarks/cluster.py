@@ -102,9 +102,10 @@ def once(function: Callable) -> Callable:
     """For the base, in which no worker has a part, and which would only give the same again."""
     results = []
 
-    def call(*arguments, **options):
-        results[:] = results or [function(*arguments, **options)]
-        return results[0]
+    def call(corpus, words, settings, monitor):
+        results[:] = results or [function(corpus, words, settings, monitor), monitor.tokens_trained]
+        base, monitor.tokens_trained = results
+        return base
 
     return call
 
@@ -140,7 +141,7 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
 
 def report(one: dict[str, Counter], two: dict[str, Counter]) -> None:
     rows = []
-    for name, stages in [*((stage, [stage]) for stage in DISTRIBUTED), ("all six", DISTRIBUTED)]:
+    for name, stages in [*((stage, [stage]) for stage in DISTRIBUTED), ("all four", DISTRIBUTED)]:
         alone, both = (sum((costs[stage] for stage in stages), Counter()) for costs in (one, two))
         rows.append({
             "stage": name, "1 worker, s": alone["seconds"], "2 workers, s": both["seconds"],
@@ -171,7 +172,7 @@ def extrapolate(costs: dict[str, Counter], base_seconds: float, model: TimeWord2
         f" Costs are those above\ntimes {by_text:,.0f} where they follow the text, and times {by_sample:,.0f} where"
         f" they follow the sample, less the {idle:.1%} of a core\nthat the caller uses with nothing to do."
     )
-    show([*rows, {"stage": "all six"} | {name: sum(row[name] for row in rows) for name in list(rows[0])[1:]}])
+    show([*rows, {"stage": "all four"} | {name: sum(row[name] for row in rows) for name in list(rows[0])[1:]}])
     print(f"Each epoch of the base, on this machine alone: {base_seconds * by_text / 60:,.0f} min")
 
 

@@ -94,7 +94,7 @@ def test_tables_under_any_name(tmp_path, content):
         ("t.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), r"old \.xls format; save it as \.xlsx"),
         ("t.xls", "<html><table></table></html>", "a web page"),
         ("t.csv", "%PDF-1.4", "is a PDF"),
-        ("t.csv", gzip.compress(b"year,text"), "compressed, without the suffix"),
+        ("t.csv", gzip.compress(b"year,text", mtime=0), "compressed, without the suffix"),
         ("t.xml", "<?xml version='1.0'?><a/>", "from_folder"),
     ],
 )
