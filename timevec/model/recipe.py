@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
-from gensim.models import Word2Vec
 
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
@@ -17,7 +16,10 @@ from timevec.support import checks
 from timevec.training import Settings
 from timevec.vectors import DEFAULT_FDR, TemporalVectors
 
-Base: TypeAlias = str | Corpus | Word2Vec | TemporalVectors
+if TYPE_CHECKING:
+    from gensim.models import Word2Vec
+
+Base: TypeAlias = "str | Corpus | Word2Vec | TemporalVectors"
 
 
 @dataclass(frozen=True)

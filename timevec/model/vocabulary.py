@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Container, Mapping
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from gensim.models import KeyedVectors, Word2Vec
-from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import (
-    RefusedMethods,
-    UntrainedKeyedVectors,
+    RULE_DEFAULT,
+    RULE_DISCARD,
+    RULE_KEEP,
+    GensimSurface,
     refuse_others,
     refuse_untrained,
     refuse_update,
@@ -19,12 +20,14 @@ from timevec.model.run import count_sentences, require_corpus
 from timevec.support import checks
 from timevec.vectors import TemporalVectors
 from timevec.vectors.holder import ResultHolder
-from timevec.vectors.keyed import keyed_vectors, with_vocabulary
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors, Word2Vec
 
 TrimRule = Callable[[str, int, int], int]
 
 
-class Vocabulary(ResultHolder, RefusedMethods):
+class Vocabulary(ResultHolder, GensimSurface):
     """A model's life before training, and the view of it that code written for gensim expects."""
 
     words: list[str]
@@ -34,6 +37,8 @@ class Vocabulary(ResultHolder, RefusedMethods):
     max_final_vocab: int | None
     trim_rule: TrimRule | None
     losses: dict[str, list[float]]
+    raw_vocab: dict[str, int] | None = None
+    corpus_count = corpus_total_words = 0
     _result: TemporalVectors | None = None
 
     @property
@@ -47,15 +52,18 @@ class Vocabulary(ResultHolder, RefusedMethods):
         return refuse_untrained() if self._result is None else self._result
 
     def __contains__(self, word: object) -> bool:
-        return word in (self.wv.key_to_index if self._result is None else self._result)
+        return word in (self.words if self._result is None else self._result)
 
     @cached_property
-    def wv(self) -> KeyedVectors:
+    def wv(self) -> "KeyedVectors":
         """Every word's vector in the last period, in the order of `words`, with its count in all periods.
 
         It is a copy, so changing it changes no query. Use `at` for any period, and to leave unattested words out.
         Until training ends it has only the words and their counts.
         """
+        from timevec.model.untrained_wv import UntrainedKeyedVectors
+        from timevec.vectors.keyed import keyed_vectors, with_vocabulary
+
         if self.is_trained:
             return keyed_vectors(self.words, self.word_vectors.at(-1), self.word_counts)
         return with_vocabulary(UntrainedKeyedVectors(self.vector_size), self.words, self._word_uses)
@@ -106,7 +114,7 @@ class Vocabulary(ResultHolder, RefusedMethods):
         self.raw_vocab = dict(word_freq) if keep_raw_vocab else None
         self.corpus_count = corpus_count or 0
 
-    def reset_from(self, other_model: Word2Vec | TemporalVectors) -> None:
+    def reset_from(self, other_model: "Word2Vec | TemporalVectors") -> None:
         """Take the vocabulary of a ``Word2Vec`` or of any model. Any trained vectors are discarded."""
         if isinstance(other_model, TemporalVectors):
             self._set_words(dict(zip(other_model.words, other_model.word_counts.tolist(), strict=True)))
