@@ -21,8 +21,9 @@ Every public name, after `import timevec as tv`. `help()` on any of them describ
 
 
 def entry(name: str, thing: Any, is_method: bool = False) -> str:
-    """One item of a list: how ``thing`` is called, and the first paragraph of its docstring."""
-    summary = (inspect.getdoc(thing) or "").split("\n\n")[0].replace("``", "`")
+    """One item of a list: how ``thing`` is called, and the first sentence of its docstring."""
+    paragraph = (inspect.getdoc(thing) or "").split("\n\n")[0].replace("``", "`")
+    summary = re.split(r"(?<=\.)\s+(?=[A-Z`])", paragraph)[0]
     if not summary:
         raise ValueError(f"{name} has no docstring")
     call = ""

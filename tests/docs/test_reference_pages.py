@@ -20,9 +20,10 @@ def test_the_api_reference_is_up_to_date():
 
 def test_the_training_page_gives_every_parameter_its_real_default():
     page = (ROOT / "docs/training.md").read_text(encoding="utf-8")
-    listed = {
-        name: ast.literal_eval(value) for name, value in re.findall(r"^\| `(\w+)` \| `(.+?)` \|", page, re.MULTILINE)
-    }
+    table = page.partition("## Parameters")[2].partition("\n## ")[0]
+    in_rows = re.findall(r"^\| `(\w+)` \| `(.+?)` \|", table, re.MULTILINE)
+    in_prose = re.findall(r"`(\w+)=(.+?)`", table)
+    listed = {name: ast.literal_eval(value) for name, value in in_rows + in_prose}
     parameters = inspect.signature(tv.TimeWord2Vec).parameters
     assert listed == {name: parameters[name].default for name in parameters.keys() - {"corpus", "others"}}
     assert [name for name in FIXED_PARAMETERS if f"`{name}" not in page] == []
