@@ -15,7 +15,7 @@ def test_the_tutorial_runs_from_a_table_to_a_finding(tmp_path, monkeypatch):
     notebook = nbformat.read(TUTORIAL, as_version=4)
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert sum("image/png" in output.get("data", {}) for output in outputs) == 5
+    assert sum("image/png" in output.get("data", {}) for output in outputs) == 6
     assert [output["text"] for output in outputs if "Warning" in output.get("text", "")] == []
     model = tv.load(tmp_path / "addresses.model")
     word = model.most_changed(1, max_q=0.05).index[0]
