@@ -47,3 +47,8 @@ def test_each_part_imports_only_those_below_it(depths):
 def test_no_modules_import_each_other_in_a_circle():
     graph = {module: imports_of(module) for module in SOURCES}
     assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(SOURCES)
+
+
+def test_no_module_is_imported_by_its_name_where_the_tests_above_cannot_see_it():
+    hiding = [module for module, path in SOURCES.items() if "import_module" in path.read_text(encoding="utf-8")]
+    assert [module for module in hiding if not module.startswith("timevec.cli")] == []  # commands import only downwards

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from timevec.own_words.examining import examine
     from timevec.own_words.rivals import shares
     from timevec.time.periods import Timeline
-    from timevec.vectors import TemporalVectors, load
+    from timevec.updates import load
+    from timevec.vectors import TemporalVectors
     from timevec.views.examples import examples
     from timevec.views.report import report
     from timevec.word_senses import SenseFinder, Senses, rescore, senses
@@ -59,7 +60,7 @@ _HOMES = {
     "compare": "changes.comparison",
     "examine": "own_words.examining",
     "examples": "views.examples",
-    "load": "vectors",
+    "load": "updates",
     "report": "views.report",
     "rescore": "word_senses",
     "senses": "word_senses",

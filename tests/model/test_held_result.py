@@ -15,7 +15,7 @@ from timevec.vectors import result_of
 
 def test_the_model_has_every_query_and_attribute_of_its_result():
     model = trained("fused")
-    assert type(model.result) is TemporalVectors and not isinstance(model, TemporalVectors)
+    assert isinstance(model.result, TemporalVectors) and not isinstance(model, TemporalVectors)
     for name in (name for name in dir(model.result) if not name.startswith("_")):
         ours, theirs = getattr(model, name), getattr(model.result, name)
         if inspect.ismethod(theirs):

@@ -212,6 +212,9 @@ def test_other_things_are_refused(model, earlier):
         model.update([(2005, "text")], earlier=seen)
     with pytest.raises(ValueError, match="made by the method 'compass'"):
         tv.baselines.compass(read(earlier[::10]), vector_size=4, epochs=1).update(later, earlier=seen)
+    parts = model.words, model.timeline, model.counts, model.period_tokens, model.word_vectors
+    with pytest.raises(ValueError, match="put together by hand"):
+        tv.TemporalVectors(*parts, parameters=model.parameters).update(later, earlier=seen)
 
 
 @pytest.mark.filterwarnings("ignore:there is no telling")

@@ -10,10 +10,11 @@ import pandas as pd
 import pytest
 from made_up_models import dense, random_model, random_trajectories
 
+from timevec import load
 from timevec.stats.profiles import Profiles
 from timevec.stats.size import sizes_of, split_scores
 from timevec.time.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors, cosine, load, search
+from timevec.vectors import Changes, TemporalVectors, cosine, search
 from timevec.vectors.heydays import Heydays
 from timevec.vectors.spans import sizes_between
 from timevec.vectors.trajectories import Trajectories

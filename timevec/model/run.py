@@ -12,7 +12,7 @@ from timevec.corpus import Corpus
 from timevec.model.recipe import Recipe
 from timevec.model.smoothing_table import SmoothingTable
 from timevec.solvers.base import starting_vectors, trained_vectors
-from timevec.solvers.fit import Fit
+from timevec.solvers.fit import Fit, count_sentences
 from timevec.solvers.fused import FusedSolver
 from timevec.solvers.own_base import train_own_base
 from timevec.solvers.thesis.online import OnlineSolver
@@ -39,11 +39,6 @@ def require_corpus(corpus: object) -> Corpus:
             "give running text or 5-grams, not 1-grams, and a tokenizer= if its script has no spaces"
         )
     return corpus
-
-
-def count_sentences(corpus: Corpus) -> int:
-    """The number of sentences, each as often as its count says."""
-    return len(corpus.sentence_starts) - 1 if corpus.sentence_counts is None else int(corpus.sentence_counts.sum())
 
 
 def _require_two_periods(corpus: Corpus, is_usable: np.ndarray, what: str, remedy: str) -> None:

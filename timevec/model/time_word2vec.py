@@ -14,7 +14,6 @@ from timevec.model.recipe import Base, Recipe
 from timevec.model.run import first_period_vectors, require_corpus
 from timevec.model.thesis import thesis_parameters
 from timevec.model.trainer import METHOD, VOCABULARY_LIMITS, Trainer, checked_callbacks
-from timevec.model.updating import update
 from timevec.model.vocabulary import TrimRule
 from timevec.solvers.options import Penalty, Smoothing
 from timevec.solvers.thesis.change_vectors import bytes_needed
@@ -23,7 +22,9 @@ from timevec.support.array_file import FilePath
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import as_executor
 from timevec.training import Monitor, Settings
-from timevec.vectors import DEFAULT_FDR, TemporalVectors, Trajectories, load, model_file
+from timevec.updates import load
+from timevec.updates.updating import update
+from timevec.vectors import DEFAULT_FDR, TemporalVectors, Trajectories, model_file
 from timevec.vectors.temporal_vectors import as_html, as_text
 
 if TYPE_CHECKING:

@@ -7,18 +7,16 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from timevec.corpus import Corpus
-from timevec.frequency import frequency_extras
 from timevec.model.gensim_surface import refuse_others
 from timevec.model.recipe import Recipe
 from timevec.model.run import Run, require_corpus
 from timevec.model.vocabulary import Vocabulary
-from timevec.solvers.fit import Fit
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.support.tasks import Runner, runner_of
+from timevec.support.tasks import runner_of
 from timevec.training import Monitor
 from timevec.training.checkpoint import Checkpoint
-from timevec.vectors import TemporalVectors
+from timevec.updates import UpdatableVectors
 
 if TYPE_CHECKING:
     from gensim.models.callbacks import CallbackAny2Vec
@@ -102,8 +100,12 @@ class Trainer(Vocabulary):
                 callback.on_train_begin(self)
             started = time.perf_counter()
             fit = run.fit(monitor)
-            result = self._result_of(run, fit, monitor, runner)
-        self._hold(result)
+            if not monitor.tokens_trained:
+                raise ValueError(
+                    f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} "
+                    "(0 keeps every token) or lower min_count"
+                )
+            self._hold(fit.as_model(UpdatableVectors, corpus, self.words, self._record(run), run.design, runner))
         self.stage = self.executor = self.work_folder = None  # a trained model must outlive its cluster
         self.train_count += 1
         self.total_train_time += time.perf_counter() - started
@@ -116,20 +118,6 @@ class Trainer(Vocabulary):
     def get_latest_training_loss(self) -> float:
         """Return the sum of `losses` so far. As in gensim, what it gains in an epoch is that epoch's loss."""
         return sum(loss for stage in self.losses.values() for loss in stage if not math.isnan(loss))
-
-    def _result_of(self, run: Run, fit: Fit, monitor: Monitor, runner: Runner) -> TemporalVectors:
-        corpus, recipe = run.corpus, run.recipe
-        if not monitor.tokens_trained:
-            raise ValueError(
-                f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} "
-                "(0 keeps every token) or lower min_count"
-            )
-        return TemporalVectors(
-            self.words, corpus.timeline, corpus.counts_of(self.words), corpus.period_tokens,
-            fit.word_vectors, fit.context_vectors, fit.changes, self._record(run, fit),
-            extras=(fit.extras or {}) | frequency_extras(corpus, self.words, run.design, runner),
-            sparse_paths=recipe.solver == "fused",
-        )  # fmt: skip
 
     def _monitor(self, run: Run, callbacks: tuple["CallbackAny2Vec", ...]) -> Monitor:
         def announce(event: str, stage: str) -> None:
@@ -149,7 +137,7 @@ class Trainer(Vocabulary):
             on_epoch_end=lambda stage: announce("on_epoch_end", stage),
         )
 
-    def _record(self, run: Run, fit: Fit) -> dict[str, Any]:
+    def _record(self, run: Run) -> dict[str, Any]:
         """How the model was made, for its file."""
         losses = {stage: [None if math.isnan(loss) else loss for loss in all_] for stage, all_ in self.losses.items()}
         return {
@@ -158,8 +146,7 @@ class Trainer(Vocabulary):
             **{name: getattr(self, name) for name in VOCABULARY_LIMITS},
             "comment": self.comment,
             "rules": run.corpus.rules and run.corpus.rules.to_json(),
-            "training": {"sentences": self.corpus_count, "losses": losses, "penalty": fit.penalty},
-            "advice": fit.advice,
+            "training": {"losses": losses},
         }
 
 

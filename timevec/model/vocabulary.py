@@ -16,7 +16,8 @@ from timevec.model.gensim_surface import (
     refuse_untrained,
     refuse_update,
 )
-from timevec.model.run import count_sentences, require_corpus
+from timevec.model.run import require_corpus
+from timevec.solvers.fit import count_sentences
 from timevec.support import checks
 from timevec.vectors import TemporalVectors
 from timevec.vectors.holder import ResultHolder
@@ -52,7 +53,7 @@ class Vocabulary(ResultHolder, GensimSurface):
         return refuse_untrained() if self._result is None else self._result
 
     def __contains__(self, word: object) -> bool:
-        return word in (self.words if self._result is None else self._result)
+        return word in (self.wv.key_to_index if self._result is None else self._result)
 
     @cached_property
     def wv(self) -> "KeyedVectors":

@@ -50,9 +50,10 @@ def write(path: FilePath, model: Parts) -> None:
     array_file.write(path, KIND, VERSION, metadata, arrays)
 
 
-def read(path: FilePath, cls: type[Opened], mmap: bool = False) -> Opened:
+def read(path: FilePath, cls: type[Opened], mmap: str | None) -> Opened:
     """Open a saved model, of this format or an earlier one, as a ``cls``."""
-    metadata, arrays = array_file.read(path, KIND, VERSION, mmap)
+    checks.one_of("mmap", mmap, ["r", None])
+    metadata, arrays = array_file.read(path, KIND, VERSION, mmap == "r")
     with array_file.refusing_damage(path, KIND):
         if "scored_in_training" in metadata:
             metadata = _from_format_1(metadata)

@@ -1,12 +1,10 @@
 """The result of every method: word vectors through time, with all the queries."""
 
 from html import escape
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from timevec.support import checks
 from timevec.support.array_file import FilePath
 from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking, summary, verdicts
 from timevec.vectors.lookup import ATTESTED_USES
@@ -97,18 +95,28 @@ class TemporalVectors(Parts):
         ValueError
             If ``earlier`` is missing, either corpus does not fit, or the model is not the default solver's.
         """
-        # The one method that trains. Its code lies above this package, and queries must not pay for importing it.
-        return import_module("timevec.model.updating").update(self, corpus, earlier, workers, progress)
+        require_updatable(self)
+        raise ValueError("this model was put together by hand; save it, and update what timevec.load gives")
 
     def save(self, path: FilePath) -> None:
         """Write the model to one file, which `timevec.load` reads. A failed save leaves an older file whole."""
         model_file.write(path, self)
 
     def __repr__(self) -> str:
-        return as_text(self, type(self).__name__)
+        return as_text(self, "TemporalVectors")
 
     def _repr_html_(self) -> str:
-        return as_html(self, type(self).__name__)
+        return as_html(self, "TemporalVectors")
+
+
+def require_updatable(model: Parts) -> None:
+    """Refuse a model that is not the default solver's."""
+    if (solver := model.parameters.get("solver")) != "fused":
+        made_by = f"solver={solver!r}" if solver else f"the method {model.parameters['method']!r}"
+        raise ValueError(
+            f"only the default solver's models can be updated, and this one was made by {made_by}; "
+            "train on all the texts, which Corpus.concat can join"
+        )
 
 
 def as_text(model: TemporalVectors, title: str) -> str:
@@ -127,22 +135,3 @@ def as_html(model: TemporalVectors, title: str) -> str:
         for name, fact in model.summary().items()
     )
     return f"<table><caption {cell}>{title}</caption>{rows}</table>"
-
-
-def load(path: FilePath, mmap: str | None = None) -> TemporalVectors:
-    """Open any saved model for queries. Nothing in it is executed, and gensim is not imported.
-
-    Parameters
-    ----------
-    path : path
-    mmap : {None, "r"}
-        By default a file of up to 2 GB is read into memory, and a larger one is mapped. "r" maps any file, so that
-        processes share it. A mapped file must not be changed while the model is in use.
-
-    Raises
-    ------
-    ValueError
-        If the file is damaged, is not a model, or comes from a newer version.
-    """
-    checks.one_of("mmap", mmap, ["r", None])
-    return model_file.read(path, TemporalVectors, mmap == "r")

@@ -24,7 +24,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from timevec.model.joining import require_updatable
+    from timevec.vectors.temporal_vectors import require_updatable
 
     model = tv.load(arguments.model)
     require_updatable(model)

@@ -2,6 +2,7 @@
 
 import warnings
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -9,20 +10,11 @@ from timevec.corpus import Corpus
 from timevec.corpus.rules import Rules, common_rules
 from timevec.time.periods import Binning, Timeline, abridged, describe
 from timevec.vectors.parts import Parts
+from timevec.vectors.temporal_vectors import require_updatable
 
 _TRAIN_AGAIN = "train on all the texts, which Corpus.concat can join"
 _REPRINTED = 0.2  # of a period's text, that may well recur in what is added to it
 _RECOUNTED = 0.01  # of a period's tokens, by which another release may read the same files differently
-
-
-def require_updatable(model: Parts) -> None:
-    """Refuse a model that is not the default solver's."""
-    method, solver = model.parameters["method"], model.parameters.get("solver")
-    if solver != "fused":
-        made_by = f"solver={solver!r}" if solver else f"the method {method!r}"
-        raise ValueError(
-            f"only the default solver's models can be updated, and this one was made by {made_by}; {_TRAIN_AGAIN}"
-        )
 
 
 def joined_text(model: Parts, later: Corpus, earlier: Corpus | None) -> Corpus:
@@ -38,12 +30,13 @@ def joined_text(model: Parts, later: Corpus, earlier: Corpus | None) -> Corpus:
             raise TypeError(f"{name} must be a timevec.Corpus, got {type(corpus).__name__}")
     if not later.period_tokens.all():  # as listed spans may leave it
         later = later.select(np.ones(later.period_starts[-1], bool))
-    _require_later(model, later.timeline)
-    _require_same_reading(model, later, "the new corpus")
-    _require_same_reading(model, earlier, "earlier")
+    rules = None if (saved := model.parameters.get("rules")) is None else Rules.from_json(saved)
+    _require_later(model.timeline, later.timeline, rules and rules.period)
+    if len({own and own.fingerprint for own in (rules, earlier.rules, later.rules)} - {None}) > 1:
+        raise ValueError("the texts were split by different functions; read them all with the model's tokenizer=")
+    _require_same_reading(model, rules, later, "the new corpus")
+    _require_same_reading(model, rules, earlier, "earlier")
     _require_same_text(model, earlier)
-    if len({corpus.rules and corpus.rules.fingerprint for corpus in (earlier, later)} - {None}) > 1:
-        raise ValueError("the two corpora were split by different functions; read them with the same tokenizer=")
     _require_no_repeat(model, earlier, later)
     return Corpus.concat([earlier, later])
 
@@ -83,13 +76,9 @@ def _require_same_text(model: Parts, earlier: Corpus) -> None:
         warnings.warn(f"{message}; the new model counts what it is given", stacklevel=5)
 
 
-def _require_same_reading(model: Parts, corpus: Corpus, name: str) -> None:
+def _require_same_reading(model: Parts, rules: Rules | None, corpus: Corpus, name: str) -> None:
     """Refuse a corpus that spells the same text as other words, or lacks a column that the test needs."""
-    saved = model.parameters.get("rules")
-    rules = None if saved is None else Rules.from_json(saved)
     try:
-        if len({own and own.fingerprint for own in (rules, corpus.rules)} - {None}) > 1:
-            raise ValueError("they were split by different functions; read them with the same tokenizer=")
         with warnings.catch_warnings(action="ignore"):  # joining the corpora says what is in doubt
             common_rules([rules, corpus.rules])
     except ValueError as error:
@@ -110,9 +99,8 @@ def _require_same_reading(model: Parts, corpus: Corpus, name: str) -> None:
         )
 
 
-def _require_later(model: Parts, later: Timeline) -> None:
+def _require_later(ours: Timeline, later: Timeline, period: Any) -> None:
     """Refuse periods that come before the model's last, or that are cut in another way."""
-    ours = model.timeline
     if (ours.unit is None) != (later.unit is None):
         raise ValueError(
             f"periods must all be times or all be plain labels, but the model has {ours!r} and the new corpus {later!r}"
@@ -126,7 +114,6 @@ def _require_later(model: Parts, later: Timeline) -> None:
             f"an update adds text from the model's last period on, which is {ours.descriptions[-1]}, but the new "
             f"corpus has {abridged(early)}; leave those texts out, or {_TRAIN_AGAIN}"
         )
-    period = (model.parameters.get("rules") or {}).get("period")
     fits = (
         later.unit == ours.unit
         if period is None

@@ -4,7 +4,7 @@ import copy
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,9 +12,7 @@ from scipy.sparse import csr_array
 from timevec.contexts import UseSample, find_design
 from timevec.contexts.sampling import runs
 from timevec.corpus import Corpus
-from timevec.frequency import frequency_extras
-from timevec.model.joining import joined_text
-from timevec.model.run import count_sentences
+from timevec.solvers.fit import Kind
 from timevec.solvers.fused import FusedSolver
 from timevec.solvers.own_base import plain_epochs
 from timevec.support.machine import usable_cores
@@ -23,10 +21,9 @@ from timevec.time.periods import Timeline
 from timevec.training import Embedding, Monitor, Settings, train_static
 from timevec.training.rounds import FIXED_LANES
 from timevec.training.static import untrained
+from timevec.updates.joining import joined_text
 from timevec.vectors.measured import usual_vectors
 from timevec.vectors.parts import Parts
-
-Updated = TypeVar("Updated", bound=Parts)
 
 _SURGE = 1.5  # a word is learnt again if its share of all the text has grown so many times
 _USES_TO_LEARN_FROM = 200  # of each such word
@@ -34,13 +31,13 @@ _ORDINARY_SENTENCES = 10_000  # read with theirs, so that the negative samples a
 
 
 def update(
-    model: Updated,
+    model: Kind,
     later: Corpus,
     earlier: Corpus | None,
     workers: int | None = None,
     progress: bool = True,
     admits: Callable[[str, int], bool] = lambda word, count: True,
-) -> Updated:
+) -> Kind:
     """Return a model of the ``earlier`` and the ``later`` text. A new word is taken in only if it ``admits`` it."""
     corpus, saved = joined_text(model, later, earlier), model.parameters
     settings = Settings(**{field.name: saved[field.name] for field in fields(Settings)})
@@ -60,12 +57,7 @@ def update(
     is_learnt = counts.sum(axis=0) > _SURGE * known.sum(axis=0) * corpus.period_tokens.sum() / model.period_tokens.sum()
     base = _learnt(model, corpus, words, is_learnt, settings, monitor)
     fit = solver.fit(base, monitor, learnt_from=csr_array(np.where(is_learnt, counts, known)))
-    return type(model)(
-        words, corpus.timeline, counts, corpus.period_tokens, fit.word_vectors, fit.context_vectors, fit.changes,
-        parameters | {"advice": fit.advice},
-        sparse_paths=True,
-        extras=(fit.extras or {}) | frequency_extras(corpus, words, design, runner),
-    )  # fmt: skip
+    return fit.as_model(type(model), corpus, words, parameters, design, runner)
 
 
 def _learnt(
@@ -92,7 +84,6 @@ def _learnt(
 def _record(model: Parts, corpus: Corpus) -> dict[str, Any]:
     """The model's parameters, as they apply to the joined ``corpus``."""
     parameters, n_added = copy.deepcopy(model.parameters), len(corpus.periods) - len(model.periods)
-    parameters["training"]["sentences"] = count_sentences(corpus)
     parameters["updates"] = [*parameters.get("updates", []), n_added]
     parameters.get("reading", {}).pop("years", None)  # or commands would read the corpus without the new periods
     if isinstance(parameters["penalty"], list):
