@@ -48,23 +48,23 @@ TARGET INLINE vec NAME(log1p)(vec x) {
     return MUL(x, FMA(x, series, SPLAT(0.9971237f)));
 }
 
-/* The dot product of every word with every context, into tile->steps. */
-TARGET INLINE void NAME(score)(const Tile *tile) {
+/* The product of each of TILE words with each row, into out (n_rows, TILE). n_rows is a multiple of TILE. */
+TARGET static void NAME(products)(const float *const *own, const float *const *rows, int n_rows, int width, float *out) {
     const float *words[TILE];
-    UNROLLED for (int word = 0; word < TILE; word++) words[word] = tile->words[word];
-    for (ptrdiff_t group = 0; group < tile->n_contexts; group += GROUP) {
+    UNROLLED for (int word = 0; word < TILE; word++) words[word] = own[word];
+    for (ptrdiff_t group = 0; group < n_rows; group += GROUP) {
         vec products[LANES];
         UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
-        for (ptrdiff_t at = 0; at < tile->width; at += LANES) {
+        for (ptrdiff_t at = 0; at < width; at += LANES) {
             UNROLLED for (int member = 0; member < GROUP; member++) {
-                vec context = LOAD(tile->contexts[group + member] + at);
+                vec context = LOAD(rows[group + member] + at);
                 UNROLLED for (int word = 0; word < TILE; word++) {
                     vec *sum = &products[member * TILE + word];
                     *sum = FMA(LOAD(words[word] + at), context, *sum);
                 }
             }
         }
-        STORE(tile->steps + group * TILE, NAME(totals)(products));
+        STORE(out + group * TILE, NAME(totals)(products));
     }
 }
 
@@ -185,7 +185,7 @@ TARGET INLINE void NAME(move)(const Tile *tile, const int mode) {
 }
 
 TARGET static float NAME(train_tile)(const Tile *tile, int mode) {
-    NAME(score)(tile);
+    NAME(products)(tile->words, (const float *const *)tile->contexts, tile->n_contexts, tile->width, tile->steps);
     float loss = NAME(weigh)(tile);
     if (mode == STEADIED) {
         NAME(move)(tile, STEADIED);
@@ -203,7 +203,7 @@ TARGET static void NAME(add_scaled)(float *row, const float *other, float factor
     for (; at < size; at++) row[at] += factor * other[at];
 }
 
-/* The rows of dot, dots and weighted_sum are padded to whole cache lines. */
+/* The rows of dot and weighted_sum are padded to whole cache lines. */
 TARGET static float NAME(dot)(const float *one, const float *other, int width) {
     vec products[LINE_FLOATS / LANES];
     UNROLLED for (int part = 0; part < LINE_FLOATS / LANES; part++) products[part] = SPLAT(0);
@@ -214,35 +214,6 @@ TARGET static float NAME(dot)(const float *one, const float *other, int width) {
     }
     UNROLLED for (int part = 1; part < LINE_FLOATS / LANES; part++) products[0] = ADD(products[0], products[part]);
     return NAME(sum_of_lanes)(products[0]);
-}
-
-/* The product of each row with `vector`. `out` needs room for a whole number of cache lines. */
-TARGET static void NAME(dots)(const float **rows, int n_rows, const float *vector, int width, float *out) {
-    for (int first = 0; first < n_rows; first += LANES) {
-        vec products[LANES];
-        UNROLLED for (int lane = 0; lane < LANES; lane++) products[lane] = SPLAT(0);
-        UNROLLED for (int group = 0; group < LANES; group += TILE) {
-            if (first + group >= n_rows) break;
-            const float *own[TILE];
-            UNROLLED for (int member = 0; member < TILE; member++) {
-                own[member] = rows[first + group + member < n_rows ? first + group + member : n_rows - 1];
-            }
-            for (ptrdiff_t at = 0; at < width; at += LANES) {
-                vec part = LOAD(vector + at);
-                UNROLLED for (int member = 0; member < TILE; member++) {
-                    products[group + member] = FMA(LOAD(own[member] + at), part, products[group + member]);
-                }
-            }
-        }
-        STORE(out + first, NAME(totals)(products));
-    }
-}
-
-/* In place. `values` needs room for a whole number of cache lines. */
-TARGET static void NAME(sigmoids)(float *values, int size) {
-    for (int at = 0; at < size; at += LANES) {
-        STORE(values + at, OP(div)(SPLAT(1), ADD(SPLAT(1), NAME(odds_against)(LOAD(values + at)))));
-    }
 }
 
 TARGET INLINE void NAME(sum_columns)(
@@ -321,7 +292,7 @@ TARGET static void NAME(step_and_shrink)(
 #define QUOTED(text) #text
 #define QUOTE(text) QUOTED(text)
 static const Variant NAME(variant) = {
-    QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(dot), NAME(dots), NAME(sigmoids),
+    QUOTE(NAME(variant)), NAME(train_tile), NAME(add_scaled), NAME(dot), NAME(products),
     NAME(weighted_sum), NAME(displacement), NAME(step_and_shrink),
 };
 

@@ -30,8 +30,7 @@ typedef struct {
     float (*train_tile)(const Tile *tile, int mode);
     void (*add_scaled)(float *row, const float *other, float factor, int size);
     float (*dot)(const float *one, const float *other, int width);
-    void (*dots)(const float **rows, int n_rows, const float *vector, int width, float *out);
-    void (*sigmoids)(float *values, int size);
+    void (*products)(const float *const *own, const float *const *rows, int n_rows, int width, float *out);
     void (*weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out);
     void (*displacement)(
         float *step, const float *before, const float *after, const float *direction, float along, int size

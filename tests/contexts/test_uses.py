@@ -90,7 +90,7 @@ def test_context_vectors_limit_a_words_favourite_neighbours_as_plain_code_does(c
     trust = np.random.default_rng(3).random(35, np.float32)
     by_place = np.abs(np.r_[-8:0, 1:9]) ** -0.5
     rows, weights = space.neighbors(weighed.uses)
-    for use, vector in enumerate(space.encode(weighed, trust)):
+    for use, vector in enumerate(space.encode(weighed, trust, weighed.uses.periods)[0]):
         is_own = weighed.owners == weighed.owners[use]
         says = weighed.weights[is_own, None] * by_place
         tallies = np.array([says[rows[is_own] == row].sum() for row in rows[use]]) - weighed.weights[use] * by_place
@@ -101,11 +101,21 @@ def test_context_vectors_limit_a_words_favourite_neighbours_as_plain_code_does(c
         np.testing.assert_allclose(vector[:21], plain, atol=1e-4)
 
 
+def test_what_the_limits_hold_back_is_summed_by_word_and_period(corpus, space):
+    weighed = weigh_uses(*UseSample(corpus, corpus.words, most=100).of(np.array([7, 2, 30])), 3, find_design(corpus))
+    vectors, held_back = space.encode(weighed, np.random.default_rng(3).random(35, np.float32), weighed.uses.periods)
+    missing = weighed.weights[:, None] * (space.encode_alone(weighed.uses) - vectors)
+    entries = 3 * weighed.owners + weighed.uses.periods
+    np.testing.assert_allclose(
+        held_back, [missing[entries == own].sum(axis=0) for own in np.unique(entries)], atol=1e-4
+    )
+
+
 def test_the_words_beside_a_use_and_the_edge_of_its_sentence_have_places_of_their_own():
     corpus = Corpus({"a": [[["x", "a", "b"], ["b", "a", "x"], ["a", "b", "x", "a", "b"]]], "b": [["b", "a"]]})
     encoder = ContextEncoder(corpus, corpus.words, np.random.default_rng(0).normal(size=(3, 5)), corpus.word_counts)
     weighed = weigh_uses(find_uses(corpus, "x"), np.zeros(3, np.intp), 1, find_design(corpus))
-    topics, before, after = np.split(encoder.encode(weighed), 3, axis=1)
+    topics, before, after = np.split(encoder.encode_alone(weighed.uses), 3, axis=1)
     np.testing.assert_allclose([topics[0], after[0], before[0]], [topics[1], before[1], after[1]], atol=1e-6)
     np.testing.assert_allclose(after[2], after[0], atol=1e-6)
     assert np.count_nonzero(before[0]) == 1 and before[0] @ before[2] == 0

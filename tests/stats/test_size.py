@@ -14,12 +14,15 @@ from timevec.stats.size import sizes_of
 def described(cells):
     series, centred = Series.of(cells), cells.residuals()
     means = centred.means(series.of_cell)
-    return series, means, series.noise(centred, means)
+    return series, means, series.noise(centred, centred.squares, means)
 
 
 def likeness_of(cells, split):
     series, _, noise = described(cells)
-    profiles = Profiles.of(np.arange(cells.n_words), cells, series, series.time_bins(4), 4, noise)
+    means = cells.means(cells.owners)
+    profiles = Profiles.of(
+        np.arange(cells.n_words), cells.residuals(), means, 1 + 0 * means[0], series, series.time_bins(4), 4, noise
+    )
     return profiles.likeness(profiles.starts < split, profiles.starts >= split)
 
 

@@ -16,6 +16,7 @@ from timevec.contexts.weighing import WeighedUses, weigh_uses
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, find_each
 from timevec.stats import EVIDENT, constancy
+from timevec.stats._rows import add_rows
 from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Floats, Labels, Places, Series, summed
 from timevec.stats.dating import Dates, date_changes
 from timevec.stats.empirical_null import EmpiricalNull
@@ -66,6 +67,7 @@ class Batch:
 
     weighed: WeighedUses
     vectors: Floats  # (uses, width)
+    held_back: Floats  # (entries of `series`, width): see `ContextEncoder.encode`
     cell_of_use: Places
     cells: CellSums  # less the fixed effects
     background: Background
@@ -118,7 +120,7 @@ class Batch:
     @cached_property
     def noise(self) -> Doubles:
         """The variance of one use of each word."""
-        return self.series.noise(self.centred, self.departures)
+        return self.series.noise(self.centred, self.centred.squares, self.departures)
 
     @property
     def dating_freedom(self) -> float:
@@ -132,11 +134,10 @@ class Batch:
     def profiles(self, rows: Places, bins: Places, n_bins: int) -> Profiles:
         """Return the profiles of these words, which have these ``rows``, given the time bin of each entry."""
         scales = np.where(np.arange(self.vectors.shape[1]) < self.topic_width, 1, _BESIDE_IN_SIZES).astype(np.float32)
-        centred = replace(self.centred, sums=self.centred.sums * scales)
-        noise = self.series.noise(centred, self.departures * scales)
-        return Profiles.of(
-            rows, centred.shifted(self.word_means * scales, centred.owners), self.series, bins, n_bins, noise
-        )
+        cells, beside = self.centred, self.centred.sums[:, self.topic_width :]
+        squares = cells.squares - (1 - _BESIDE_IN_SIZES**2) * np.vecdot(beside, beside)
+        noise = self.series.noise(cells, squares, self.departures * scales)
+        return Profiles.of(rows, cells, self.word_means, scales, self.series, bins, n_bins, noise)
 
 
 class Tests(NamedTuple):
@@ -222,10 +223,11 @@ class Engine:
     def batch(self, uses: Uses, owners: Places, split: int | None = None) -> Batch:
         """Read some ``uses``, in order of their ``owners`` and of period. Each must have one that can be judged."""
         weighed, background = weigh_uses(uses, owners, owners[-1] + 1, self.design), self.background
-        vectors = self.encoder.encode(weighed, background.trust)
+        vectors, held_back = self.encoder.encode(weighed, background.trust, self.design.periods[weighed.pieces])
         cells, cell_of_use = weighed.cells(vectors, self.design)
-        cells = cells.shifted(background.fixed_effects, _styles(cells, background.eras), -1)
-        return Batch(weighed, vectors, cell_of_use, cells, background, self.encoder.topic_width, split)
+        styles = _styles(cells, background.eras)
+        add_rows(cells.sums, np.arange(len(styles)), background.fixed_effects, styles, -cells.weights)
+        return Batch(weighed, vectors, held_back, cell_of_use, cells, background, self.encoder.topic_width, split)
 
     def map(
         self,

@@ -90,7 +90,7 @@ def judge(engine: Engine, fdr: float, penalty: Doubles | None, monitor: Monitor)
         is_before = profiles.starts < dates.when[:, None]
         sizes = sizes_of(profiles.likeness(is_before, ~is_before), batch.scores, batch.background.freedom)
         kinds = finder.kinds(batch, dates.when, likely)
-        courses = courses_of(batch, engine.encoder, rows, changes, penalty is None)
+        courses = courses_of(batch, rows, changes, penalty is None)
         return _Described(engine.scores(batch), dates, kinds, np.array(sizes), profiles, courses)
 
     measured = engine.rows_used(FEWEST_USES, FEWEST_USES)

@@ -11,7 +11,6 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr
 
 from timevec.changes.engine import Batch
-from timevec.contexts import ContextEncoder
 from timevec.stats.cells import Doubles, Floats, Places, summed
 from timevec.stats.knots import Knots
 from timevec.stats.size import EVIDENT_SCORE
@@ -42,10 +41,10 @@ class Courses(NamedTuple):
     knot_rows: Places
 
 
-def courses_of(batch: Batch, encoder: ContextEncoder, rows: Places, changes: np.ndarray, is_shrunk: bool) -> Courses:
+def courses_of(batch: Batch, rows: Places, changes: np.ndarray, is_shrunk: bool) -> Courses:
     """Fit the knots of ``changes`` (word, first and last). If ``is_shrunk``, they go as far as their evidence."""
     series, knots = batch.series, Knots(changes)
-    means, by_entry = _with_collocates(batch, encoder)
+    means, by_entry = _with_collocates(batch)
     departures = by_entry[:0]
     if len(entries := np.flatnonzero(np.isin(series.owners, knots.words))):
         movers = knots.words.searchsorted(series.owners[entries])
@@ -58,16 +57,13 @@ def courses_of(batch: Batch, encoder: ContextEncoder, rows: Places, changes: np.
     return Courses(rows, means, weights, changes, departures, rows[knots.words[knots.owners]])
 
 
-def _with_collocates(batch: Batch, encoder: ContextEncoder) -> tuple[Floats, Floats]:
+def _with_collocates(batch: Batch) -> tuple[Floats, Floats]:
     """Return the words' mean contexts and their entries' departures, with every neighbour at its full weight.
 
     The test must not rest on a word's favourites or on words that changed, but its vector does.
     """
-    weighed, series = batch.weighed, batch.series
-    entries = series.of_cell[batch.cell_of_use]
-    shares, n_entries = weighed.weights / np.bincount(entries, weighed.weights)[entries], len(series.weights)
-    further = summed(encoder.encode(weighed), entries, n_entries, shares)
-    further -= summed(batch.vectors, entries, n_entries, shares)
+    series = batch.series
+    further: Floats = batch.held_back / np.bincount(series.of_cell, batch.cells.weights)[:, None].astype(np.float32)
     shares = series.weights / series.totals(series.weights)[series.owners]
     usual = summed(further, series.owners, len(batch.word_means), shares)
     return batch.word_means + usual, batch.departures + further - usual[series.owners]

@@ -44,17 +44,3 @@ def first_copies(windows: np.ndarray, starts: np.ndarray) -> np.ndarray:
 
     Two windows are copies if they agree in two places or more, and in most of those where both have a token.
     """
-
-def limit_collocates(
-    rows: np.ndarray, starts: np.ndarray, weights: np.ndarray, by_place: np.ndarray, by_chance: np.ndarray, limit: float
-) -> np.ndarray:
-    """Return ``1 / hypot(1, excess / limit)`` for each of the neighbours in ``rows`` (uses, places).
-
-    The excess is the neighbour's mean weight ``by_place`` in the word's other uses, less that ``by_chance``.
-    """
-
-def sum_neighbors(rows: np.ndarray, weights: np.ndarray, table: np.ndarray, unit: bool, out: np.ndarray) -> None:
-    """Write to ``out`` each use's weighted sum of its ``rows`` of ``table``, whose last row stands for no word.
-
-    The width is a multiple of 16. With ``unit``, each sum is scaled to length one.
-    """

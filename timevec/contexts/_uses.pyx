@@ -3,12 +3,11 @@
 Uses come word after word, and ``starts`` says where each word's begin.
 """
 
-from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 import numpy as np
 
-from timevec._sgd_inner cimport PREFETCH, prefetch_floats, variant
+from timevec._sgd_inner cimport PREFETCH
 from timevec.readers._hashing cimport mix
 
 cdef enum:
@@ -177,59 +176,3 @@ def first_copies(const int32_t[:, ::1] windows, const int64_t[::1] starts):
         for use in range(windows.shape[0]):
             links[use] = links[links[use]]
     return result
-
-
-def limit_collocates(
-    const int32_t[:, ::1] rows,
-    const int64_t[::1] starts,
-    const float[::1] weights,
-    const float[::1] by_place,
-    const float[::1] by_chance,
-    float limit,
-):
-    result = np.empty((rows.shape[0], rows.shape[1]), np.float32)
-    cdef float[:, ::1] factors = result
-    cdef float[::1] tallies = np.zeros(by_chance.shape[0], np.float32)
-    cdef Py_ssize_t word, use, place, row
-    cdef float total, scale, excess
-    with nogil:
-        for word in range(starts.shape[0] - 1):
-            total = 0
-            for use in range(starts[word], starts[word + 1]):
-                total += weights[use]
-                for place in range(rows.shape[1]):
-                    tallies[rows[use, place]] += weights[use] * by_place[place]
-            scale = 1 / (total * limit)
-            for use in range(starts[word], starts[word + 1]):
-                for place in range(rows.shape[1]):
-                    row = rows[use, place]
-                    factors[use, place] = tallies[row] - total * by_chance[row]
-                for place in range(rows.shape[1]):
-                    excess = max((factors[use, place] - weights[use] * by_place[place]) * scale, <float>0)
-                    factors[use, place] = 1 / sqrtf(1 + excess * excess)
-            for use in range(starts[word], starts[word + 1]):
-                for place in range(rows.shape[1]):
-                    tallies[rows[use, place]] = 0
-    return result
-
-
-def sum_neighbors(
-    const int32_t[:, :] rows, const float[:, :] weights, const float[:, ::1] table, bint unit, float[:, :] out
-):
-    cdef Py_ssize_t width = table.shape[1], n_places = min(rows.shape[1], MOST_PLACES), use, place, ahead, count
-    cdef const float *near[MOST_PLACES]
-    cdef float factors[MOST_PLACES]
-    cdef float squares
-    with nogil:
-        for use in range(rows.shape[0]):
-            ahead, count = min(use + 2, rows.shape[0] - 1), 0
-            for place in range(n_places):
-                prefetch_floats(&table[rows[ahead, place], 0], width)
-                # A neighbour that does not count is written over by the next, which spares a branch.
-                near[count], factors[count] = &table[rows[use, place], 0], weights[use, place]
-                count += rows[use, place] < table.shape[0] - 1
-            variant.weighted_sum(near, factors, count, width, &out[use, 0])
-            squares = variant.dot(&out[use, 0], &out[use, 0], width) if unit else 0
-            if squares > 0:
-                near[0], factors[0] = &out[use, 0], 1 / sqrtf(squares)
-                variant.weighted_sum(near, factors, 1, width, &out[use, 0])

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from timevec.contexts import _uses
+from timevec.contexts import _neighbors
 from timevec.contexts.sampling import UseSample
 from timevec.contexts.weighing import REACH, WeighedUses, windows_of
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
-from timevec.stats.cells import Floats, Labels, summed
+from timevec.stats.cells import Floats, Labels, grouped, summed
 from timevec.training.blocks import padded_matrix
 from timevec.vectors import cosine
 
@@ -96,7 +96,7 @@ class ContextEncoder:
         """Return each use's topic, of shape (uses, vector_size); zero if it has no known neighbour."""
         rows = self._rows_around(uses, windows_of(uses, len(by_distance)))
         topics = padded_matrix(len(uses), self.topic_width)
-        _uses.sum_neighbors(rows, np.broadcast_to(_both_sides(by_distance), rows.shape), self._topics, True, topics)
+        _neighbors.Sums(self._topics, _both_sides(by_distance)).encode(rows, topics)
         return np.ascontiguousarray(topics[:, : self.vector_size])
 
     def neighbors(self, uses: Uses) -> tuple[Labels, Floats]:
@@ -105,43 +105,39 @@ class ContextEncoder:
         The left ones come first, in reading order. Where there is none, the row is -1 and the weight 0.
         """
         rows = self._rows_around(uses, windows_of(uses))
-        rows[rows == len(self.weights)] = -1
+        rows[rows >= len(self.weights)] = -1
         return rows, self.weights[rows] * (rows >= 0) * _both_sides(_BY_DISTANCE)
 
-    def encode(self, weighed: WeighedUses, trust: Floats | None = None) -> Floats:
+    def encode(self, weighed: WeighedUses, trust: Floats, periods: Labels) -> tuple[Floats, Floats]:
         """Return the context vector of each use: its topic, the two words before it, and the two after it.
 
         Those tell a noun from a verb, which the topic does not. So that no neighbour carries its own change of meaning
         or of frequency over to the word, each counts only as far as its ``trust`` (words,), and the word's favourites
-        count for less. With no ``trust``, all count in full.
+        count for less. Also return the weighted sum of what that holds back, by word and the uses' ``periods``.
         """
         rows, by_place = self._rows_around(weighed.uses, weighed.windows), _both_sides(_BY_DISTANCE)
-        by_chance = np.append(self.shares * by_place.sum(), np.inf).astype(np.float32)
-        if trust is not None:
-            factors = _uses.limit_collocates(
-                rows, weighed.starts, weighed.weights, by_place, by_chance, _COLLOCATE_LIMIT
-            )
-            factors *= np.append(trust, np.float32(1)).take(rows)
-        else:
-            factors = np.ones(rows.shape, np.float32)
-        return self._summed(rows, weighed.windows, factors)
+        trust = np.append(trust, np.ones(2, np.float32))
+        factors = _neighbors.limit_collocates(
+            rows, weighed.starts, weighed.weights, by_place, self._by_chance, trust, _COLLOCATE_LIMIT
+        )
+        entries, vectors = grouped(weighed.owners, periods)[1], padded_matrix(len(rows), self.width, zeros=False)
+        held_back = padded_matrix(entries[-1] + 1, self.width)
+        self._sums().encode(rows, vectors, factors, weighed.weights, entries, held_back)
+        return vectors, held_back
 
     def encode_alone(self, uses: Uses) -> Floats:
         """Return the same vectors with all neighbours in full, so that none depends on the word's other uses."""
-        windows = windows_of(uses)
-        return self._summed(self._rows_around(uses, windows), windows, np.ones(windows.shape, np.float32))
-
-    def _summed(self, rows: Labels, windows: Labels, factors: Floats) -> Floats:
-        table, start, vectors = self._beside, self.topic_width, padded_matrix(len(rows), self.width, zeros=False)
-        _uses.sum_neighbors(rows, factors * _both_sides(_BY_DISTANCE), self._topics, True, vectors)
-        near = slice(REACH - 2, REACH + 2)
-        # The edge of the sentence takes the row before that of no word.
-        is_word = (windows[:, near] >= 0) | [True, False, False, True]
-        rows = rows[:, near] + (is_word & (rows[:, near] == len(self.weights)))
-        factors = factors[:, near] * _BESIDE_WEIGHTS
-        _uses.sum_neighbors(rows[:, :2], factors[:, :2], table, False, vectors[:, start:])
-        _uses.sum_neighbors(rows[:, 2:], factors[:, 2:], table, False, vectors[:, start + table.shape[1] :])
+        vectors = padded_matrix(len(uses), self.width, zeros=False)
+        self._sums().encode(self._rows_around(uses, windows_of(uses)), vectors)
         return vectors
+
+    def _sums(self) -> _neighbors.Sums:
+        return _neighbors.Sums(self._topics, _both_sides(_BY_DISTANCE), self._beside, _BESIDE_WEIGHTS)
+
+    @cached_property
+    def _by_chance(self) -> Floats:
+        """The weight that each word has in a use's window by chance."""
+        return np.append(self.shares * 2 * _BY_DISTANCE.sum(), [np.inf, np.inf]).astype(np.float32)
 
     @property
     def width(self) -> int:
@@ -153,19 +149,16 @@ class ContextEncoder:
         """A short vector for each word as it stands beside a use, function words at full weight; then the edge's."""
         centred, _, axes = _principal_axes(self.directions, self.shares)
         short = cosine.unit(centred @ axes[:, -_BESIDE_AXES:].astype(np.float32))
-        table = np.pad(short, (0, 1))
-        table[-1, -1] = 1
-        return _table(table)
+        table = _table(np.pad(short, ((0, 0), (0, 1))))
+        table[-2, short.shape[1]] = 1
+        return table
 
     def _rows_around(self, uses: Uses, windows: Labels) -> Labels:
-        """The row of each neighbour. No word, an unknown one and the word itself get the row after the last."""
+        """The row of each neighbour. After the last word's come one for no word, and one for a word left out."""
         if len(uses.corpus.words) != len(self.rows):
             raise ValueError("the uses must come from this encoder's corpus")
         own = np.where(uses.lengths == 1, uses.corpus.tokens[uses.positions], -1)
-        is_left_out = (windows < 0) | (windows == own[:, None])
-        rows = self.rows.take(windows)
-        np.putmask(rows, is_left_out | (rows < 0), len(self.weights))
-        return rows
+        return _neighbors.rows_of(windows, own.astype(np.int32), self.rows, len(self.weights))
 
 
 def _both_sides(by_distance: Floats) -> Floats:
@@ -173,9 +166,9 @@ def _both_sides(by_distance: Floats) -> Floats:
 
 
 def _table(vectors: np.ndarray) -> Floats:
-    """``vectors`` as the compiled sums need them: padded, and with a last row for no word."""
-    table = padded_matrix(len(vectors) + 1, vectors.shape[1])
-    table[:-1, : vectors.shape[1]] = vectors
+    """``vectors`` as the compiled sums need them: padded, and with two more rows, of zeros."""
+    table = padded_matrix(len(vectors) + 2, vectors.shape[1])
+    table[:-2, : vectors.shape[1]] = vectors
     return table
 
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from timevec.stats._rows import add_rows
+from timevec.stats._rows import add_rows, row_products
 
 Places = NDArray[np.intp]
 Labels = NDArray[np.int32]
@@ -15,6 +15,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 
 FEWEST_USES = 5  # on each side of a date, since an arrival is no change
+_DENSE = 16  # possible keys for each member, up to which counting them is quicker than sorting
 _LEAST_NOISE = 0.01  # uses that are all alike have no variance, and must still not be divided by it
 
 
@@ -23,7 +24,13 @@ def grouped(*keys: np.ndarray) -> tuple[Places, Places]:
     combined = np.zeros(len(keys[0]), np.int64)
     for key in keys:
         combined = combined * (int(key.max(initial=0)) + 1) + key
-    distinct, groups = np.unique(combined, return_inverse=True)
+    if (size := int(combined.max(initial=0)) + 1) < _DENSE * len(combined):
+        numbers = np.empty(size, np.intp)
+        distinct = np.flatnonzero(np.bincount(combined) > 0)
+        numbers[distinct] = np.arange(len(distinct))
+        groups = numbers[combined]
+    else:
+        distinct, groups = np.unique(combined, return_inverse=True)
     members = np.empty(len(distinct), np.intp)
     members[groups] = np.arange(len(groups))
     return members, groups
@@ -34,13 +41,6 @@ def summed(vectors: Floats, targets: Places, n_targets: int, weights: np.ndarray
     sums, factors = np.zeros((n_targets, vectors.shape[1]), np.float32), np.ones(len(targets))
     add_rows(sums, targets, vectors, np.arange(len(targets)), factors if weights is None else factors * weights)
     return sums
-
-
-def plus_rows(vectors: Floats, table: Floats, sources: Places, weights: Doubles) -> Floats:
-    """Return ``vectors + weights[:, None] * table[sources]``."""
-    total = vectors.copy()
-    add_rows(total, np.arange(len(total)), table, sources, weights)
-    return total
 
 
 def ranks_within(owners: np.ndarray) -> Places:
@@ -81,6 +81,26 @@ class CellSums:
         return grouped(self.owners, self.strata)[1] if self.strata.any() else self.owners
 
     @cached_property
+    def word_folds(self) -> tuple[Places, Places]:
+        """A cell of each word and fold, and a number for each cell, which those of one word and one fold share."""
+        return grouped(self.owners, self.folds)
+
+    @cached_property
+    def squares(self) -> Floats:
+        """The squared length of each sum."""
+        return np.vecdot(self.sums, self.sums)
+
+    @cached_property
+    def own_products(self) -> Doubles:
+        """Each residual sum times that of its fold in its stratum, as it would be if no mean had been taken out."""
+        members, parts = grouped(self.word_folds[1], self.strata) if self.strata.any() else self.word_folds
+        others = (
+            1 - np.bincount(parts, self.weights)[parts] / np.bincount(self.word_strata, self.weights)[self.word_strata]
+        )
+        products = row_products(self.sums, np.arange(len(parts)), summed(self.sums, parts, len(members)), parts)
+        return products / np.maximum(others, 1e-6)
+
+    @cached_property
     def freedom(self) -> Places:
         """Each word's degrees of freedom: its cells, less the means of its strata."""
         return np.bincount(self.owners) - np.bincount(self.owners[grouped(self.word_strata)[0]])
@@ -92,7 +112,9 @@ class CellSums:
 
     def shifted(self, offsets: Floats, sources: Places, sign: int = 1) -> Self:
         """Return these cells with ``sign * offsets[sources]`` added to the vector of each of their uses."""
-        return replace(self, sums=plus_rows(self.sums, offsets, sources, sign * self.weights))
+        sums = np.empty_like(self.sums)
+        add_rows(sums, np.arange(len(sums)), offsets, sources, sign * self.weights, self.sums)
+        return replace(self, sums=sums)
 
     def residuals(self) -> Self:
         """Return these cells less their word's mean in their stratum."""
@@ -161,12 +183,12 @@ class Series(Entries):
         weights, counts = (np.add.reduceat(values, firsts) for values in (cells.weights, cells.counts))
         return cls(starts, cells.periods[firsts], weights, counts, np.cumsum(is_first) - 1)
 
-    def noise(self, cells: CellSums, means: Floats) -> Doubles:
-        """Return the variance of one use of each word about the ``means`` of its entries, given centred ``cells``.
+    def noise(self, cells: CellSums, squares: Floats, means: Floats) -> Doubles:
+        """Return the variance of a use of each word about its entries' ``means``, from centred cells' ``squares``.
 
         The variance about the word's own mean counts as one more cell, for a word with a single cell in each period.
         """
-        total = np.bincount(cells.owners, np.vecdot(cells.sums, cells.sums) / cells.weights)
+        total = np.bincount(cells.owners, squares / cells.weights)
         within, freedom = total - self.totals(self.weights * np.vecdot(means, means)), np.maximum(cells.freedom, 1)
         pooled = (within + total / freedom) / np.maximum(freedom - np.diff(self.starts) + 2, 1)
         return np.maximum(pooled, _LEAST_NOISE)

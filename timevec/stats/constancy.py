@@ -9,8 +9,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from timevec.stats._rows import add_rows, row_products
-from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Places, Series, grouped, ranks_within, summed
+from timevec._sgd_inner import ROW_ALIGNMENT
+from timevec.stats._agreement import moments
+from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Places, Series, grouped, summed
 
 FEWEST_FOLDS = 4  # two on each side of a date are the least that can agree
 _TRENDS = 3  # eigenfunctions of the kernel; on even periods they hold 98% of its squared weight
@@ -46,75 +47,46 @@ def control_trend(residuals: CellSums, trends: Doubles) -> Doubles:
     return (sides - (shared / np.maximum(own, 1e-12))[residuals.owners] * leading)[:, None]
 
 
-def scores_of(residuals: CellSums, trends: Doubles) -> Doubles:
-    """Return how far each word's folds agree on following the ``trends``, as a standard normal score.
+def scores_of(cells: CellSums, trends: Doubles) -> Doubles:
+    """Return how far the folds of each word's residual ``cells`` agree on following the ``trends``, as a normal score.
 
     The null distribution is that of flipping each fold's sign at random: a chi-squared with its variance and skewness.
     A word with fewer than `FEWEST_FOLDS` folds in which the trends vary gets NaN.
     """
-    products, kept = _fold_products(residuals, residuals.centred(trends))
-    # Centring takes a part of each fold's variance out of its products, but not out of their sum.
-    restored = products / np.sqrt(kept[:, :, None] * kept[:, None])
-    deviation = np.sqrt(2 * np.einsum("wfg,wfg->w", restored, restored, dtype=np.float64))
-    is_tested = (np.count_nonzero(products.any(axis=2), axis=1) >= FEWEST_FOLDS) & (deviation > 0)
-    deviation[~is_tested] = np.nan
-    skewness = 8 * np.einsum("wfg,wfg->w", restored @ restored, restored, dtype=np.float64) / deviation**3
-    freedom = 8 / np.maximum(skewness, _LEAST_SKEWNESS) ** 2
-    variances = np.vecdot(residuals.sums, residuals.sums) * residuals.counts / residuals.weights**2
-    damping = np.minimum(
-        np.bincount(residuals.owners, variances) / np.maximum(residuals.freedom, 1) / _LEAST_VARIANCE, 1
-    )
-    chi_squared = freedom + np.sqrt(2 * freedom) * damping * products.sum(axis=(1, 2), dtype=np.float64) / deviation
+    trends = np.ascontiguousarray(cells.centred(trends))
+    members, folds = cells.word_folds
+    loadings, variance_loadings = _loadings(cells, trends)
+    sizes = np.bincount(folds, cells.weights * np.vecdot(trends, trends))
+    kept = np.clip(1 - np.vecdot(loadings, loadings) / np.maximum(sizes, 1e-12), 1e-3, 1)
+    biases = np.zeros((2, len(members), -(-2 * loadings.shape[1] // ROW_ALIGNMENT) * ROW_ALIGNMENT), np.float32)
+    biases[..., : 2 * loadings.shape[1]] = np.block([[[variance_loadings, loadings]], [[loadings, variance_loadings]]])
+    words = np.arange(cells.n_words + 1)
+    starts = cells.owners.searchsorted(words), cells.owners[members].searchsorted(words)
+    n_folds, statistic, variance, third_moment = moments(cells.sums, trends, folds, *starts, biases, sizes, kept)
+    deviation = np.sqrt(np.where((n_folds >= FEWEST_FOLDS) & (variance > 0), variance, np.nan))
+    freedom = 8 / np.maximum(third_moment / deviation**3, _LEAST_SKEWNESS) ** 2
+    variances = cells.squares * cells.counts / cells.weights**2
+    damping = np.minimum(np.bincount(cells.owners, variances) / np.maximum(cells.freedom, 1) / _LEAST_VARIANCE, 1)
+    chi_squared = freedom + np.sqrt(2 * freedom) * damping * statistic / deviation
     return -ndtri(np.clip(chdtrc(freedom, np.maximum(chi_squared, 0)), 1e-300, 1 - 1e-12))
 
 
-def _fold_products(cells: CellSums, trends: Doubles) -> tuple[np.ndarray, np.ndarray]:
-    """Return the inner products of different folds' trend scores (words, folds, folds), which have a mean of zero
-    under the null; and the share of each fold's variance that centring has kept, or one minus its leverage."""
-    members, folds = grouped(cells.owners, cells.folds)
-    slots = ranks_within(cells.owners[members])
-    shape, n_trends = (cells.n_words, int(slots.max()) + 1), trends.shape[1]
-    places = cells.owners * shape[1] + slots[folds]
-    scores = np.zeros((shape[0] * shape[1] * n_trends, cells.sums.shape[1]), np.float32)
-    targets = (places[:, None] * n_trends + np.arange(n_trends)).ravel()
-    add_rows(scores, targets, cells.sums, np.repeat(np.arange(len(places)), n_trends), trends.ravel())
-    scores = scores.reshape(*shape, -1)
-    products = scores @ scores.mT
-    squared_lengths = products.diagonal(axis1=1, axis2=2).copy()
-
-    loadings, variance_loadings = _loadings(cells, trends, folds, places, shape)
-    bias = variance_loadings @ loadings.mT
-    products += bias + bias.mT
-    sizes = np.bincount(places, cells.weights * np.vecdot(trends, trends), shape[0] * shape[1]).reshape(shape)
-    kept = np.clip(1 - np.vecdot(loadings, loadings) / np.maximum(sizes, 1e-12), 1e-3, 1)
-    # Each fold gets the length that its weight leads one to expect, so that no eccentric witness rules the sum.
-    factors = np.sqrt(sizes * kept / np.maximum(squared_lengths, 1e-12)) * (sizes > 1e-9) * (squared_lengths > 1e-9)
-    factors = (factors / np.maximum(factors.max(axis=1, keepdims=True), 1e-12)).astype(np.float32)
-    products *= factors[:, :, None] * factors[:, None] * ~np.eye(shape[1], dtype=bool)
-    return products, kept.astype(np.float32)
-
-
-def _loadings(
-    cells: CellSums, trends: Doubles, folds: Places, places: Places, shape: tuple[int, int]
-) -> tuple[np.ndarray, np.ndarray]:
+def _loadings(cells: CellSums, trends: Doubles) -> tuple[np.ndarray, np.ndarray]:
     """Return how much each fold's scores depend on each stratum's mean, plain and times the variance of its uses.
 
     Their products are the negative covariance that taking out those means causes between two folds.
     """
-    strata = cells.word_strata
-    members, parts = grouped(folds, cells.strata)
-    totals, everyone = np.bincount(strata, cells.weights)[strata], np.arange(len(strata))
-    others = np.maximum(1 - np.bincount(parts, cells.weights)[parts] / totals, 1e-6)
-    squares = row_products(cells.sums, everyone, summed(cells.sums, parts, len(members)), parts) / others
+    strata, (members, folds), squares = cells.word_strata, cells.word_folds, cells.own_products
+    totals = np.bincount(strata, cells.weights)[strata]
     usual = np.bincount(strata, cells.weights * squares)[strata] / np.bincount(strata, cells.weights**2)[strata]
-    columns = strata - np.minimum.reduceat(strata, cells.owners.searchsorted(np.arange(shape[0])))[cells.owners]
-    n_columns = (int(columns.max()) + 1) * trends.shape[1]
-    targets = ((places * n_columns + columns * trends.shape[1])[:, None] + np.arange(trends.shape[1])).ravel()
+    firsts = np.minimum.reduceat(strata, cells.owners.searchsorted(np.arange(cells.n_words)))
+    columns = strata - firsts[cells.owners]
+    n_columns = int(columns.max()) + 1
+    targets = folds * n_columns + columns
     plain, by_variance = (
-        np.bincount(targets, (trends * (values / np.sqrt(totals))[:, None]).ravel(), shape[0] * shape[1] * n_columns)
-        .reshape(*shape, -1)
-        .astype(np.float32)
-        for values in (cells.weights, squares - cells.weights * usual / 2)
+        np.hstack([np.bincount(targets, own, len(members) * n_columns).reshape(-1, n_columns) for own in weighted])
+        for weighted in trends.T
+        * (np.array([cells.weights, squares - cells.weights * usual / 2]) / totals**0.5)[:, None]
     )
     return plain, by_variance
 

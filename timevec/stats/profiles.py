@@ -6,8 +6,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from timevec.stats._rows import row_products
-from timevec.stats.cells import CellSums, Doubles, Places, Series, grouped, summed
+from timevec.stats._rows import add_rows, row_products
+from timevec.stats.cells import CellSums, Doubles, Floats, Places, Series, grouped, summed
 
 _PREFIX = "profiles."
 _BLOCK_WORDS = 2048
@@ -38,12 +38,27 @@ class Profiles(NamedTuple):
     noise: NDArray[np.float32]  # (words,): the variance of one use
 
     @classmethod
-    def of(cls, rows: Places, cells: CellSums, series: Series, bins: Places, n_bins: int, noise: Doubles) -> Self:
-        """Reduce the ``cells`` of the words in ``rows``, given the time bin of each entry of their ``series``."""
+    def of(
+        cls,
+        rows: Places,
+        cells: CellSums,
+        means: Floats,
+        scales: Floats,
+        series: Series,
+        bins: Places,
+        n_bins: int,
+        noise: Doubles,
+    ) -> Self:
+        """Reduce the centred ``cells`` of the words in ``rows``, given the time bin of each entry of their ``series``.
+
+        The words' ``means`` are put back, and each column is multiplied by its one of ``scales``.
+        """
         shape, cell_bins = (len(rows), n_bins), bins[series.of_cell]
         members, parts = grouped(cells.owners, cells.folds, cell_bins)
         sums, part_weights = summed(cells.sums, parts, len(members)), np.bincount(parts, cells.weights)
         owners, folds, part_bins = cells.owners[members], cells.folds[members], cell_bins[members]
+        add_rows(sums, np.arange(len(sums)), means, owners, part_weights)
+        sums *= scales
         by_bin = summed(sums, owners * n_bins + part_bins, shape[0] * n_bins).reshape(*shape, -1)
         weights = np.bincount(owners * n_bins + part_bins, part_weights, shape[0] * n_bins).reshape(shape)
         products, pairs = (by_bin @ by_bin.mT).astype(np.float64), weights[:, :, None] * weights[:, None]
@@ -57,11 +72,11 @@ class Profiles(NamedTuple):
             is_same = (owners[one] == owners[other]) & (folds[one] == folds[other])
             one, other = one[is_same], other[is_same]
         pairs *= pairs > 1e-9
-        means = np.divide(products, pairs, out=np.zeros(pairs.shape), where=pairs > 0)
+        likeness = np.divide(products, pairs, out=np.zeros(pairs.shape), where=pairs > 0)
         starts = np.full(shape, np.iinfo(np.int32).max, np.int32)
         np.minimum.at(starts, (series.owners, bins), series.periods)
         own_pairs = pairs.diagonal(axis1=1, axis2=2) / np.maximum(weights**2, 1e-12)
-        halves = own_pairs.astype(np.float16), means[:, *np.triu_indices(n_bins)].astype(np.float16)
+        halves = own_pairs.astype(np.float16), likeness[:, *np.triu_indices(n_bins)].astype(np.float16)
         return cls(rows.astype(np.int32), starts, weights.astype(np.float32), *halves, noise.astype(np.float32))
 
     @classmethod
