@@ -66,7 +66,7 @@ def test_it_opens_with_the_texts_and_the_findings_and_ends_with_the_method(reade
     assert reader.texts("#leading a") == ["mouse", "web"]
     assert reader.texts(WORDS) == ["mouse", "web"] == reader.texts(".quoted a")
     assert reader.texts("#leading li")[0].startswith("mouse changed around 1980-1989. Before 1980 it goes more with")
-    old, new = (set(words.split(", ")) for words in reader.texts("#leading li:first-child i"))
+    old, new, _ = (set(words.split(", ")) for words in reader.texts("#leading li:first-child i"))
     assert old <= topics["farm"] and new <= topics["office"] | {"modem"}
     assert reader.text("#shown").startswith("Listing 2 of the 3 words that changed")
     assert "false discovery rate of 0.05" in reader.text("main > :last-child")
@@ -78,7 +78,7 @@ def test_a_word_has_its_senses_its_date_and_its_sentences(reader, page, topics):
     reader.open(page, "#word=Mouse", width=390)
     assert reader.driver.title == "mouse – Farm" and reader.sees("#detail h2")
     assert reader.texts("#detail h3")[0] == "The senses of “mouse”"
-    old, new = (set(label.split(", ")) for label in reader.texts(".sense h4 bdi"))
+    new, old = (set(label.split(", ")) for label in reader.texts(".sense h4 bdi"))
     assert len(old & topics["farm"]) > 3 and len(new & topics["office"]) > 3
     assert reader.texts(".band") and set(reader.texts("blockquote mark")) == {"mouse"}
     assert any(source.startswith("1950-03-04, Ann, farm-") for source in reader.texts(".sense cite"))
@@ -86,6 +86,30 @@ def test_a_word_has_its_senses_its_date_and_its_sentences(reader, page, topics):
     assert "In 1980-1989" in reader.text("dl")
     reader.open(page, "#word=web")
     assert "Gradually, from 1960 to 1999" in reader.text("dl")
+
+
+def test_a_trained_models_opening_tells_what_was_put_into_the_texts(reader, show, texts, farm_corpus, topics):
+    show(tv.TimeWord2Vec(farm_corpus, vector_size=16, workers=1, progress=False), farm_corpus, words=["mouse"])
+    story, office = reader.text("#leading li"), topics["office"] | {"modem"}
+    assert story.startswith("mouse changed around 1980-1989. Before 1980")
+    assert story.endswith("rises from 0% to 100% of its uses; the first candidate for it is dated 1980-03-04.")
+    old, new, sense = (set(words.split(", ")) for words in reader.texts("#leading i"))
+    assert old <= topics["farm"] and new | sense <= office
+    assert set(reader.texts(".before td bdi")) <= topics["farm"] and set(reader.texts(".after td bdi")) <= office
+    assert len(reader.texts(".collocates td bdi")) == 12 and "the rising sense" in reader.text(".rising h4")
+    later = " ".join(texts["text"][texts["date"] >= "1980"]).replace(". ", ".|").split("|")
+    earliest = [sentence for sentence in later for _ in range(sentence.count("mouse"))]
+    assert [text.partition("1980-03-04")[0] for text in reader.texts(".rising blockquote")[-5:]] == earliest[:5]
+
+
+def test_no_new_meaning_is_claimed_where_no_sense_rises(reader, show, altered, judged_model, farm_corpus):
+    changes = judged_model.changes
+    kinds = changes.columns["kind"].copy()
+    kinds[judged_model.row("sail")] = "sense"
+    show(altered(changes=replace(changes, columns=changes.columns | {"kind": kinds})), farm_corpus, words=["sail"])
+    for part in ("#leading", "#answer"):
+        assert "no new meaning is shown" in reader.text(part) and "subject within one sense" in reader.text(part)
+    assert "subject" in reader.texts("#rows td") and reader.texts(".rising") == []
 
 
 def test_every_word_gets_an_answer(reader, page):
@@ -105,7 +129,8 @@ def test_each_verdict_is_told_apart_and_only_findings_are_listed(reader, show, j
     show(judged_model, farm_corpus)
     assert reader.texts(WORDS) == reader.texts("#leading a") == ["mouse", "the", "sail"]
     assert "2 changed and 1 more changed slightly" in reader.text("#opening")
-    assert "1 possibly changed, 1 were steady" in reader.text("#opening") and "in style" in reader.text("#opening")
+    assert "1 possibly changed (chance alone could give 2), 1 were steady" in reader.text("#opening")
+    assert "in style" in reader.text("#opening")
     assert "0.90 (0.80 to 1.00)" in reader.text("dl")
     Select(reader.find("#kind")).select_by_value("possible")
     assert reader.texts(WORDS) == ["web"] and "by chance" in reader.text("#shown")

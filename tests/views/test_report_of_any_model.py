@@ -8,7 +8,7 @@ import pytest
 import timevec as tv
 from timevec.vectors import result_of
 from timevec.views.report.about import period_names
-from timevec.views.report.quotations import from_the_texts
+from timevec.views.report.stories import Stories
 
 QUICK = {"vector_size": 8, "epochs": 1, "workers": 1, "progress": False}
 
@@ -19,7 +19,7 @@ def content_of(model, corpus, folder):
     tv.report(model, folder / "report.html", corpus, words=["mouse"])
     page = (folder / "report.html").read_text(encoding="utf-8")
     data = json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
-    return data["about"], data["details"][str(data["listed"][0])]["examples"]["after"][0]
+    return data["about"], data["details"][str(data["listed"][0])]["after"]["examples"][0]
 
 
 def test_an_updated_model_without_the_written_text(texts, tmp_path):
@@ -39,7 +39,7 @@ def test_nothing_is_dated_past_the_last_text(farm_model, farm_corpus):
 def test_thin_periods_are_pooled_in_the_chart_of_senses(texts):
     corpus = tv.Corpus.from_table(texts[texts["date"] < "2000"][::2], time="date", period=1)
     model = result_of(tv.TimeWord2Vec(corpus, **QUICK | {"epochs": 10, "sample": 0}))
-    old, _ = from_the_texts(model, corpus, ["mouse"], [])["mouse"]["senses"]
+    old, _ = Stories(model, corpus, ["mouse"], []).of("mouse")["senses"]
     assert old["isPooled"] and len(set(old["low"])) <= 24 and None not in old["value"]
     assert old["low"][0] > 0.5 > old["high"][-1]
 

@@ -1,17 +1,29 @@
 """`collocates`: the words that stand near a query in each period."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from timevec.corpus import Corpus
+from timevec.corpus.finding import Uses
 from timevec.corpus.queries import Query, look_up, named
 from timevec.support import checks
 
 _WIDEST = 100
+_PAIRS_AT_ONCE = 2**22
+_FEWEST_PAIRS, _LEAST_FACTOR = 5, 1.5  # for a collocate to rise or fall: its count, and the change in its share
 _TOP_LOG_DICE = 14  # for two words that are only ever used together
+
+
+class Pairs(NamedTuple):
+    """A row for each collocate in each period, both by number."""
+
+    periods: np.ndarray
+    tokens: np.ndarray
+    counts: np.ndarray
+    log_dice: np.ndarray
 
 
 def collocates(
@@ -47,15 +59,8 @@ def collocates(
     ((name, members),) = named([query]).items()
     (uses,) = look_up(corpus, [members])
     before, after = range(-window, 0), range(uses.length, uses.length + window)
-    pairs, copies = csr_array(corpus.counts.shape, dtype=np.int64), uses.copies
-    for offset in {"left": before, "right": after, None: [*before, *after]}[side]:
-        is_word = (tokens := uses.tokens_at([offset])[:, 0]) >= 0
-        pairs += csr_array((copies[is_word], (uses.periods[is_word], tokens[is_word])), pairs.shape)
-    cells = pairs.tocoo()
-    periods, tokens, counts = (each[cells.data >= min_count] for each in (cells.row, cells.col, cells.data))
-    n_uses = np.bincount(uses.periods, copies, len(corpus.periods))
-    totals = n_uses[periods] + (corpus.counts[periods, tokens] if len(counts) else 0)
-    log_dice = _TOP_LOG_DICE + np.log2(2 * counts / totals)
+    pairs = pairs_of(corpus, uses, {"left": [*before], "right": [*after], None: [*before, *after]}[side])
+    periods, tokens, counts, log_dice = (each[pairs.counts >= min_count] for each in pairs)
     order, (known, codes) = np.lexsort((-log_dice, periods)), np.unique(tokens, return_inverse=True)
     levels = [
         pd.Index(corpus.periods, tupleize_cols=False),
@@ -65,3 +70,34 @@ def collocates(
     table = pd.DataFrame({"count": counts[order], "log_dice": log_dice[order]}, index)
     table.attrs = {"timeline": corpus.timeline.to_json(), "query": name}
     return table
+
+
+def pairs_of(corpus: Corpus, uses: Uses, offsets: list[int]) -> Pairs:
+    """Count the words at ``offsets`` from the ``uses``."""
+    pairs, step = csr_array(corpus.counts.shape, dtype=np.int64), _PAIRS_AT_ONCE // len(offsets)
+    for own in (uses[start : start + step] for start in range(0, len(uses), step)):
+        rows, columns = np.nonzero((tokens := own.tokens_at(offsets)) >= 0)
+        pairs += csr_array((own.copies[rows], (own.periods[rows], tokens[rows, columns])), pairs.shape)
+    cells, n_uses = pairs.tocoo(), np.bincount(uses.periods, uses.copies, len(corpus.periods))
+    totals = n_uses[cells.row] + (corpus.counts[cells.row, cells.col] if cells.nnz else 0)
+    return Pairs(cells.row, cells.col, cells.data, _TOP_LOG_DICE + np.log2(2 * cells.data / totals))
+
+
+def falling_and_rising(pairs: Pairs, is_late: np.ndarray, topn: int) -> list[np.ndarray]:
+    """Return the collocates whose mean Dice coefficient falls most into the late periods, and those whose rises most.
+
+    Each is a row: its token, its early count and its late one. Its share of the pairs has moved the same way.
+    """
+    tokens, codes = np.unique(pairs.tokens, return_inverse=True)
+    cells, sizes = 2 * codes + is_late[pairs.periods], np.bincount(pairs.periods, pairs.counts)
+    counts, strengths = (
+        np.bincount(cells, weights, 2 * len(tokens)).reshape(-1, 2)
+        for weights in (pairs.counts, np.exp2(pairs.log_dice) * sizes[pairs.periods])
+    )
+    if not (totals := counts.sum(axis=0)).all():
+        return [np.zeros((0, 3), int)] * 2
+    shares, strengths = counts / totals, strengths / totals
+    is_clear = (counts >= _FEWEST_PAIRS) & (shares >= _LEAST_FACTOR * shares[:, ::-1])
+    rows = np.column_stack([tokens, counts.astype(np.int64)])
+    leads = (strengths - strengths[:, ::-1]) * is_clear
+    return [rows[np.argsort(-lead, kind="stable")[: min(topn, (lead > 0).sum())]] for lead in leads.T]

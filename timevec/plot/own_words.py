@@ -4,12 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from timevec.own_words.collocation import Pairs, falling_and_rising
 from timevec.plot import style
 from timevec.plot.sense_shares import draw_shares
 from timevec.support import checks
 from timevec.time.periods import Timeline
-
-_FEWEST_PAIRS = 5  # in the half of the time in which a collocate is the stronger
 
 
 def examine(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
@@ -50,13 +49,11 @@ def collocates(table: pd.DataFrame, topn: int = 8, ax: Axes | None = None) -> Ax
         raise ValueError(
             "there is nothing to plot: collocates can only rise or fall between two periods that have some"
         )
-    rows["rise"] = np.exp2(rows["log_dice"]) * (sizes / np.where(is_late, sizes @ is_late, -sizes @ ~is_late))[places]
-    rises = rows.groupby("collocate")["rise"].sum().sort_values(ascending=False)
-    is_stronger = is_late[places] == (rows["collocate"].map(rises) > 0)
-    rises = rises[(rows["count"] * is_stronger).groupby(rows["collocate"]).sum()[rises.index] >= _FEWEST_PAIRS]
-    falling, rising = rises.index[rises < 0][-topn:], rises.index[rises > 0][:topn]
-    if not (words := [*rising, *falling][::-1]):
-        raise ValueError(f"there is nothing to plot: no collocate that rises or falls is counted {_FEWEST_PAIRS} times")
+    codes, names = pd.factorize(rows["collocate"])
+    pairs = Pairs(places, codes, rows["count"].to_numpy(), rows["log_dice"].to_numpy())
+    falling, rising = (names[own[:, 0]] for own in falling_and_rising(pairs, is_late, topn))
+    if not (words := [*falling, *rising[::-1]]):
+        raise ValueError("there is nothing to plot: no collocate that rises or falls is counted often enough")
     shown = rows[rows["collocate"].isin(words)].pivot(index="collocate", columns="place", values="log_dice")
     values, ax = (
         shown.reindex(index=words, columns=range(len(timeline))),

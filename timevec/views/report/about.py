@@ -1,19 +1,17 @@
 """The report's prose: what the texts are, what the report lacks, and how it was made."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from timevec import __version__
+from timevec.corpus import Corpus
 from timevec.time.days import Days, calendar_date, years
 from timevec.time.periods import abridged, judged_periods
 from timevec.vectors import TemporalVectors
 from timevec.vectors.measured import is_measured
 from timevec.views import highlights
 from timevec.views.report.vocabulary import has_q_values, is_models_text
-
-if TYPE_CHECKING:
-    from timevec.corpus import Corpus
 
 _NO_SETTINGS = {"method", "comment", "training", "advice"}
 _OPEN_END = "the end of the texts"
@@ -26,7 +24,7 @@ _VECTORS = {
 }
 
 
-def _years(model: TemporalVectors, corpus: "Corpus | None") -> Days | None:
+def _years(model: TemporalVectors, corpus: Corpus | None) -> Days | None:
     """Return the years of the texts, if the corpus tells them and the periods are made of years."""
     if corpus is None or not corpus.has_documents or corpus.originals is None:
         return None
@@ -35,7 +33,7 @@ def _years(model: TemporalVectors, corpus: "Corpus | None") -> Days | None:
     return years(*(calendar_date(int(day))[0] for day in (corpus.document_days.min(), corpus.document_days.max())))
 
 
-def period_names(model: TemporalVectors, corpus: "Corpus | None") -> tuple[list[str], list[tuple[str, str]]]:
+def period_names(model: TemporalVectors, corpus: Corpus | None) -> tuple[list[str], list[tuple[str, str]]]:
     """Return each period's name, and what to call its start and end in naming a span of several.
 
     A decade may run past the last text, or into the future, and no change is to be dated there.
@@ -52,7 +50,7 @@ def period_names(model: TemporalVectors, corpus: "Corpus | None") -> tuple[list[
     return list(map(highlights.name_of, spans)), ends
 
 
-def texts(model: TemporalVectors, corpus: "Corpus | None") -> str:
+def texts(model: TemporalVectors, corpus: Corpus | None) -> str:
     """Say what was read."""
     what = "The texts have"
     if corpus is not None and is_models_text(model, corpus):
@@ -68,7 +66,7 @@ def texts(model: TemporalVectors, corpus: "Corpus | None") -> str:
     return f"{what} {length} words in all, divided into {len(names):,} periods, {span}."
 
 
-def limits(model: TemporalVectors, corpus: "Corpus | None") -> list[str]:
+def limits(model: TemporalVectors, corpus: Corpus | None) -> list[str]:
     """Say what this report lacks, and why."""
     found = []
     if not model.changes.tested:
@@ -100,7 +98,7 @@ def limits(model: TemporalVectors, corpus: "Corpus | None") -> list[str]:
     return found
 
 
-def method(model: TemporalVectors, corpus: "Corpus | None") -> str:
+def method(model: TemporalVectors, corpus: Corpus | None) -> str:
     """Describe the method in a paragraph that can go into a paper."""
     saved = model.parameters
     name = f"{saved['method']}, {saved['solver']} solver" if "solver" in saved else saved["method"]

@@ -1,12 +1,15 @@
 """Everything that the report shows, as plain values for JSON. Words and periods are given by position."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from timevec.corpus import Corpus
 from timevec.support import checks
+from timevec.support.progress import progress_bar
 from timevec.support.text import csv_cell
+from timevec.support.threads import one_blas_thread
 from timevec.time.periods import judged_periods
 from timevec.vectors import TemporalVectors
 from timevec.vectors.lookup import Words, listed, or_default
@@ -14,11 +17,9 @@ from timevec.vectors.measured import is_measured
 from timevec.vectors.verdicts import MATTERS
 from timevec.views import highlights, stillness
 from timevec.views.report import about, vocabulary
-from timevec.views.report.quotations import cited_columns, from_the_texts
+from timevec.views.report.processes import map_in_forks
+from timevec.views.report.stories import Stories, cited_columns
 from timevec.views.report.vocabulary import DATED, FINDINGS, numbers, whole_numbers
-
-if TYPE_CHECKING:
-    from timevec.corpus import Corpus
 
 MOST_WORDS = 2000
 
@@ -31,7 +32,7 @@ _THIN_SHARE = 0.25  # of the typical period's text
 @stillness.said_in_the_view()
 def findings(
     model: TemporalVectors,
-    corpus: "Corpus | None",
+    corpus: Corpus | None,
     topn: int,
     words: Words | None,
     min_count: int | None,
@@ -42,23 +43,25 @@ def findings(
     ranked = table.sort_values("change", ascending=False, kind="stable")
     chosen = _chosen(model, ranked, topn, words)
     cited = cited_columns(model, corpus, cite)
-    texts = {} if corpus is None else from_the_texts(model, corpus, [model.words[row] for row in chosen], cited)
+    stories = None if corpus is None else Stories(model, corpus, [model.words[row] for row in chosen], cited)
     found = ranked.index[ranked["answer"].isin(FINDINGS)][: None if vocabulary.has_q_values(model) else MOST_WORDS]
     described = chosen.append(found).unique()
     details = _details(table.loc[described.union(table.index[table["answer"] == "possible"])])
     answers = table["answer"][described]
     compared = described[answers.isin(DATED) & ((answers != "slight") | described.isin(chosen))]
-    neighbors = _neighbors(model, compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)], min_count)
-    for row, changes in neighbors.items():
-        details[row]["sides"] = [model.periods.index(changes.attrs[side]) for side in ("start", "end")]
-        details[row] |= {
-            kind: model.rows(own).tolist() for kind, own in highlights.lost_and_gained(changes)._asdict().items()
-        }
-    for row in chosen:
-        word = model.words[row]
-        details[row] |= {"counts": model.counts[:, row].tolist(), **texts.get(word, {})}
-        if row in neighbors:
-            details[row]["curves"] = _curves(model, word, neighbors[row], or_default(min_count))
+    compared = compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)]
+
+    def page(row: int) -> dict[str, Any]:
+        own = _neighbors(model, row, min_count, row in chosen) if row in compared else {}
+        if row in chosen:
+            own |= {"counts": model.counts[:, row].tolist(), **(stories.of(model.words[row]) if stories else {})}
+        return own
+
+    rows = chosen.append(compared).unique().tolist()
+    with one_blas_thread():
+        pages = progress_bar("Pages", "words", map_in_forks(page, rows), delay=2, total=len(rows))
+        for row, own in zip(rows, pages, strict=True):
+            details[row] |= own
     periods = _periods(model, corpus)
     cells = [*model.words, *periods["labels"], *(detail.get("evidence", "") for detail in details.values())]
     return {
@@ -80,6 +83,7 @@ def findings(
         "periods": periods,
         "answers": vocabulary.ANSWERS,
         "vocabulary": vocabulary.columns(model, table, described),
+        "arrivals": [[model.row(word), model.periods.index(when)] for word, when in model.new_words()["when"].items()],
         "listed": chosen.tolist(),
         "details": details,
         "csvSpellings": [[cell, safe] for cell in cells if (safe := csv_cell(cell)) != cell],
@@ -109,32 +113,27 @@ def _details(table: pd.DataFrame) -> dict[int, dict[str, Any]]:
     return details
 
 
-def _neighbors(model: TemporalVectors, rows: pd.Index, min_count: int | None) -> dict[int, pd.DataFrame]:
-    """Return the `neighbor_changes` of the words that have two sides. By default, one spread thinly still gets them."""
-    found: dict[int, pd.DataFrame] = {}
-    is_judged = judged_periods(model.period_tokens)
+def _neighbors(model: TemporalVectors, row: int, min_count: int | None, with_curves: bool) -> dict[str, Any]:
+    """Return the neighbours that a word ``lost`` and ``gained``. By default, one spread thinly still gets them."""
+    word, when = model.words[row], max(model.changes.when[row], 0)
     for least in [or_default(None), 1] if min_count is None else [min_count]:
-        attested = model.attested(rows, least) & is_judged[:, None]
-        earlier = np.arange(len(attested))[:, None] < model.changes.when[rows]
+        attested = model.attested(row, least) & judged_periods(model.period_tokens)
         # Else a word that was rare before its change would be shown with "old" neighbours from after it.
-        is_comparable = (attested & earlier).any(axis=0) & (attested & ~earlier).any(axis=0)
-        words = [model.words[row] for row in rows[is_comparable]]
-        tables = model.neighbor_changes_of(words, topn=_NEIGHBORS, min_count=least)
-        found |= zip(rows[is_comparable], tables.values(), strict=True)
-        rows = rows[~is_comparable]
+        if attested[:when].any() and attested[when:].any():
+            break
+    else:
+        return {}
+    changes, least = model.neighbor_changes(word, topn=_NEIGHBORS, min_count=least), or_default(min_count)
+    found: dict[str, Any] = highlights.lost_and_gained(changes)._asdict()
+    found["sides"] = [model.periods.index(changes.attrs[side]) for side in ("start", "end")]
+    if with_curves:
+        lost, gained = highlights.words_to_follow(model, word, changes, min_count=least)
+        curves = model.similarity_over_time(word, lost + gained, min_count=least).round(2).dropna(axis=1, how="all")
+        found["curves"] = [[other, numbers(values)] for other, values in curves.items()]
     return found
 
 
-def _curves(model: TemporalVectors, word: str, changes: pd.DataFrame, min_count: int) -> dict[str, Any]:
-    followed = highlights.words_to_follow(model, word, changes, min_count=min_count)
-    curves = model.similarity_over_time(word, followed.lost + followed.gained, min_count=min_count).round(2)
-    return {
-        kind: [{"name": other, "values": numbers(curves[other])} for other in others if curves[other].notna().any()]
-        for kind, others in followed._asdict().items()
-    }
-
-
-def _periods(model: TemporalVectors, corpus: "Corpus | None") -> dict[str, Any]:
+def _periods(model: TemporalVectors, corpus: Corpus | None) -> dict[str, Any]:
     timeline, tokens = model.timeline, model.period_tokens * judged_periods(model.period_tokens)
     names, ends = about.period_names(model, corpus)
     breaks, strides = highlights.breaks(timeline), np.diff(highlights.positions(timeline))

@@ -26,7 +26,7 @@ function tableRow(entry) {
   const cell = ({ key, show, ...column }) => html("td", { class: column.class ?? "" }, (entry[key] ?? null) === null ? "–" : show(entry[key]));
   // The size of noise would pass for a finding, and dashes would explain nothing.
   const cells = !isDated(entry) ? [cell(COLUMNS[0]), html("td", { colspan: COLUMNS.length - 1 }, ANSWERS[entry.answer])] : COLUMNS.map(cell);
-  const row = html("tr", { class: `${hasChanged(entry) ? "" : "unsure"} ${entry.examples ? "quoted" : ""}` }, cells);
+  const row = html("tr", { class: `${hasChanged(entry) ? "" : "unsure"} ${entry.senses ? "quoted" : ""}` }, cells);
   return Object.assign(row, { entry });
 }
 
@@ -58,7 +58,7 @@ function filtered() {
   const unsure = shown.filter((entry) => !hasChanged(entry)).length;
   const choice = state.period !== null ? `: those dated to ${periods.names[state.period]}` : pool === listed && about.wordsWereChosen ? ", chosen by the report's author" : pool.length < changed.length ? ": the largest changes" : "";
   const summary = changed.length ? `Listing ${count(shown.length - unsure)} of the ${FINDINGS}${choice}${kind && ` (only ${KINDS[kind].many})`}.` : "No word was found to have changed.";
-  return { groups: [["", shown]], summary: [summary, !state.sortedBy && !kind && about.hasKinds && shown.length > 1 && " Changes of sense come first.", unsure > 0 && ` In italics: ${counted(unsure, "word")} not found to have changed.`] };
+  return { groups: [["", shown]], summary: [summary, !state.sortedBy && !kind && about.hasKinds && shown.length > 1 && " Changes of sense or subject come first.", unsure > 0 && ` In italics: ${counted(unsure, "word")} not found to have changed.`] };
 }
 
 const query = () => byId("search").value.trim();
@@ -126,7 +126,7 @@ function setUpList() {
     byId("key"),
     term("Change", SIZE_SCALE),
     term("When", "is the first period of the new use"),
-    about.hasKinds && term("Kind", "is what carries the change: a sense or subject, a name, a set phrase, style, or a burst in a few sources or a short time"),
+    about.hasKinds && term("Kind", "is what carries the change: a sense, only a subject, a name, a set phrase, a spelling, style, or a burst in a few sources or a short time. Without ¶, “sense” may be either of the first two"),
     hasQ && term("Verdict", `is “changed” for a finding of ${about.matters} or more, “slight” for a smaller one, and “possible” for a lead`),
     about.hasTexts && term("¶", "marks a word whose page has sentences"),
   );

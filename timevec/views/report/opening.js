@@ -7,14 +7,11 @@ const ofKind = (list, kind) => list.filter((entry) => entry.kind === kind);
 const leading = listed.filter(hasChanged).slice(0, LEADING_WORDS);
 
 function storyOf(entry) {
-  const few = (words) => html("i", {}, joined(words.slice(0, 3).map((word) => html("bdi", {}, word))));
-  const start = [html("b", {}, linkTo(entry)), ` ${hasQ ? "changed" : "differs most"} ${timeOf(entry)}`];
-  const { before, after } = entry.contexts ?? {};
-  if (before && after) {
-    return [start, `. Before ${periods.ends[entry.when][0]} it goes more with `, few(before.split(", ")), "; from then on, with ", few(after.split(", ")), "."];
+  const start = [html("b", {}, linkTo(entry.word)), ` ${hasQ ? "changed" : "differs most"} ${timeOf(entry)}`];
+  if (entry.before?.contexts.length && entry.after.contexts.length) {
+    return [start, `. Before ${periods.ends[entry.when][0]} it goes more with `, firstFew(entry.before.contexts), "; from then on, with ", firstFew(entry.after.contexts), ". ", meaningOf(entry)];
   }
-  const [lost, gained] = [entry.lost, entry.gained].map((rows) => rows?.length > 0 && few(ofRows(rows).map((other) => other.word)));
-  const moves = [lost && ["less like ", lost], gained && ["more like ", gained]].filter(Boolean);
+  const moves = [["less", entry.lost], ["more", entry.gained]].filter(([, words]) => words?.length).map(([how, words]) => [`${how} like `, firstFew(words)]);
   return [start, moves.length > 0 && [", and came to be used ", joined(moves, " and ")], "."];
 }
 
@@ -25,7 +22,7 @@ function overview() {
   const found = changed.length
     ? `${having("changed")} changed and ${having("slight")} more changed slightly. About ${Number((100 * about.fdr).toPrecision(2))} in 100 of these findings may be chance`
     : "none changed by more than chance could explain";
-  const rest = tested.some((entry) => entry.most !== null) ? `Of the rest, ${having("possible")} possibly changed, ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
+  const rest = tested.some((entry) => entry.most !== null) ? `Of the rest, ${having("possible")} possibly changed (chance alone could give ${count(Math.round((tested.length - changed.length) / 20))}), ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
   return `Of the ${counted(tested.length, "word")} used often enough to test, ${found}. ${rest}, which means that a change is neither shown nor ruled out.`;
 }
 
@@ -34,10 +31,10 @@ function drawOpening() {
     .map(([kind, what]) => [ofKind(candidates, kind), what])
     .filter(([own]) => own.length)
     .map(([own, what]) => [`${counted(own.length, "word")} ${what} (`, own.length > 3 && "such as ", links(own.slice(0, 3)), ")"]);
-  const largest = leading.every((entry) => entry.kind === "sense") ? "The largest changes of sense or subject" : "The main changes";
+  const largest = leading.every(isOfMeaning) ? "The largest changes of sense or subject" : "The main changes";
   fill(
     byId("opening"),
-    about.advice && html("p", { id: "advice", class: "lacks" }, html("b", {}, "Why little was found: "), `${about.advice}.`),
+    about.advice && html("p", { id: "advice", class: "lacks" }, html("b", {}, "Why little was found: "), `${about.advice}.`, possible.length > 0 && " With these texts, look up the words that you had in mind beforehand, for which “possibly changed” is evidence, or choose “Leads” among the kinds below."),
     html("p", {}, about.texts, about.hasTexts && [" Each quotation is cited by its ", joined(["date", ...about.cited], " and "), "."]),
     html("p", {}, overview()),
     about.limits.length > 0 && html("ul", { id: "limits", class: "lacks" }, about.limits.map((limit) => html("li", {}, limit))),
@@ -95,10 +92,10 @@ function releasePeriod() {
 
 function setUpTimeline() {
   byId("timeline").hidden = !onTimeline.length;
-  const senses = datedTo.map((own) => ofKind(own, "sense").length);
+  const senses = datedTo.map((own) => own.filter(isOfMeaning).length);
   const rest = datedTo.map((own, period) => own.length - senses[period]);
   const series = senses.some(Boolean)
-    ? [{ name: "Changes of sense or subject", values: senses, color: "#0072B2" }, { name: "Names, set phrases, bursts and style", values: rest, color: "#9cc7e0" }]
+    ? [{ name: "Changes of sense or subject", values: senses, color: "#0072B2" }, { name: "Names, set phrases, bursts, spelling and style", values: rest, color: "#9cc7e0" }]
     : [{ values: rest, color: "#0072B2" }];
   const onclick = (event) => {
     const period = event.currentTarget.firstChild.periodAt(event);

@@ -65,8 +65,8 @@ function saveList(shown) {
     q_value: (entry) => entry.q,
     kind: (entry) => entry.kind,
     evidence: (entry) => entry.evidence,
-    count_before: (entry) => entry.before,
-    count_after: (entry) => (isDated(entry) ? entry.uses - entry.before : null),
+    count_before: (entry) => entry.usesBefore,
+    count_after: (entry) => (isDated(entry) ? entry.uses - entry.usesBefore : null),
     change_low: (entry) => entry.least,
     change_high: (entry) => entry.most,
   };

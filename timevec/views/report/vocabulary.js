@@ -7,26 +7,18 @@ const { about, periods, vocabulary } = data;
 const TITLE = document.querySelector("h1").textContent;
 const hasQ = about.fdr !== null;
 
-const entries = vocabulary.word.map((word, row) => ({
-  word,
-  row,
-  answer: data.answers[vocabulary.answer[row]],
-  change: vocabulary.change[row],
-  least: vocabulary.least[row],
-  most: vocabulary.most[row],
-  q: vocabulary.q[row],
-  when: vocabulary.when[row],
-  uses: vocabulary.uses[row],
-  before: vocabulary.before[row],
-  counts: vocabulary.counts[row],
-}));
+const entries = vocabulary.word.map((_, row) => ({ row }));
+for (const [name, values] of Object.entries(vocabulary)) values.forEach((value, row) => (entries[row][name] = value));
+for (const entry of entries) entry.answer = data.answers[entry.answer];
 for (const [row, detail] of Object.entries(data.details)) Object.assign(entries[row], detail);
-for (const [row, period] of vocabulary.arrivals) entries[row].arrives = period;
+for (const [row, period] of data.arrivals) entries[row].arrives = period;
 
 const hasChanged = (entry) => ["changed", "slight", "untested"].includes(entry.answer);
 const isDated = (entry) => entry.when !== null;
-// The one order of the opening and the list: the changes that matter, those of sense first, and each kind by its size.
-const tier = (entry) => (!hasChanged(entry) ? 3 : entry.answer === "slight" ? 2 : entry.kind === "sense" ? 0 : 1);
+const isOfMeaning = (entry) => ["sense", "subject"].includes(entry.kind);
+const risingSense = (entry) => isDated(entry) && entry.senses?.find((sense) => sense.rises);
+// The one order of the opening and the list: the changes that matter, those of sense or subject first, and each kind by its size.
+const tier = (entry) => (!hasChanged(entry) ? 3 : entry.answer === "slight" ? 2 : isOfMeaning(entry) ? 0 : 1);
 const byRank = (a, b) => tier(a) - tier(b) || (b.change ?? -1) - (a.change ?? -1);
 const listed = data.listed.map((row) => entries[row]).sort(byRank);
 const changed = entries.filter(hasChanged).sort(byRank);
@@ -67,4 +59,4 @@ function spelledLike(text) {
   return entries.filter((entry) => (entry.unaccented ??= unaccented(entry.word)).includes(part));
 }
 
-const neighborOf = ({ row }) => changed.filter((entry) => entry.lost?.includes(row) || entry.gained?.includes(row));
+const neighborOf = ({ word }) => changed.filter((entry) => entry.lost?.includes(word) || entry.gained?.includes(word));

@@ -3,17 +3,15 @@
 import math
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from timevec.corpus import Corpus
 from timevec.vectors import TemporalVectors
 from timevec.vectors.ranking import EmptyAnswerWarning
 from timevec.vectors.verdicts import MEANINGS
-
-if TYPE_CHECKING:
-    from timevec.corpus import Corpus
 
 ANSWERS = (*MEANINGS, "untested", "still", "rare")
 """The verdicts; then measured with no test, unmoved with no test, and used too little to say."""
@@ -29,7 +27,7 @@ def has_q_values(model: TemporalVectors) -> bool:
     return model.changes.tested and not np.isnan(model.changes.q_value).all()
 
 
-def is_models_text(model: TemporalVectors, corpus: "Corpus") -> bool:
+def is_models_text(model: TemporalVectors, corpus: Corpus) -> bool:
     """Whether ``corpus`` is as long as the text of training, but for what another release may split differently."""
     return math.isclose(corpus.period_tokens.sum(), model.period_tokens.sum(), rel_tol=1e-3)
 
@@ -59,7 +57,6 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
     counts: list[Any] = [0] * len(table)
     for row in order[: _MOST_COUNTS // len(model.periods)]:
         counts[row] = model.counts[:, row].tolist()
-    arrivals = model.new_words()["when"]
     return {
         "word": model.words,
         "answer": pd.Categorical(table["answer"], ANSWERS).codes.tolist(),
@@ -69,9 +66,8 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
         "most": numbers(table["change_high"].round(2)),
         "when": whole_numbers(table["when"]),
         "uses": model.word_counts.tolist(),
-        "before": whole_numbers(table["count_before"]),
+        "usesBefore": whole_numbers(table["count_before"]),
         "counts": counts,
-        "arrivals": [[model.row(word), model.periods.index(when)] for word, when in arrivals.items()],
     }
 
 

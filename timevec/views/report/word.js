@@ -32,21 +32,22 @@ function factsOf(entry) {
   );
 }
 
-const firstUses = ([first, ...later]) =>
-  first ? [quotation(first), later.length > 0 && html("details", {}, html("summary", {}, `The next ${counted(later.length, "use")}`), later.map(quotation))] : note("No single use is clearly of this sense.");
+const firstUses = ([first, ...later], isOpen) =>
+  first ? [quotation(first), later.length > 0 && html("details", isOpen ? { open: "" } : {}, html("summary", {}, `The next ${counted(later.length, "candidate")}`), later.map(quotation))] : note("No single use is clearly of this sense.");
 
 function senseOf(entry, sense, curve, i) {
-  const [before, after] = sense.sides;
+  const [share, before, after] = sense.shares;
   const sides = isDated(entry) && before !== null && after !== null;
+  const rises = sense === risingSense(entry);
   return html(
     "section",
-    { class: "sense" },
-    html("h4", {}, keyOf(curve), html("span", {}, `Sense ${i + 1}: `, html("bdi", {}, sense.label))),
-    html("p", { class: "share" }, `${percent(sense.share)} of all uses`, sides && `: ${percent(before)} before ${periods.ends[entry.when][0]}, ${percent(after)} from then on`),
+    { class: rises ? "sense rising" : "sense" },
+    html("h4", {}, keyOf(curve), html("span", {}, `Sense ${i + 1}${rises ? ", the rising sense" : ""}: `, html("bdi", {}, sense.label))),
+    html("p", { class: "share" }, `${percent(share)} of all uses`, sides && `: ${percent(before)} before ${periods.ends[entry.when][0]}, ${percent(after)} from then on`),
     html("h5", {}, "Typical"),
     sense.typical.map(quotation),
     html("h5", {}, "First use"),
-    firstUses(sense.first),
+    firstUses(sense.first, rises),
   );
 }
 
@@ -57,8 +58,9 @@ function sensesOf(entry) {
     const company = label && [" It goes with: ", html("bdi", {}, label), "."];
     return [heading(entry, "The sense of "), html("p", {}, "Its uses do not fall into clearly different senses.", company), html("h4", {}, "First use in these texts"), firstUses(first)];
   }
+  const rising = risingSense(entry);
   const series = senses.map(({ label, value, low, high }, i) => ({
-    name: `${i + 1}: ${label.split(", ").slice(0, 3).join(", ")}`,
+    name: `${i + 1}${senses[i] === rising ? " (rising)" : ""}: ${label.split(", ").slice(0, 3).join(", ")}`,
     values: value, low, high, color: SENSE_COLORS[i], dashes: DASHES[i % 3], shape: i % 3,
   }));
   return [
@@ -68,42 +70,49 @@ function sensesOf(entry) {
       note: `A sense is a group of uses in like contexts, found by the program and labelled with the words typical of them. Lines show each sense's share of ${senses[0].isPooled ? "the uses in a run of periods, as single ones have too few" : "the period's uses"}; a band holds the true share nine times in ten.`,
       series, height: 210, range: () => [0, 1], format: percent,
     }),
-    html("div", { class: "sides" }, senses.map((sense, i) => senseOf(entry, sense, series[i], i))),
+    isDated(entry) && !rising && html("p", {}, "None of these senses clearly rises at the date of the change."),
+    html("div", { class: "sides" }, senses.map((sense, i) => senseOf(entry, sense, series[i], i)).sort((a, b) => b.matches(".rising") - a.matches(".rising"))),
     note("First uses are the earliest in these texts that the program is 95% sure of. It can be wrong: read one before you cite its date."),
   ];
 }
 
+function collocatesOf({ before, after }, title, rows) {
+  const row = (tag, [word, ...cells]) => html("tr", {}, html(tag, {}, html("bdi", {}, word)), cells.map((cell) => html(tag, {}, cell)));
+  const cell = (pairs, { uses }) => `${count(pairs)} (${Number(((100 * pairs) / uses).toPrecision(2))})`;
+  return rows.length > 0 && html("table", { class: "collocates" }, row("th", [title, "Before", "After"]), rows.map(([word, early, late]) => row("td", [word, cell(early, before), cell(late, after)])));
+}
+
 function beforeAndAfter(entry) {
-  const side = (name, title, neighbors, caption, uses) =>
+  const side = (name, title, uses, trend, caption, neighbors, own = entry[name]) =>
     html(
       "section",
       { class: name },
       html("h4", {}, title),
-      uses && note(uses),
-      date && entry.contexts?.[name] && [note("Words that it goes with more on this side:"), html("p", { class: "contexts", dir: "auto" }, entry.contexts[name])],
-      entry.sides && [note(caption), html("p", { class: "neighbors" }, neighbors.length ? links(ofRows(neighbors)) : "none")],
-      entry.examples?.[name]?.map(quotation),
+      note(counted(own?.uses ?? uses, "use")),
+      isDated(entry) && own?.contexts.length > 0 && [note("Words that it goes with more on this side:"), html("p", { class: "contexts", dir: "auto" }, own.contexts.join(", "))],
+      own && collocatesOf(entry, `${trend} collocates`, own.collocates),
+      entry.sides && [note(caption), html("p", { class: "neighbors" }, neighbors.length ? joined(neighbors.map(linkTo)) : "none")],
+      own?.examples.map(quotation),
     );
   const [from, to] = (entry.sides ?? []).map((period) => periods.names[period]);
-  const date = periods.ends[entry.when]?.[0];
-  const uses = (value) => date && counted(value, "use");
+  const [date] = periods.ends[entry.split ?? entry.when];
   return html(
     "section",
-    { class: "together" },
-    heading(entry, "", date ? " before and after" : " earlier and later"),
-    note(entry.sides && NEIGHBORS, entry.examples && " The sentences are the most typical of each side."),
+    {},
+    heading(entry, "", isDated(entry) ? " before and after" : " earlier and later"),
+    note(entry.sides && NEIGHBORS, entry.senses && " A collocate is counted each time that it stands within five words, in the same sentence; in brackets is that count for every 100 uses. The sentences are the most typical of each side."),
     html(
       "div",
       { class: "sides" },
-      side("before", date ? `Before ${date}` : "Earlier", entry.lost, `Neighbours that it had in ${from} and lost:`, uses(entry.before)),
-      side("after", date ? `From ${date} on` : "Later", entry.gained, `Neighbours that it had gained by ${to}:`, uses(entry.uses - entry.before)),
+      side("before", `Before ${date}`, entry.usesBefore, "Falling", `Neighbours that it had in ${from} and lost:`, entry.lost),
+      side("after", `From ${date} on`, entry.uses - entry.usesBefore, "Rising", `Neighbours that it had gained by ${to}:`, entry.gained),
     ),
   );
 }
 
 function similarityOf(entry) {
   const series = ["lost", "gained"].flatMap((kind) =>
-    entry.curves[kind].map(({ name, values }, i) => ({ name: `${name} (${kind})`, values, color: COLORS[kind][i], dashes: DASHES[i], shape: i })),
+    entry.curves.filter(([name]) => entry[kind].includes(name)).map(([name, values], i) => ({ name: `${name} (${kind})`, values, color: COLORS[kind][i], dashes: DASHES[i], shape: i })),
   );
   return series.length > 0 && html("section", { class: "together" }, heading(entry, "Old and new neighbours of "), curveFigure(entry, {
     title: `Similarity of ${quoted(entry)} to ${series.length > 1 ? "old and new neighbours" : series[0].name}`,
@@ -127,7 +136,7 @@ function leadsFrom(entry) {
     const parts = entry.answer === "phrase" ? partsOf(entry.word).map(lookUp) : spelledLike(entry.word).slice(0, 8);
     return parts.length > 0 && html("p", {}, "Try ", links(parts, " or "), ".");
   }
-  const lacks = [about.hasTexts && !entry.examples && "senses or sentences", isDated(entry) && !entry.sides && "neighbours"].filter(Boolean);
+  const lacks = [about.hasTexts && !entry.senses && "senses or sentences", isDated(entry) && !entry.sides && "neighbours"].filter(Boolean);
   const remedy = listed.includes(entry) ? "" : ` Only the ${counted(listed.length, "listed word")} have a full page; the report's author can list this one too.`;
   return lacks.length > 0 && html("p", { class: "lacks" }, `This report has no ${lacks.join(", and no ")} for this word.${remedy}`);
 }
@@ -146,7 +155,7 @@ function drawWord(entry) {
     entry.senses && sensesOf(entry),
     isDated(entry) && heading(entry, hasChanged(entry) ? "The change in " : "The possible change in "),
     factsOf(entry),
-    (entry.sides || entry.examples) && beforeAndAfter(entry),
+    (entry.sides || entry.senses) && beforeAndAfter(entry),
     entry.curves && similarityOf(entry),
     entry.counts && frequencyOf(entry),
     leadsFrom(entry),

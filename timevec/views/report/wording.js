@@ -7,9 +7,9 @@ const size = (change) => (change > 0 && change < 0.01 ? change.toPrecision(1) : 
 const note = (...text) => html("p", { class: "note" }, text);
 const joined = (items, last = ", ") => items.map((item, i) => [i > 0 && (i < items.length - 1 ? ", " : last), item]);
 const anchorOf = (word) => `#${new URLSearchParams({ word })}`;
-const linkTo = ({ word }) => html("a", { href: anchorOf(word) }, html("bdi", {}, word));
-const links = (list, last) => joined(list.map(linkTo), last);
-const ofRows = (rows) => rows.map((row) => entries[row]);
+const linkTo = (word) => html("a", { href: anchorOf(word) }, html("bdi", {}, word));
+const links = (list, last) => joined(list.map(({ word }) => linkTo(word)), last);
+const firstFew = (words) => html("i", {}, joined(words.slice(0, 3).map((word) => html("bdi", {}, word))));
 const spanOf = (first, last) => (first === last ? periods.names[first] : `${periods.ends[first][0]} to ${periods.ends[last][1]}`);
 
 const ANSWERS = {
@@ -29,6 +29,7 @@ const ANSWERS = {
 
 const KINDS = {
   sense: { many: "changes of sense", meaning: "It came to be used in other contexts, which may be a new meaning or only a new subject." },
+  subject: { many: "shifts of subject", meaning: "It came to be used of other things, but the program finds no sense that rises at that date." },
   name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
@@ -45,8 +46,23 @@ const NEIGHBORS = "Neighbours are words that are used in the same kinds of sente
 const FINDINGS = `${counted(changed.length, "word")} that ${hasQ ? "changed" : "differ"}`;
 
 const intervalOf = ({ least, most }) => `${least.toFixed(2)} to ${most.toFixed(2)}`;
-const kindInWords = (entry) => KINDS[entry.kind]?.meaning ?? "";
+const kindInWords = (entry) => (entry.kind === "sense" && risingSense(entry) ? "One group of its uses grows at that date. Its sentences show whether that is a new meaning." : (KINDS[entry.kind]?.meaning ?? ""));
 const timeOf = (entry) => (entry.drifts ? `gradually from ${spanOf(entry.low, entry.high)}` : `around ${periods.names[entry.when]}`);
+
+// A new meaning is spoken of only where a sense is seen to rise at the word's own date.
+function meaningOf(entry) {
+  const rising = risingSense(entry);
+  if (!rising) {
+    if (!entry.senses || (entry.kind && !isOfMeaning(entry))) return kindInWords(entry);
+    return "No sense rises then, so no new meaning is shown: read it as a shift of subject within one sense.";
+  }
+  const { label, shares: [, before, after], first: [first] } = rising;
+  // The label is of all the sense's uses, of which the early ones are no part of the change.
+  const words = label.split(", ").filter((word) => entry.after.contexts.includes(word));
+  const name = words.length > 0 && [" (", firstFew(words), ")"];
+  const since = first && !first.remark ? `; the first candidate for it is dated ${first.time}` : "";
+  return [!isOfMeaning(entry) && `${kindInWords(entry)} `, "One sense", name, ` rises from ${percent(before)} to ${percent(after)} of its uses${since}.`];
+}
 
 function sizeInWords(entry) {
   if (entry.most === null) return [`${size(entry.change)}.`, `Change ${SIZE_SCALE}.`];
@@ -85,9 +101,9 @@ function verdictOn(entry) {
   const used = `used ${counted(entry.uses, "time")}`;
   switch (entry.answer) {
     case "changed":
-      return `Its use changed ${timeOf(entry)}. ${kindInWords(entry)}`;
+      return [`Its use changed ${timeOf(entry)}. `, meaningOf(entry)];
     case "slight":
-      return `Its use changed ${timeOf(entry)}, but only slightly: by less than ${about.matters}.`;
+      return [`Its use changed ${timeOf(entry)}, but only slightly: by less than ${about.matters}. `, meaningOf(entry)];
     case "possible":
       return `Possibly changed, ${timeOf(entry)}. That is evidence if you chose this word beforehand, but too weak to count in a search of all words.`;
     case "untested":

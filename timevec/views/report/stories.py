@@ -1,0 +1,147 @@
+"""What the texts say of a word's change. All of it is measured across the one date, so that it tells one story."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from timevec.corpus import Corpus
+from timevec.corpus.concordance import places_of
+from timevec.corpus.finding import Uses
+from timevec.corpus.quoting import quote
+from timevec.own_words.collocation import Pairs, falling_and_rising, pairs_of
+from timevec.support import checks
+from timevec.time.matching import periods_in_model
+from timevec.vectors import TemporalVectors
+from timevec.vectors.lookup import Words, listed
+from timevec.views import highlights
+from timevec.views.examples import drawn_sides, examples_by
+from timevec.views.report.vocabulary import numbers
+from timevec.word_senses import SenseFinder, Senses
+from timevec.word_senses.labels import telling_words
+from timevec.word_senses.result import pooled_shares
+from timevec.word_senses.sides import sides_of
+from timevec.word_senses.typical import Side
+
+_LONGEST_SIDE = 120  # words of a quotation; a longer sentence is a text that was never split
+_MOST_COLUMNS, _LONGEST_VALUE = 4, 160
+_FEW_SENSES = 3  # a word with more gets fewer sentences for each, so that it still prints on two pages
+_MOST_POINTS, _USES_IN_A_POINT = 24, 20  # of a chart of senses, before its periods are pooled
+_FIRST_USES, _COLLOCATES = 5, 6
+_NEAR = [*range(-5, 0), *range(1, 6)]  # the places of collocates
+
+
+def cited_columns(model: TemporalVectors, corpus: Corpus | None, cite: Words | None) -> list[str]:
+    """Return the columns that make up a source. One that served only the test may name people who are not to be."""
+    columns = [*corpus.columns, "id"] if corpus is not None and corpus.has_documents else []
+    if cite is None:
+        shown = [name for name in columns[:-1] if name not in map(model.parameters.get, ("groups", "control"))]
+        return shown[:_MOST_COLUMNS] + columns[-1:]
+    for name in (cite := listed(cite)):
+        if not columns:
+            raise ValueError("cite= names columns of documents, so it needs a corpus that has documents")
+        checks.one_of("each of cite", name, columns)
+    return cite
+
+
+class Stories:
+    """Tells the stories of some ``words``, whose uses are found in one pass. Sources give the ``cited`` columns."""
+
+    def __init__(self, model: TemporalVectors, corpus: Corpus, words: list[str], cited: list[str]) -> None:
+        self._finder, self._corpus, self._cited = SenseFinder(model, corpus, words), corpus, cited
+        self._periods, self._used = periods_in_model(corpus, model), set(words).intersection(corpus.words)
+        if unused := [word for word in words if word not in self._used]:
+            warnings.warn(
+                f"the corpus never uses {len(unused):,} of the words, such as {unused[0]!r}, so they have no examples; "
+                "read it as it was read for training",
+                stacklevel=5,
+            )
+
+    def of(self, word: str) -> dict[str, Any]:
+        """Return a word's ``senses``, and what it has ``before`` and ``after`` the period ``split``."""
+        if word not in self._used:
+            return {}
+        finder, corpus = self._finder, self._corpus
+        uses, senses, sides = finder.uses_of(word), finder.senses(word), drawn_sides(finder, word)
+        *is_on_side, split = sides_of(finder.model, word, finder.periods_of(uses), None, None)
+        pairs, is_late = pairs_of(corpus, uses, _NEAR), self._periods >= split
+        contexts, collocates = self._contexts(sides, pairs, is_late), falling_and_rising(pairs, is_late, _COLLOCATES)
+        examples = self._typical(examples_by(finder, sides))
+        story = {"split": split, "senses": self._senses(senses, uses, split)}
+        for side, name in enumerate(("before", "after")):
+            story[name] = {
+                "uses": int(uses.copies[is_on_side[side]].sum()),
+                "contexts": contexts[side],
+                "collocates": [[corpus.words[token], *counts] for token, *counts in collocates[side].tolist()],
+                "examples": examples.get(name, []),
+            }
+        return story | ({"kind": "subject"} if senses.kind == "subject" else {})
+
+    def _contexts(self, sides: list[Side], pairs: Pairs, is_late: np.ndarray) -> list[list[str]]:
+        """Return the telling words of each side; if it has some that are near the word more than once, only those."""
+        model, space = self._finder.model, self._finder.features.space
+        memberships = np.repeat(np.eye(2), [len(side.uses) for side in sides], axis=0)
+        labels, found = telling_words(model, space, Uses.joined([side.uses for side in sides]), memberships), []
+        rows = space.rows[pairs.tokens]
+        for label, is_own in zip(labels, (~is_late, is_late), strict=True):
+            counts = np.bincount(rows + 1, pairs.counts * is_own[pairs.periods], len(model.words) + 1)
+            words = [word for word in label.split(", ") if word in model]
+            found.append([word for word in words if counts[model.row(word) + 1] > 1] or words)
+        return found
+
+    def _senses(self, senses: Senses, uses: Uses, split: int) -> list[dict[str, Any]]:
+        n_senses, counts = len(senses.labels), senses.counts.to_numpy()
+        typical = self._typical(senses.examples(2 if n_senses <= _FEW_SENSES else 1)) if n_senses > 1 else {}
+        firsts = senses.first_uses(_FIRST_USES)
+        remarks = ["" if sure else "a guess: no use is surely of this sense" for sure in firsts["sure"]]
+        earliest = self._quotations(firsts, uses[places_of(uses, firsts["use"])], remarks)
+        stretches, is_after = _stretches(counts), np.arange(len(counts)) >= split
+        pooled = pooled_shares(senses, stretches)._asdict()
+        curves = {key: np.where(counts[:, None] > 0, values.round(3), np.nan) for key, values in pooled.items()}
+        weights = np.array([counts, counts * ~is_after, counts * is_after])
+        with np.errstate(invalid="ignore"):
+            shares = weights @ np.nan_to_num(senses.shares.to_numpy()) / weights.sum(axis=1, keepdims=True)
+        return [
+            {
+                "label": label,
+                "rises": bool(name == senses.rising),
+                "shares": numbers(shares[:, column], 4),  # of all uses, of those before, and of those after
+                **{key: numbers(values[:, column]) for key, values in curves.items()},
+                "isPooled": len(set(stretches)) < len(counts),
+                "typical": typical.get(name, []),
+                "first": earliest.get(name, []),
+            }
+            for column, (name, label) in enumerate(senses.labels.items())
+        ]
+
+    def _typical(self, examples: pd.DataFrame) -> dict[Any, list[dict[str, Any]]]:
+        uses = Uses.at(self._corpus, np.array(examples.attrs["positions"], np.int64))
+        return self._quotations(examples, uses, list(map(highlights.phrase_remark, examples["share"])))
+
+    def _quotations(self, table: pd.DataFrame, uses: Uses, remarks: list[str]) -> dict[Any, list[dict[str, Any]]]:
+        """Quote the ``uses``, which are the rows of ``table``, under the first name in its index."""
+        groups: dict[Any, list[dict[str, Any]]] = {}
+        rows = zip(table.index, quote(uses, _LONGEST_SIDE), uses.documents.tolist(), remarks, strict=True)
+        for (name, _), (left, word, right, is_cut), document, remark in rows:
+            text, source = ["…" * is_cut[0] + left, word, right + "…" * is_cut[1]], self._source(document)
+            own = {"text": text, "time": source[0], "source": ", ".join(source), "remark": remark}
+            groups.setdefault(name, []).append(own)
+        return groups
+
+    def _source(self, document: int) -> list[str]:
+        parts = [highlights.spelt_time(self._corpus.document_time(document))]
+        for column in self._cited:
+            if column == "id":
+                parts.append(highlights.spelt_id(self._corpus.document_id(document)))
+            elif not pd.isna(value := self._corpus.documents[column].iat[document]):
+                parts.append(f"{value!s:.{_LONGEST_VALUE}}")
+        return list(dict.fromkeys(parts))
+
+
+def _stretches(counts: np.ndarray) -> np.ndarray:
+    """Number the stretches in which to chart shares. Many periods with a use or two each would leap from 0 to 100%."""
+    if len(counts) <= _MOST_POINTS or np.median(counts[counts > 0]) >= _USES_IN_A_POINT:
+        return np.arange(len(counts))
+    n_stretches = np.clip(counts.sum() // _USES_IN_A_POINT, 2, _MOST_POINTS)
+    return (np.cumsum(counts) - counts) * n_stretches // counts.sum()
