@@ -63,7 +63,7 @@ def _with_collocates(batch: Batch) -> tuple[Floats, Floats]:
     The test must not rest on a word's favourites or on words that changed, but its vector does.
     """
     series = batch.series
-    further: Floats = batch.held_back / np.bincount(series.of_cell, batch.cells.weights)[:, None].astype(np.float32)
+    further = np.divide(batch.held_back, np.bincount(series.of_cell, batch.cells.weights)[:, None], dtype=np.float32)
     shares = series.weights / series.totals(series.weights)[series.owners]
     usual = summed(further, series.owners, len(batch.word_means), shares)
     return batch.word_means + usual, batch.departures + further - usual[series.owners]
