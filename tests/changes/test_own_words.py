@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import timevec as tv
-from timevec.changes.spelling import slips
+from timevec.changes.variants import slips
 from timevec.corpus.queries import NoMatchWarning
 
 WORDS = ["mouse", "drift", "lawa", "fooda", "the"]

@@ -2,10 +2,9 @@ import numpy as np
 
 def most_shifted(
     bounds: np.ndarray,
-    shares: np.ndarray,
-    progress: np.ndarray,
+    totals: np.ndarray,
+    weights: np.ndarray,
     windows: np.ndarray,
-    reach: int,
     importance: np.ndarray,
     least_shift: float,
     words: np.ndarray,

@@ -5,15 +5,13 @@ from itertools import accumulate
 import numpy as np
 
 from timevec.changes import _capitals
-from timevec.changes.divided import DividedUses
+from timevec.changes.divided import Divided, both_sides
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
 from timevec.stats.cells import Doubles, Places
 
 _USES_TO_LEARN_FROM = 100_000  # enough to know the articles and prepositions
 _USES_READ = 6, 40  # on each side of a change: at first, and then if the word has any capital
-
-Spellings = tuple[bytes, np.ndarray]  # three for each word, end to end, and where each starts
 
 
 class Capitals:
@@ -29,7 +27,7 @@ class Capitals:
         positions = np.linspace(0, len(corpus.tokens) - 1, min(len(corpus.tokens), _USES_TO_LEARN_FROM))
         uses = Uses.at(corpus, positions.astype(np.int64))
         tokens, owners = np.unique(corpus.tokens[uses.positions], return_inverse=True)
-        cases = self._cases(uses.sentences, owners, self._spellings(tokens))
+        cases = self._cases(uses.sentences, owners, tokens)
         # Among titles few sentences can tell, so more must be read.
         self._telling_share = max(float(np.mean(cases >= 0)), 0.05)
         uses, cases, size = uses[cases >= 0], cases[cases >= 0], len(corpus.words) + 1
@@ -40,37 +38,31 @@ class Capitals:
         is_lower_case = 2 * np.bincount(own, cases, size) < np.bincount(own, None, size)
         self._announces = np.where(is_lower_case, announces, np.nan)
 
-    def shares(self, sides: DividedUses, words: Places) -> tuple[Doubles, Doubles]:
-        """Return the share of the uses of ``words`` that have a capital (NaN if too few can tell), and the share that
-        the words before them lead one to expect: each (words, 2)."""
-        uses, both = sides.uses, 2 * words[:, None] + np.arange(2)
-        spellings = self._spellings(sides.tokens[words])
-        few, many = (round(count / self._telling_share) for count in _USES_READ)
-        read, places = sides.spread_over(both.ravel(), few)
-        cases = self._cases(uses.sentences[read], places // 2, spellings, until_capital=True)
-        with_capital = places[cases > 0] // 2
-        read, places = sides.spread_over(both[with_capital].ravel(), many)
-        places = (2 * with_capital[:, None] + np.arange(2)).ravel()[places]
-        cases = self._cases(uses.sentences[read], places // 2, spellings)
+    def shares(self, divided: Divided, words: Places) -> tuple[Places, Doubles, Doubles]:
+        """Return those of ``words`` that have a capital at all, the share of their uses that do (NaN if too few can
+        tell), and the share that the words before them lead one to expect: each (words, 2)."""
+        uses, (few, many) = divided.batch.weighed.uses, (round(count / self._telling_share) for count in _USES_READ)
+        read, places = divided.spread_over(both_sides(words), few)
+        cases = self._cases(uses.sentences[read], places // 2, divided.tokens[words], until_capital=True)
+        if not len(words := words[places[cases > 0] // 2]):
+            return words, np.zeros((0, 2)), np.zeros((0, 2))
+        both = both_sides(words)
+        read, places = divided.spread_over(both, many)
+        cases = self._cases(uses.sentences[read], places // 2, divided.tokens[words])
         known, capitals = np.bincount(places[cases >= 0], minlength=both.size), places[cases > 0]
         announced = self._announces[uses[read[cases > 0]].tokens_at([-1])[:, 0]]
         telling, announced = capitals[~np.isnan(announced)], announced[~np.isnan(announced)]
         shares = np.bincount(capitals, minlength=both.size) / np.where(known >= 2, known, np.nan)
         expected = np.bincount(telling, announced, both.size) / (np.bincount(telling, minlength=both.size) + 1)
-        return shares.reshape(-1, 2), expected.reshape(-1, 2)
+        return words, shares.reshape(-1, 2), expected.reshape(-1, 2)
 
-    def _spellings(self, tokens: np.ndarray) -> Spellings:
-        vocabulary = self._corpus.words
-        words = [vocabulary[token].replace("_", " ") for token in tokens.tolist()]
-        forms = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
-        return b"".join(forms), np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
-
-    def _cases(
-        self, sentences: Places, owners: Places, spellings: Spellings, until_capital: bool = False
-    ) -> np.ndarray:
+    def _cases(self, sentences: Places, owners: Places, tokens: np.ndarray, until_capital: bool = False) -> np.ndarray:
         """Return 1 for each sentence that gives its word a capital, 0 if it does not, and -1 if it cannot tell."""
-        corpus = self._corpus
+        corpus, vocabulary = self._corpus, self._corpus.words
         if corpus.originals is None or corpus.sentence_spans is None or not len(sentences):
             return np.full(len(sentences), -1, np.int8)
+        words = [vocabulary[token].replace("_", " ") for token in tokens.tolist()]
+        forms = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
+        bounds = np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
         spans = np.ascontiguousarray(corpus.sentence_spans.take(sentences, axis=0), np.int64)
-        return _capitals.cases(corpus.originals.texts.data, spans, owners, *spellings, until_capital)
+        return _capitals.cases(corpus.originals.texts.data, spans, owners, b"".join(forms), bounds, until_capital)

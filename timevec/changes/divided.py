@@ -1,69 +1,89 @@
-"""The uses of some words on the two sides of each word's change, and how far along that change each use lies."""
-
-from typing import NamedTuple, Self
+"""Some words of a batch, each divided at the date of its change, and how far along that change their uses lie."""
 
 import numpy as np
 
 from timevec.changes.engine import Batch
-from timevec.corpus.finding import Uses
+from timevec.contexts.sampling import runs
 from timevec.stats._rows import row_products
-from timevec.stats.cells import Doubles, Floats, Labels, Places, ranks_within
+from timevec.stats.cells import Doubles, Labels, Places, ranks_within, summed
 
 
-class DividedUses(NamedTuple):
-    """Word after word, with the uses before its change first. A side's number is twice its word's, plus one after."""
+class Divided:
+    """Word after word, with the time before its change first. A side's number is twice its word's, plus one after.
 
-    uses: Uses
-    sides: Places  # (uses,)
-    bounds: Places  # (2 * words + 1,): where the uses of each side start
-    weights: Floats  # (uses,)
-    shares: Doubles  # (uses,): of its side's weight
-    progress: Floats  # (uses,): along the change; the mean is 0 before it and 1 after
-    pieces: Places  # (uses,): of the design
-    windows: Labels  # (uses, an even number): the tokens on each side, or -1
-    topics: Floats  # (words, 2, width): the mean of each side
+    All that is kept comes from the words' means in each period, since reading single uses again is dear.
 
-    @classmethod
-    def of(cls, batch: Batch, when: Labels, words: Places) -> Self:
-        """Divide the uses of some ``words`` of the batch at each one's period ``when``."""
-        weighed, cells = batch.weighed, batch.centred
-        cell_sides = 2 * cells.owners + (cells.periods >= when[cells.owners])
-        means = cells.means(cell_sides)
-        change = means[1::2] - means[::2]
+    Attributes
+    ----------
+    batch, words, when : the batch, the places of these words in it, and their dates
+    uses : (sides, 2), where each side's uses start and stop in the batch
+    entries, entry_sides : the entries of `Batch.series` that the words have, and the side of each
+    weights : (sides,), of their uses
+    means : (words, 2, width), how each side departs from its word's mean
+    lengths : (words,), of the change
+    heads : (words,), a use of each. For a query it is the first that starts with the commonest token
+    tokens : (words,), the first token of that
+    is_word, is_one_word : (words,), whether it has no phrase among its uses, and whether it is no list either
+    """
+
+    def __init__(self, batch: Batch, when: Labels, words: Places, are_queries: bool) -> None:
+        self.batch, self.words, self.when = batch, words, when[words]
+        series, uses = batch.series, batch.weighed.uses
+        splits = series.at(words, self.when)
+        entries = np.array([series.starts[words], splits, splits, series.starts[words + 1]]).T.reshape(-1, 2)
+        self.uses = np.append(0, series.counts.cumsum())[entries]
+        self._cells = series.of_cell.searchsorted(entries)
+        self.weights = np.diff(np.append(0, batch.cells.weights.cumsum())[self._cells])[:, 0]
+        self.entries, self.entry_sides = _members(entries)
+        weights = series.weights[self.entries]
+        shares = weights / np.bincount(self.entry_sides, weights)[self.entry_sides]
+        means = summed(batch.departures[self.entries], self.entry_sides, len(self.weights), shares)
+        self.means, change = means.reshape(len(words), 2, -1), means[1::2] - means[::2]
+        self.lengths = np.sqrt(np.vecdot(change, change))
+        self._axes = change / np.maximum(self.lengths**2, 1e-12)[:, None]
+        self._origins = np.vecdot(means[::2], self._axes)
+        self.heads, (self.is_word, self.is_one_word) = self.uses[::2, 0].copy(), np.ones((2, len(words)), bool)
+        for word, (start, stop) in enumerate(self.uses.reshape(-1, 4)[:, ::3].tolist() if are_queries else ()):
+            tokens = uses.corpus.tokens[uses.positions[start:stop]]
+            self.heads[word] += tokens.argmin()
+            self.is_word[word] = uses.lengths[start:stop].max() == 1
+            self.is_one_word[word] = self.is_word[word] and tokens.min() == tokens.max()
+        self.tokens = uses.corpus.tokens[uses.positions[self.heads]]
+
+    def progress_of_entries(self) -> Doubles:
+        """How far along its word's change each of `entries` lies: the mean is 0 before it and 1 after."""
+        words = self.entry_sides // 2
+        return row_products(self.batch.departures, self.entries, self._axes, words) - self._origins[words]
+
+    def progress_of_uses(self, sides: Places) -> tuple[Places, Places, Doubles, Doubles]:
+        """Return the uses of some ``sides``, their places in those, their shares of the weight, and their progress."""
+        batch, words = self.batch, sides // 2
+        uses, places = _members(self.uses[sides])
+        cells, cell_places = _members(self._cells[sides])
+        weights, cell_of_use = batch.weighed.weights[uses], batch.cell_of_use[uses]
+        along = row_products(batch.vectors, uses, self._axes, words[places])
         # A use lies as far from its cell's mean as it did before the fixed effects were taken out of that.
-        along = row_products(batch.vectors, np.arange(len(weighed.owners)), change, weighed.owners)
-        excess = row_products(cells.sums, np.arange(len(cells.owners)), change, cells.owners)
-        excess = excess / cells.weights - np.bincount(batch.cell_of_use, weighed.weights * along) / batch.cells.weights
-        along += excess[batch.cell_of_use] - np.vecdot(means[::2], change)[weighed.owners]
-        progress = (along / np.maximum(np.vecdot(change, change), 1e-12)[weighed.owners]).astype(np.float32)
-        kept = np.flatnonzero(np.isin(weighed.owners, words))
-        sides = 2 * words.searchsorted(weighed.owners[kept]) + cell_sides[batch.cell_of_use[kept]] % 2
-        weights, bounds = weighed.weights[kept], sides.searchsorted(np.arange(2 * len(words) + 1))
-        shares = weights / np.bincount(sides, weights)[sides]
-        pieces, windows = weighed.pieces[kept], weighed.windows[kept]
-        topics = (means.reshape(len(change), 2, -1) + batch.word_means[:, None])[words, :, : batch.topic_width]
-        return cls(weighed.uses[kept], sides, bounds, weights, shares, progress[kept], pieces, windows, topics)
-
-    @property
-    def tokens(self) -> Labels:
-        """Each word's token. For a query with several, it is the commonest with which a use starts."""
-        return np.minimum.reduceat(self.uses.corpus.tokens[self.uses.positions], self.bounds[:-1:2])
-
-    @property
-    def is_word(self) -> np.ndarray:
-        """Whether each is a single word, or a list of such, and has no phrase among its uses."""
-        return np.maximum.reduceat(self.uses.lengths, self.bounds[:-1:2]) == 1
-
-    def headword(self, word: int) -> str:
-        """The words of one of a word's uses: the first that starts with the commonest token."""
-        uses, corpus = self.uses[self.bounds[2 * word] : self.bounds[2 * word + 2]], self.uses.corpus
-        at = corpus.tokens[uses.positions].argmin()
-        return " ".join(corpus.words[token] for token in corpus.tokens[uses.positions[at] :][: uses.lengths[at]])
+        effects = np.bincount(cell_of_use, weights * along, len(batch.cells.weights)) / batch.cells.weights
+        centred = row_products(batch.centred.sums, cells, self._axes, words[cell_places])
+        effects[cells] -= centred / batch.centred.weights[cells]
+        along -= effects[cell_of_use] + self._origins[words][places]
+        return uses, places, weights / self.weights[sides][places], along
 
     def spread_over(self, sides: Places, most: int) -> tuple[Places, Places]:
         """Return up to ``most`` evenly spaced uses of each of ``sides``, and the place of each one's side in those."""
-        sizes = self.bounds[sides + 1] - self.bounds[sides]
-        taken = np.minimum(sizes, most)
+        starts, stops = self.uses[sides].T
+        taken = np.minimum(stops - starts, most)
         places = np.repeat(np.arange(len(sides)), taken)
-        steps = np.ceil(ranks_within(places) * sizes[places] / taken[places]).astype(np.intp)
-        return self.bounds[sides][places] + steps, places
+        steps = np.ceil(ranks_within(places) * (stops - starts)[places] / taken[places]).astype(np.intp)
+        return starts[places] + steps, places
+
+
+def both_sides(words: Places) -> Places:
+    """The numbers of the sides of some ``words``."""
+    return (2 * words[:, None] + [0, 1]).ravel()
+
+
+def _members(bounds: Places) -> tuple[Places, Places]:
+    """Return the numbers within each pair of ``bounds``, end to end, and the pair of each."""
+    sizes = bounds[:, 1] - bounds[:, 0]
+    return runs(bounds[:, 0], sizes), np.repeat(np.arange(len(sizes)), sizes)

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from timevec.changes.capitals import Capitals
-from timevec.changes.divided import DividedUses
+from timevec.changes.divided import Divided, both_sides
 from timevec.changes.engine import Batch, Engine
 from timevec.changes.phrases import PhraseFinder
-from timevec.changes.spelling import Respellings
+from timevec.changes.spelling import sources
+from timevec.changes.variants import Variants
 from timevec.corpus.tokenize.tokenizer import NUMBER
 from timevec.stats.cells import FEWEST_USES, Labels, Places, grouped
 
@@ -22,6 +23,7 @@ _STEADY_RATE = 2.0  # the most by which its rate differs between the earlier and
 _NAME_SHARE = 0.5  # of the uses on either side
 _ANNOUNCED_CAPITAL = 0.28  # in German novels names lie below 0.28 and nouns above 0.3; English names below 0.25
 _FEW_TEXTS = 3.5  # in effect
+_HEAVY_SIDE = 50  # uses. A witness weighs 5 at most, so in a heavier side chance alone outweighs a few texts
 _LASTING = 0.4  # of the change, that must remain in the far half of each side
 
 
@@ -34,13 +36,14 @@ class KindFinder:
         side_names: tuple[str, str] = ("before", "after"),
         both_sides: str = "throughout",
     ) -> None:
-        corpus, design, self._respellings = engine.corpus, engine.design, Respellings(engine)
-        self._corpus, self._design, self._side_names, self._both_sides = corpus, design, side_names, both_sides
+        self._engine, self._side_names, self._both_sides = engine, side_names, both_sides
+        corpus, self._variants = engine.corpus, Variants(engine.corpus)
         self._capitals, self._phrase_finder = Capitals(corpus), PhraseFinder(corpus)
         self._shares, tokens = corpus.word_counts / corpus.period_tokens.sum(), corpus.period_tokens
         is_early = np.cumsum(tokens) - tokens / 2 < tokens.sum() / 2
         rates = np.array([(half / max(tokens @ half, 1)) @ corpus.counts for half in (is_early, ~is_early)])
-        self._is_steady = rates.max(axis=0) <= _STEADY_RATE * rates.min(axis=0)
+        is_common = self._shares >= min(least for _, least, _ in _FUNCTION_WORDS)
+        self._is_steady_and_common = is_common & (rates.max(axis=0) <= _STEADY_RATE * rates.min(axis=0))
 
     def kinds(self, batch: Batch, when: Labels, words: Places) -> np.ndarray:
         """Return the kind of each word's change at ``when``, and the evidence for any but a sense: (2, all words).
@@ -50,53 +53,45 @@ class KindFinder:
         found = np.full((2, len(when)), None, object)
         if not len(words):
             return found
-        sides, is_open = DividedUses.of(batch, when, words), np.ones(len(words), bool)
+        divided, is_open = Divided(batch, when, words, self._engine.reference is not None), np.ones(len(words), bool)
         tests = (
             ("name", self._symbols),
-            ("spelling", lambda sides, _: self._spellings(batch, when, words, sides)),
             ("style", self._function_words),
             ("name", self._names),
+            ("spelling", self._spellings),
             ("phrase", self._phrases),
             ("burst", self._few_texts),
             ("burst", self._passing),
         )
         found[0, words] = "sense"
         for kind, test in tests:
-            for word, reason in test(sides, is_open).items():
-                if is_open[word]:
-                    found[:, words[word]], is_open[word] = (kind, reason), False
+            if reasons := test(divided, np.flatnonzero(is_open)):
+                told = list(reasons)
+                found[0, words[told]], found[1, words[told]], is_open[told] = kind, list(reasons.values()), False
         return found
 
-    def _symbols(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
-        words, is_common, is_word = self._corpus.words, self._shares[sides.tokens] >= _COMMON_LETTER, sides.is_word
+    def _symbols(self, divided: Divided, words: Places) -> Reasons:
+        words, vocabulary = words[divided.is_word[words]], self._engine.corpus.words
         return {
-            at: "a letter, number or symbol"
-            for at, token in enumerate(sides.tokens.tolist())
-            if is_word[at]
-            and (len(words[token]) == 1 or not words[token].isalpha())
-            and _is_scrap(words[token], is_common[at])
+            word: "a letter, number or symbol"
+            for word, token in zip(words.tolist(), divided.tokens[words].tolist(), strict=True)
+            if (len(vocabulary[token]) == 1 or not vocabulary[token].isalpha())
+            and _is_scrap(vocabulary[token], self._shares[token] >= _COMMON_LETTER)
         }
 
-    def _spellings(self, batch: Batch, when: Labels, words: Places, sides: DividedUses) -> Reasons:
-        """A list of words is passed over, since it is what a person makes of several spellings."""
-        tokens, last = sides.tokens, np.maximum.reduceat(self._corpus.tokens[sides.uses.positions], sides.bounds[:-1:2])
-        sources = self._respellings.sources(batch, when, words, np.where(sides.is_word & (tokens == last), tokens, -1))
-        return {
-            word: f'also stands for "{self._corpus.words[token]}" {self._side_names[side]}'
-            for word, (token, side) in sources.items()
-        }
-
-    def _function_words(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
+    def _function_words(self, divided: Divided, words: Places) -> Reasons:
         """Common words that go with any topic have no sense to change: what moves is how sentences are built."""
-        likeness = np.vecdot(sides.topics, sides.topics).max(axis=1)
-        shares, letters = self._shares[sides.tokens], np.array([len(self._corpus.words[own]) for own in sides.tokens])
-        fits = [(letters <= most) & (shares >= least) & (likeness < loose) for most, least, loose in _FUNCTION_WORDS]
-        words = np.flatnonzero(np.any(fits, axis=0) & self._is_steady[sides.tokens] & sides.is_word)
-        return dict.fromkeys(words.tolist(), "a common word that goes with any topic")
+        batch, reasons = divided.batch, {}
+        for word in words[self._is_steady_and_common[divided.tokens[words]] & divided.is_word[words]].tolist():
+            topics = (divided.means[word] + batch.word_means[divided.words[word]])[:, : batch.topic_width]
+            likeness, token = np.vecdot(topics, topics).max(), divided.tokens[word]
+            share, letters = self._shares[token], len(self._engine.corpus.words[token])
+            if any(letters <= most and share >= least and likeness < loose for most, least, loose in _FUNCTION_WORDS):
+                reasons[word] = "a common word that goes with any topic"
+        return reasons
 
-    def _names(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
-        words = np.flatnonzero(is_open)
-        shares, expected = self._capitals.shares(sides, words)
+    def _names(self, divided: Divided, words: Places) -> Reasons:
+        words, shares, expected = self._capitals.shares(divided, words)
         is_name = (shares >= _NAME_SHARE) & (expected < _ANNOUNCED_CAPITAL)
         found = (array[is_name.any(axis=1)].tolist() for array in (words, shares, is_name))
         return {word: self._as_a_name(own, sides_named) for word, own, sides_named in zip(*found, strict=True)}
@@ -113,24 +108,37 @@ class KindFinder:
         named = zip(shares, self._side_names, strict=True)
         return ", ".join([f"{share:.0%} {side}" for share, side in named if not math.isnan(share)])
 
-    def _phrases(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
+    def _spellings(self, divided: Divided, words: Places) -> Reasons:
+        """A list of words is passed over, since it is what a person makes of several spellings."""
+        found = sources(self._engine, self._variants, divided, words[divided.is_one_word[words]])
         return {
-            word: f"{', '.join(wordings)}: {self._by_side(shares)}"
-            for word, (wordings, shares) in self._phrase_finder.carriers(sides, is_open).items()
+            word: f'also stands for "{self._engine.corpus.words[token]}" {self._side_names[side]}'
+            for word, (token, side) in found.items()
         }
 
-    def _few_texts(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
+    def _phrases(self, divided: Divided, words: Places) -> Reasons:
+        return {
+            word: f"{', '.join(wordings)}: {self._by_side(shares)}"
+            for word, (wordings, shares) in self._phrase_finder.carriers(divided, words).items()
+        }
+
+    def _few_texts(self, divided: Divided, words: Places) -> Reasons:
         """Words for which, on one side, a few texts do nearly all the differing from the other side.
 
         Links that were guessed play no part: they may join hundreds of authors.
         """
-        design = self._design
+        design, weighed, sides = self._engine.design, divided.batch.weighed, both_sides(words)
+        sides = sides[divided.weights[sides] < _HEAVY_SIDE]
+        if not len(sides):
+            return {}
+        uses, places, shares, progress = divided.progress_of_uses(sides)
         members, texts = grouped(
-            sides.sides, sides.uses.sentences if design.by_sentence else design.texts[sides.pieces]
+            places, weighed.uses.sentences[uses] if design.by_sentence else design.texts[weighed.pieces[uses]]
         )
-        parts = np.bincount(texts, sides.shares * np.where(sides.sides % 2, sides.progress, 1 - sides.progress))
-        totals, squares = (np.bincount(sides.sides[members], np.maximum(parts, 0) ** power) for power in (1, 2))
-        n_carriers = (totals**2 / np.maximum(squares, 1e-30)).reshape(-1, 2)
+        parts = np.bincount(texts, shares * np.where(sides[places] % 2, progress, 1 - progress)).clip(0)
+        totals, squares = (np.bincount(places[members], values) for values in (parts, parts**2))
+        n_carriers = np.full((len(divided.words), 2), np.inf)
+        n_carriers.flat[sides] = totals**2 / np.maximum(squares, 1e-30)
         singular, plural = ("witness", "witnesses") if design.are_given else ("text", "texts")
         reasons = {}
         for word in np.flatnonzero(n_carriers.min(axis=1) < _FEW_TEXTS).tolist():
@@ -138,16 +146,17 @@ class KindFinder:
             reasons[word] = f"about {count} {plural if count > 1 else singular} {side}"
         return reasons
 
-    def _passing(self, sides: DividedUses, is_open: np.ndarray) -> Reasons:
+    def _passing(self, divided: Divided, words: Places) -> Reasons:
         """Words that, far from the date, are used more as on the other side of it."""
-        periods = self._design.periods[sides.pieces]
-        beyond = 2 * periods - (periods[sides.bounds[:-1]] + periods[sides.bounds[1:] - 1])[sides.sides]
-        weights = sides.weights * np.where(sides.sides % 2, beyond > 0, beyond < 0)
-        totals = np.bincount(sides.sides, weights)
-        progress = np.bincount(sides.sides, weights * sides.progress) / np.where(totals >= FEWEST_USES, totals, np.nan)
+        series, sides = divided.batch.series, divided.entry_sides
+        periods, bounds = series.periods[divided.entries], sides.searchsorted(np.arange(len(divided.weights) + 1))
+        beyond = 2 * periods - (periods[bounds[:-1]] + periods[bounds[1:] - 1])[sides]
+        weights = series.weights[divided.entries] * np.where(sides % 2, beyond > 0, beyond < 0)
+        totals, sums = (np.bincount(sides, values) for values in (weights, weights * divided.progress_of_entries()))
+        progress = sums / np.where(totals >= FEWEST_USES, totals, np.nan)
         is_undone, is_return = progress[1::2] < _LASTING, 1 - progress[::2] < _LASTING
         reasons = ("it ends a passing use", "it does not last")
-        return {word: reasons[int(is_undone[word])] for word in np.flatnonzero(is_undone | is_return).tolist()}
+        return {word: reasons[int(is_undone[word])] for word in words[(is_undone | is_return)[words]].tolist()}
 
 
 def _is_scrap(word: str, is_common: bool) -> bool:

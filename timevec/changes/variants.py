@@ -1,0 +1,125 @@
+"""Words that are spelt almost alike, and the slips that are a rule at some time, as f is for long s in early print."""
+
+import sys
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from timevec.contexts.design import eras_of
+from timevec.contexts.sampling import runs
+from timevec.corpus import Corpus
+from timevec.stats.cells import FEWEST_USES, Doubles, Labels, Places
+from timevec.time.periods import judged_periods
+
+VANISHED = 0.05  # of a form's rate
+_LONGEST = 24  # letters that are compared
+_SHORTEST_SHARED = 2  # letters; with one, every short word would be like every other
+_LETTERS = (
+    sys.maxunicode + 1,
+) * 3  # a slip's number holds the letter before it, its own, and the one that it stands for
+_ERAS = 64
+_TAKEN = 0.1, 3.0  # the least and the most of a new form's rate, over that which the other word has without it
+_NEW_FORMS, _NEW_SHARE = 8, 0.5  # of the forms that one slip makes, for it to be a rule
+
+
+class Variants:
+    """The pairs of words in a corpus that are one slip apart, and how often each word is used before any date.
+
+    A slip is a rule on one side of a date if many of the forms that it makes are confined to that side, and are about
+    as common there as the words that they come from are on the other.
+
+    Attributes
+    ----------
+    pairs : sparse array of shape (words, words)
+        The commonest words' `slips`, numbered afresh.
+    edges : array of shape (periods + 1,)
+        The edge between eras that is nearest to the start of each period.
+    is_rule : bool array of shape (slips, 2, edges)
+    """
+
+    def __init__(self, corpus: Corpus) -> None:
+        n_words, is_judged = np.count_nonzero(corpus.word_counts >= FEWEST_USES), judged_periods(corpus.period_tokens)
+        self._words = corpus.words[:n_words]
+        self.pairs = slips(self._words)
+        self._forms = np.repeat(np.arange(n_words), np.diff(self.pairs.indptr))
+        self._slips, self.pairs.data = np.unique(self.pairs.data, return_inverse=True)
+        eras = eras_of(corpus.period_tokens, _ERAS)
+        adding = csr_array((is_judged.astype(np.int64), (eras + 1, np.arange(len(eras)))))
+        self._uses = (adding @ corpus.counts[:, :n_words]).toarray().cumsum(axis=0)
+        self._tokens, before = (adding @ corpus.period_tokens).cumsum(), np.append(0, corpus.period_tokens * is_judged)
+        self.edges = (self._tokens[1:] + self._tokens[:-1]).searchsorted(2 * before.cumsum())
+        self._support = np.zeros((len(self._slips), 2, len(self._tokens)), np.intp)
+        for edge in range(1, len(self._tokens) - 1):
+            self._support[:, :, edge] = np.transpose([*self._support_at(edge)])
+        self.is_rule = self._support > 0
+
+    def rates(self, tokens: np.ndarray | slice, edges: Places | int) -> Doubles:
+        """The share of the text that each of ``tokens`` has before one of ``edges``, and after it: (2, tokens)."""
+        uses, before = self._uses[edges, tokens], self._tokens[edges]
+        after = (self._uses[-1, tokens] - uses) / np.maximum(self._tokens[-1] - before, 1)
+        return np.array([uses / np.maximum(before, 1), after])
+
+    def shared_rows(self, rows: Labels) -> Labels:
+        """Give words that differ only by the rules, and replace each other, the row of the commonest among ``rows``.
+
+        As neighbours they are then one word, and no other word seems to change because they were respelt.
+        """
+        if not len(rules := np.flatnonzero(self.is_rule.any(axis=(1, 2)))):
+            return rows
+        text = "".join(["\0" + word.replace("\0", "") for word in self._words]).casefold()
+        for before, *letters in np.transpose(np.unravel_index(self._slips[rules] - 1, _LETTERS)).tolist():
+            kept, dropped = sorted(letters)
+            text = (
+                text.replace(chr(dropped), chr(kept)) if kept else text.replace(chr(before) + chr(dropped), chr(before))
+            )
+        commonest: dict[str, int] = {}
+        standards = np.array([commonest.setdefault(key, token) for token, key in enumerate(text.split("\0")[1:])])
+        tokens, rows = np.flatnonzero(standards != np.arange(len(standards))), rows.copy()
+        for edge in np.unique(self._support[rules].sum(axis=1).argmax(axis=1)).tolist():
+            odds = self.rates(tokens, edge) * self.rates(standards[tokens], edge)[::-1]
+            respelt = tokens[(odds.min(axis=0) <= VANISHED * odds.max(axis=0)) & (rows[standards[tokens]] >= 0)]
+            rows[respelt] = rows[standards[respelt]]
+        return rows
+
+    def _support_at(self, edge: int) -> Iterator[Places]:
+        """Yield for each side how many forms make each slip a rule there, or else zero."""
+        rates, pairs = self.rates(slice(None), edge), self.pairs
+        shorter = min(self._tokens[edge], self._tokens[-1] - self._tokens[edge])
+        for here, there in rates, rates[::-1]:
+            # A form counts only if the shorter side is long enough to show that it is missing.
+            is_common = here * shorter >= FEWEST_USES
+            n_forms = np.bincount(pairs.data[is_common[self._forms]], minlength=len(self._slips))
+            new = np.flatnonzero((is_common & (there < VANISHED * here))[self._forms])
+            own, theirs = here[self._forms[new]], there[pairs.indices[new]]
+            new = new[(own >= _TAKEN[0] * theirs) & (own <= _TAKEN[1] * theirs)]
+            n_new = np.bincount(pairs.data[new], minlength=len(self._slips))
+            yield n_new * (n_new >= np.maximum(_NEW_FORMS, _NEW_SHARE * n_forms))
+
+
+def slips(words: Sequence[str]) -> csr_array:
+    """Return a number for each two ``words`` that differ by one letter, or by the order of two: (words, words).
+
+    It is the same wherever one letter stands for the same other, or is added or dropped after the same other. Case is
+    ignored.
+    """
+    letters = np.array([word.casefold() for word in words], f"U{_LONGEST}").view(np.uint32).reshape(-1, _LONGEST)
+    lengths = np.count_nonzero(letters, axis=1)
+    keys = np.random.default_rng(0).integers(2**63, size=_LONGEST, dtype=np.uint64)
+    # A hash of each word without each of its letters: those before it as they stand, and those after it moved up.
+    stay, moved = letters * keys, np.pad(letters[:, 1:] * keys[:-1], [(0, 0), (0, 1)])
+    hashes = stay.cumsum(axis=1) - stay + moved[:, ::-1].cumsum(axis=1)[:, ::-1]
+    firsts = np.where(lengths > _SHORTEST_SHARED, 0, lengths)
+    sizes = np.where((lengths >= _SHORTEST_SHARED) & (lengths < _LONGEST), lengths + 1 - firsts, 0)
+    rows = np.repeat(np.arange(len(words)), sizes)
+    columns = np.unique(hashes[rows, runs(firsts, sizes)], return_inverse=True)[1]
+    forms = csr_array((np.ones(len(rows), bool), (rows, columns)), (len(words), len(rows) + 1))
+    ones, others = (forms @ forms.T).nonzero()
+    differs = letters[ones] != letters[others]
+    first, n_differing, longer = differs.argmax(axis=1), differs.sum(axis=1), lengths[ones] - lengths[others]
+    one, other, second = letters[ones, first], letters[others, first], np.minimum(first + 1, _LONGEST - 1)
+    is_swap = (n_differing == 2) & (one == letters[others, second]) & (other == letters[ones, second])
+    is_slip = (ones != others) & ((longer != 0) | (n_differing <= 1) | is_swap)
+    before = letters[ones, first - 1] * (longer != 0)
+    numbers = 1 + np.ravel_multi_index((before, one * (longer >= 0), other * (longer <= 0)), _LETTERS)
+    return csr_array((numbers[is_slip], (ones[is_slip], others[is_slip])), (len(words), len(words)))
