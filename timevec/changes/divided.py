@@ -80,7 +80,7 @@ class Divided:
 
 def both_sides(words: Places) -> Places:
     """The numbers of the sides of some ``words``."""
-    return (2 * words[:, None] + [0, 1]).ravel()
+    return (2 * words[:, None] + np.arange(2)).ravel()
 
 
 def _members(bounds: Places) -> tuple[Places, Places]:
