@@ -7,14 +7,13 @@ from itertools import combinations
 from pathlib import Path
 
 from timevec.cli.options import Input, Output
+from timevec.support import saving
 
 _RESULTS = (".csv", ".html", ".pdf", ".png", ".svg")
 
 
 def check_outputs(arguments: Namespace) -> None:
     """Check each `Output` among the ``arguments`` against each `Input` and each other `Output`."""
-    from timevec.support import saving
-
     values = [item for value in vars(arguments).values() for item in (value if isinstance(value, list) else [value])]
     names = [value for value in values if isinstance(value, Output)]
     for name in names:
@@ -28,9 +27,7 @@ def check_outputs(arguments: Namespace) -> None:
             if source.is_dir() and _is_earlier_result(output, arguments):
                 continue
             if (replaced := _name_within(source, output)) is not None:
-                raise ValueError(
-                    f"writing {output} would replace {replaced}, which is part of the input; choose another name"
-                )
+                raise ValueError(f"{output} would replace {replaced}, which is part of the input; use another name")
 
 
 def _are_one_output(first: Path, second: Path) -> bool:

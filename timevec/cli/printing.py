@@ -1,12 +1,16 @@
-"""All that commands print: results for people, as JSON or as CSV, and notes on standard error."""
+"""All that commands put out: results for people, as JSON, CSV or a figure, and notes on standard error."""
 
 import json
 import shutil
 import sys
 import textwrap
 import unicodedata
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from timevec.support import saving
 from timevec.support.text import csv_cell, printable
 
 if TYPE_CHECKING:
@@ -30,8 +34,8 @@ def print_table(table: "pd.DataFrame", as_json: bool = False) -> None:
     """Print ``table`` with its index, numbers to the right and text to the left."""
     if as_json:
         print_json(records(table))
-        return
-    print(*_lines(table), sep="\n")
+    else:
+        print(*_lines(table), sep="\n")
 
 
 def print_ranking(table: "pd.DataFrame", as_json: bool = False) -> None:
@@ -66,8 +70,6 @@ def csv_of(table: "pd.DataFrame") -> str:
 
 def write_csv(table: "pd.DataFrame", path: str | None) -> None:
     """Write `csv_of` a table in UTF-8: to a file, with the mark by which Excel knows that, or to standard output."""
-    from timevec.support import saving
-
     if path is not None:
         with saving.replacing(path) as file:
             file.write(csv_of(table).encode("utf-8-sig"))
@@ -75,6 +77,27 @@ def write_csv(table: "pd.DataFrame", path: str | None) -> None:
         print(*map(printable, csv_of(table).removesuffix("\r\n").split("\r\n")), sep="\n")
     else:
         sys.stdout.buffer.write(csv_of(table).encode())
+
+
+def save_figure(draw: Callable[[], object], path: str) -> None:
+    """Call ``draw`` with no window, and save its figure in the format that ``path`` names."""
+    from matplotlib import pyplot
+
+    pyplot.switch_backend("agg")
+    draw()
+    pyplot.close(figure := pyplot.gcf())
+    with saving.replacing(path) as file:
+        figure.savefig(file, dpi=200, format=Path(path).suffix[1:] or "png")
+
+
+def show(table: "pd.DataFrame", shown: "pd.DataFrame", plot: Callable[[], object], arguments: Namespace) -> None:
+    """Write ``table`` to the file that was asked for, or else print the part that is ``shown``; and ``plot`` it."""
+    if arguments.output is not None:
+        write_csv(table, arguments.output)
+    if arguments.output is None or arguments.json:
+        (print_ranking if "verdict" in shown else print_table)(shown, arguments.json)
+    if arguments.plot is not None:
+        save_figure(plot, arguments.plot)
 
 
 def tell(message: object) -> None:
@@ -90,10 +113,8 @@ def print_facts(facts: dict[str, str]) -> None:
 
 def print_text(text: str, indent: int = 0) -> None:
     """Print a paragraph, wrapped to the terminal."""
-    width, margin = _terminal_width(), " " * indent
-    print(
-        textwrap.fill(printable(text), width, initial_indent=margin, subsequent_indent=margin, break_on_hyphens=False)
-    )
+    lines = textwrap.wrap(printable(text), _terminal_width() - indent, break_on_hyphens=False)
+    print("\n".join(" " * indent + line for line in lines))
 
 
 def _terminal_width() -> int:
@@ -103,10 +124,7 @@ def _terminal_width() -> int:
 def _lines(table: "pd.DataFrame") -> list[str]:
     columns = []
     for name, values in table.reset_index().items():
-        cells = [
-            printable(name),
-            *("-" if gap else _cell(name, value) for value, gap in zip(values, values.isna(), strict=True)),
-        ]
+        cells = [printable(name), *(_cell(name, value) for value in values.astype(object).where(values.notna(), "-"))]
         widest = max(map(_width, cells))
         padded = [(cell, " " * (widest - _width(cell))) for cell in cells]
         is_number = values.dtype.kind in "biuf"

@@ -4,26 +4,17 @@ import inspect
 import pkgutil
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import timevec as tv
-from timevec.cli.options import COUNT, FLAG, Input, Options, add, given, spelling
-
-if TYPE_CHECKING:
-    from timevec.time.periods import Timeline
+from timevec.cli.options import COUNT, FLAG, Input, Options, given, grouped, spelling
 
 READING: Options = {
-    "text": {
-        "metavar": "COLUMN",
-        "help": "a table's column of texts, or an XML element or XPath (default: the one named like 'text')",
-    },
-    "time": {
-        "metavar": "COLUMN",
-        "help": "its column of years or dates, or the files' field or XPath (default: one named like 'year' or 'date')",
-    },
+    "text": {"metavar": "COLUMN", "help": "a table's column of texts, or an XML element or XPath (default: 'text')"},
+    "time": {"metavar": "COLUMN", "help": "its column of dates, or the files' field or XPath (default: year or date)"},
     "id": {"metavar": "COLUMN", "help": "its column of document names (of file names, in --table)"},
     "count": {"metavar": "COLUMN", "help": "its column of how many times each text was used"},
     "keep": {"nargs": "+", "metavar": "COLUMN", "help": "its other columns to keep, such as the author"},
@@ -43,28 +34,31 @@ READING: Options = {
     "years": {"type": int, "nargs": 2, "metavar": ("FIRST", "LAST"), "help": "read only the n-grams of these years"},
     "work_folder": {"metavar": "FOLDER", "help": "a folder that the workers share; a scan of n-grams resumes from it"},
 }
+_PERIODS = "a number of years; quarter, month, week or day; or spans such as 1956-1972,1988-2004"
 
 
-def add_input(parser: ArgumentParser, heading: str = "reading") -> None:
-    """Add INPUT and the options that say how to read it."""
+def texts(heading: str = "reading", default_period: str = "1") -> Options:
+    """Return INPUT and the options that say how to read it."""
     kinds = "a folder or archive of texts, tables, n-gram files or a saved corpus"
-    parser.add_argument("input", type=Input, nargs="+", metavar="INPUT", help=kinds)
-    add(parser.add_argument_group(heading), READING)
+    return {"INPUT": {"type": Input, "nargs": "+", "help": kinds}} | period(default_period) | grouped(heading, READING)
 
 
-def add_corpus(parser: ArgumentParser, purpose: str, required: bool = False) -> None:
-    """Add ``--corpus``, a model's texts, and the options that say how to read it. `corpus_of` reads it."""
-    parser.add_argument("--corpus", type=Input, nargs="+", required=required, metavar="INPUT", help=purpose)
-    add(parser.add_argument_group("reading the corpus (default: as timevec train read it)"), READING)
+def corpus(purpose: str, required: bool = False) -> Options:
+    """Return ``--corpus``, a model's texts, and the options that say how to read it. `corpus_of` reads it."""
+    own = {"type": Input, "nargs": "+", "required": required, "metavar": "INPUT", "help": purpose}
+    return {"corpus": own} | grouped("reading the corpus (default: as timevec train read it)", READING)
 
 
-def add_period(parser: ArgumentParser, default: str = "1") -> None:
-    kinds = "a number of years; quarter, month, week or day; or spans such as 1956-1972,1988-2004"
-    parser.add_argument("--period", type=_period, help=f"{kinds} (default: {default})")
+def period(default: str) -> Options:
+    """Return ``--period``."""
+    return {"period": {"type": _period, "help": f"{_PERIODS} (default: {default})"}}
 
 
-def read_corpus(inputs: list[str], options: dict[str, Any], defaults: dict[str, Any]) -> "tv.Corpus":
-    """Read ``inputs``. Each of the ``options`` must apply to their kind; ``defaults`` are used where they do."""
+def read_corpus(
+    inputs: list[str], options: dict[str, Any], defaults: dict[str, Any], columns: Iterable[str | None] = ()
+) -> "tv.Corpus":
+    """Read ``inputs``, with these ``columns``. The ``options`` must apply to them; ``defaults`` are used if they do."""
+    options = options | keeping(inputs, defaults | options, columns)
     reader, kind, source = _reader(inputs, bool((defaults | options).get("ngrams")))
     accepted = inspect.signature(reader).parameters
     for name in options.keys() - accepted.keys() - {"ngrams"}:
@@ -77,34 +71,34 @@ def read_corpus(inputs: list[str], options: dict[str, Any], defaults: dict[str, 
     return reader(source, **{name: value for name, value in (defaults | options).items() if name in accepted})
 
 
-def keeping(inputs: list[str], options: dict[str, Any], columns: list[str]) -> dict[str, Any]:
-    """Return ``options`` with ``columns`` among those to keep, unless the texts have them without that."""
+def keeping(inputs: list[str], options: dict[str, Any], columns: Iterable[str | None]) -> dict[str, Any]:
+    """Return the option ``keep`` with ``columns`` added; nothing if the texts have them without that."""
     kept = options.get("keep", [])
     present = {name.lower() for name in ("id", *kept, *re.findall(r"\(\?P<(\w+)>", options.get("pattern", "")))}
-    missing = [name for name in dict.fromkeys(columns) if name.lower() not in present]
+    missing = [name for name in dict.fromkeys(columns) if name and name.lower() not in present]
     if missing and "keep" in inspect.signature(_reader(inputs, bool(options.get("ngrams")))[0]).parameters:
-        return options | {"keep": [*kept, *missing]}
-    return options
+        return {"keep": [*kept, *missing]}
+    return {}
 
 
-def to_remember(inputs: list[str], options: dict[str, Any]) -> dict[str, Any]:
-    """Return the ``options`` that a model stores. This machine's folders have no place in a file that is shared."""
-    remembered = {name: value for name, value in options.items() if name != "work_folder"}
-    if "table" in options:
-        table, folder = Path(options["table"]).resolve(), Path(inputs[0]).resolve()
-        remembered["table"] = table.relative_to(folder).as_posix() if table.is_relative_to(folder) else table.name
-    return remembered
+def corpus_of(
+    model: "tv.TemporalVectors", arguments: Namespace, columns: Iterable[str | None] = (), period: Any = None
+) -> "tv.Corpus":
+    """Read ``--corpus`` as `timevec train` read its input, and into the model's periods unless given others."""
+    import numpy as np
+
+    spans = [tuple(np.datetime64(day, "D") for day in span) for span in model.timeline.spans]
+    defaults = model.parameters.get("reading", {}) | {"period": period or spans or None}
+    return read_corpus(arguments.corpus, given(arguments, READING), defaults, columns)
 
 
-def corpus_of(model: "tv.TemporalVectors", arguments: Namespace, period: Any = None) -> "tv.Corpus | None":
-    """Read any ``--corpus`` as `timevec train` read its input, and into the model's periods unless given others."""
-    options = given(arguments, READING)
-    if arguments.corpus is None:
-        for name in options:
-            raise ValueError(f"{spelling(name)} says how to read --corpus, which is not given")
-        return None
-    defaults = model.parameters.get("reading", {}) | {"period": period or _spans(model.timeline)}
-    return read_corpus(arguments.corpus, options, defaults)
+def optional_corpus(model: "tv.TemporalVectors", arguments: Namespace, kept: Iterable[str] = ()) -> "tv.Corpus | None":
+    """Return `corpus_of`, if ``--corpus`` is given."""
+    if arguments.corpus is not None:
+        return corpus_of(model, arguments, kept)
+    for name in given(arguments, READING):
+        raise ValueError(f"{spelling(name)} says how to read --corpus, which is not given")
+    return None
 
 
 def _reader(inputs: list[str], ngrams: bool) -> tuple[Callable[..., "tv.Corpus"], str, str | list[str]]:
@@ -133,28 +127,23 @@ def imported_tokenizer(name: str) -> Callable[[str], Any]:
     try:
         function = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
-        raise ValueError(
-            f"cannot import --tokenizer {name} ({error}); give module:function, as in jieba:lcut"
-        ) from error
+        raise ValueError(f"cannot import --tokenizer {name} ({error}); give module:function") from error
     if not callable(function):
         raise ValueError(f"--tokenizer must be module:function, as in jieba:lcut, and {name} is not a function")
     return function  # type: ignore[no-any-return]
 
 
-def _spans(timeline: "Timeline") -> list[tuple[Any, ...]] | None:
-    import numpy as np
+def span(text: str) -> tuple[str, str] | None:
+    """Return the ends of a span such as 1956-1972 or 2019-01..2020-02, if ``text`` is one."""
+    found = re.fullmatch(r"(.+)\.\.(.+)|(\d{3,4})-(\d{3,4})", text.strip())
+    return None if found is None else (found[1] or found[3], found[2] or found[4])
 
-    return [tuple(np.datetime64(day, "D") for day in span) for span in timeline.spans] or None
 
-
-def _period(text: str) -> int | str | list[tuple[str, str]]:
+def _period(text: str) -> int | str | list[Any]:
     if re.fullmatch(r"-?\d+", text):
         return int(text)
     if text in ("year", "quarter", "month", "week", "day"):
         return text
-    spans = [re.fullmatch(r"(.+)\.\.(.+)|(\d{3,4})-(\d{3,4})", span.strip()) for span in text.split(",")]
-    if not all(spans):
-        raise ArgumentTypeError(
-            f"must be a number of years, quarter, month, week, day, or spans such as 1956-1972,1988-2004, got {text!r}"
-        )
-    return [(span[1] or span[3], span[2] or span[4]) for span in spans if span]
+    if not all(spans := list(map(span, text.split(",")))):
+        raise ArgumentTypeError(f"must be {_PERIODS}, got {text!r}")
+    return spans

@@ -1,26 +1,11 @@
-"""One module for each command: its docstring is its help, ``add_options`` its options and ``run`` its action.
+"""The commands. ``--help`` imports them all, so they reach the library through ``tv``, or import it in a function."""
 
-``--help`` imports them all, so they reach the library through ``tv``, or import it inside a function.
-"""
+from timevec.cli.commands import changes, date, figures, questions, rescore, saved, senses, texts, train, update
+from timevec.cli.options import Command
 
-COMMANDS = (
-    "train",
-    "update",
-    "changed",
-    "word",
-    "examine",
-    "collocates",
-    "shares",
-    "senses",
-    "concordance",
-    "rescore",
-    "new-words",
-    "date",
-    "analogy",
-    "compare",
-    "track",
-    "plot",
-    "report",
-    "export",
-    "info",
-)
+COMMANDS = {
+    name.replace("_", "-"): command
+    for module in (train, update, changes, figures, questions, texts, senses, rescore, date, saved)
+    for name, command in vars(module).items()
+    if isinstance(command, Command)
+}

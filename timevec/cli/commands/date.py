@@ -1,31 +1,30 @@
-"""Say when a text was written."""
+"""The command ``date``."""
 
 import sys
 import warnings
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import timevec as tv
-from timevec.cli import options, reading
-from timevec.cli.commands.plot import save_figure
-from timevec.cli.printing import print_json, print_table, print_text, records, tell
+from timevec.cli import reading
+from timevec.cli.options import Input, Options, command, given, output
+from timevec.cli.printing import print_json, print_table, print_text, records, save_figure, tell
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def add_options(parser: ArgumentParser) -> None:
-    options.add_model(parser)
-    parser.add_argument("files", type=options.Input, nargs="*", metavar="FILE", help="plain text; - is standard input")
-    parser.add_argument("--text", help="the text itself, in place of a file")
-    options.add(parser, {name: reading.READING[name] for name in ("encoding", "tokenizer")})
-    options.add_shared(parser, "topn", "json")
-    options.add_output(parser, "also draw the answer for one text: .png, .pdf or .svg", required=False)
+_TEXTS: Options = {
+    "FILES": {"type": Input, "nargs": "*", "metavar": "FILE", "help": "plain text; - is standard input"},
+    "text": {"help": "the text itself, in place of a file"},
+    **{name: reading.READING[name] for name in ("encoding", "tokenizer")},
+}
 
 
-def run(arguments: Namespace) -> None:
+@command("MODEL", _TEXTS, "topn", "json", output("also draw the answer for one text: .png, .pdf or .svg", False))
+def date(arguments: Namespace) -> None:
+    """Say when a text was written."""
     if bool(arguments.files) == (arguments.text is not None):
         raise ValueError("give either files to date, or one text with --text")
     if arguments.output and len(arguments.files) > 1:
@@ -40,7 +39,7 @@ def run(arguments: Namespace) -> None:
                 chances = model.date(text, tokenizer=tokenizer)
             except ValueError as error:
                 raise ValueError(f"{whose}{error}") from error
-            clues = model.date_clues(text, tokenizer=tokenizer, **options.given(arguments, ["topn"]))
+            clues = model.date_clues(text, tokenizer=tokenizer, **given(arguments, ["topn"]))
             if arguments.output:
                 save_figure(partial(tv.plot.date, model, text, tokenizer=tokenizer), arguments.output)
         for caution in dict.fromkeys(str(caution.message) for caution in cautions):
@@ -48,9 +47,8 @@ def run(arguments: Namespace) -> None:
         answers.append((name, chances, clues))
     if arguments.json:
         print_json([_as_json(*answer) for answer in answers])
-    else:
-        for answer in answers:
-            _print(model, *answer, in_full=len(answers) == 1)
+    for answer in [] if arguments.json else answers:
+        _print(model, *answer, in_full=len(answers) == 1)
     if not chances.attrs["calibrated"]:
         tell("timevec: this model's probabilities were not tried on held-out texts, so take them as rough")
 

@@ -1,12 +1,11 @@
-"""Divide a word's uses into senses, and show their shares over time and their first uses."""
+"""The command ``senses``."""
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
 import timevec as tv
-from timevec.cli import options, printing, questions, reading
-from timevec.cli.commands.plot import save_figure
+from timevec.cli import options, printing, reading
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,26 +22,36 @@ _FINDING: options.Options = {
 }
 
 
-def add_options(parser: ArgumentParser) -> None:
-    options.add_model(parser)
-    parser.add_argument("word", metavar="WORD", help="a word, or a phrase in quotes")
-    options.add(parser, _FINDING)
-    seeds = parser.add_mutually_exclusive_group()
-    seeds.add_argument("--seeds", type=_seed, nargs="+", metavar="NAME=WORDS", help="such as clothing=wear,soldier")
-    seeds.add_argument("--labelled", type=options.Input, metavar="FILE", help="a table with columns 'use' and 'sense'")
-    parser.add_argument("--to-check", help="write only so many random uses, with a column 'checked'", **options.COUNT)
-    parser.add_argument(
-        "--checked", type=options.Input, metavar="FILE", help="that table, filled in: corrects the senses"
-    )
-    parser.add_argument("--names", type=_name, nargs="+", metavar="OLD=NEW", help="such as 1=rail 2=other 3=other")
-    parser.add_argument("--by", nargs="+", metavar="COLUMN", help="also give the shares by these kept columns")
-    options.add_output(parser, "write every use, with its sense, to this CSV file", required=False)
-    parser.add_argument("--plot", type=options.Output, metavar="FILE", help="save the figure: .png, .pdf or .svg")
-    options.add_shared(parser, "json")
-    reading.add_corpus(parser, "the texts", required=True)
+def _seed(text: str) -> tuple[str, list[str]]:
+    name, _, words = text.partition("=")
+    if not name or not words.strip(", "):
+        raise ArgumentTypeError(f"must be a name and its words, such as clothing=wear,soldier, got {text!r}")
+    return name, words.replace(",", " ").split()
 
 
-def run(arguments: Namespace) -> None:
+def _name(text: str) -> tuple[str, str]:
+    old, _, new = text.partition("=")
+    if not old.strip() or not new.strip():
+        raise ArgumentTypeError(f"must be a sense and its new name, such as 1=rail, got {text!r}")
+    return old, new.strip()
+
+
+_SEEDS, _FILE = options.EXCLUSIVE | {"nargs": "+"}, {"type": options.Input, "metavar": "FILE"}
+_OTHERS: options.Options = {
+    "WORD": {"help": "a word, or a phrase in quotes"},
+    "seeds": {**_SEEDS, "type": _seed, "metavar": "NAME=WORDS", "help": "such as clothing=wear,soldier"},
+    "labelled": {**options.EXCLUSIVE, **_FILE, "help": "a table with columns 'use' and 'sense'"},
+    "to_check": {**options.COUNT, "help": "write only so many random uses, with a column 'checked'"},
+    "checked": {**_FILE, "help": "that table, filled in: corrects the senses"},
+    "names": {"type": _name, "nargs": "+", "metavar": "OLD=NEW", "help": "such as 1=rail 2=other 3=other"},
+    "by": {"nargs": "+", "metavar": "COLUMN", "help": "also give the shares by these kept columns"},
+    **options.output("write every use, with its sense, to this CSV file", required=False),
+}
+
+
+@options.command("MODEL", _FINDING, _OTHERS, "plot", "json", reading.corpus("the texts", required=True))
+def senses(arguments: Namespace) -> None:
+    """Divide a word's uses into senses, and show their shares over time and their first uses."""
     if arguments.to_check is not None and not arguments.output:
         raise ValueError("--to-check needs a file for its table, such as -o sample.csv")
     model = tv.load(arguments.model)
@@ -50,9 +59,7 @@ def run(arguments: Namespace) -> None:
     checked = arguments.checked and _read_uses(arguments.checked, "checked", "sense")
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
-    questions.keep_columns(model, arguments, arguments.by or [])
-    corpus = reading.corpus_of(model, arguments)
-    assert corpus is not None
+    corpus = reading.corpus_of(model, arguments, arguments.by or ())
     senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **options.given(arguments, _FINDING))
     if arguments.checked or arguments.names:
         senses = senses.corrected(checked, dict(arguments.names or ()))
@@ -62,7 +69,7 @@ def run(arguments: Namespace) -> None:
             senses.uses if arguments.to_check is None else senses.to_check(arguments.to_check), arguments.output
         )
     if arguments.plot:
-        save_figure(lambda: tv.plot.senses(senses), arguments.plot)
+        printing.save_figure(lambda: tv.plot.senses(senses), arguments.plot)
     if arguments.json:
         tables = {name: printing.records(table) for name, table in (_tables(senses) | by).items()}
         printing.print_json(tables | {"rising": senses.rising, "kind": senses.kind})
@@ -102,20 +109,6 @@ def _print_senses(senses: "tv.Senses") -> None:
             printing.print_text(f"{title} of sense {name}:")
             for _, use in own.iterrows():
                 printing.print_text(f"{use.sentence} ({citation(use.time, use.document, use.share)})", indent=2)
-
-
-def _seed(text: str) -> tuple[str, list[str]]:
-    name, _, words = text.partition("=")
-    if not name or not words.strip(", "):
-        raise ArgumentTypeError(f"must be a name and its words, such as clothing=wear,soldier, got {text!r}")
-    return name, words.replace(",", " ").split()
-
-
-def _name(text: str) -> tuple[str, str]:
-    old, _, new = text.partition("=")
-    if not old.strip() or not new.strip():
-        raise ArgumentTypeError(f"must be a sense and its new name, such as 1=rail, got {text!r}")
-    return old, new.strip()
 
 
 def _read_uses(path: str, needed: str, optional: str) -> "pd.DataFrame":

@@ -1,29 +1,23 @@
-"""Add later texts to a model, keeping its space."""
+"""The command ``update``."""
 
-from argparse import ArgumentParser, Namespace
-from typing import Any
+from argparse import Namespace
 
 import timevec as tv
-from timevec.cli import options, printing, reading
-from timevec.cli.training import TRAINING
+from timevec.cli import printing, reading
+from timevec.cli.options import FLAG, Options, command, given, output
 
 _SHOWN = 10
+_EARLIER = "the texts that the model has seen; repeat it for those of each earlier update"
+_UPDATING: Options = {
+    "corpus": reading.corpus(_EARLIER, required=True)["corpus"] | {"action": "append"},
+    "quiet": {**FLAG, "help": "show no progress and no findings"},
+    **reading.texts("reading (default: as the model's texts were read)", "the model's"),
+}
 
 
-def add_options(parser: ArgumentParser) -> None:
-    options.add_model(parser)
-    options.add_output(parser, "where to save the new model")
-    reading.add_input(parser, "reading (default: as the model's texts were read)")
-    reading.add_period(parser, "the model's")
-    parser.add_argument(
-        "--corpus", type=options.Input, nargs="+", action="append", required=True, metavar="INPUT",
-        help="the texts that the model has seen; repeat it for those of each earlier update",
-    )  # fmt: skip
-    options.add(parser, {"workers": TRAINING["workers"]})
-    parser.add_argument("-q", "--quiet", **options.FLAG, help="show no progress and no findings")
-
-
-def run(arguments: Namespace) -> None:
+@command("MODEL", output("where to save the new model"), "workers", _UPDATING)
+def update(arguments: Namespace) -> None:
+    """Add later texts to a model, keeping its space."""
     from timevec.vectors.temporal_vectors import require_updatable
 
     model = tv.load(arguments.model)
@@ -40,32 +34,18 @@ def run(arguments: Namespace) -> None:
 def _read(model: "tv.TemporalVectors", inputs: list[str], arguments: Namespace) -> "tv.Corpus":
     """Read the new texts, or earlier ones. A saved corpus is taken as it is."""
     from timevec.support import array_file
-
-    is_new, is_saved = inputs is arguments.input, len(inputs) == 1 and array_file.kind_of(inputs[0])
-    how = options.given(arguments, [*reading.READING, "period"]) if is_new or not is_saved else {}
-    defaults = _as_before(model) | {"progress": not arguments.quiet}
-    if not is_new:
-        how.pop("years", None)
-        defaults |= _years_of(model)
-    columns = [model.parameters[name] for name in ("groups", "control") if model.parameters[name] is not None]
-    if (kept := reading.keeping(inputs, defaults | how, columns).get("keep")) is not None:
-        (how if "keep" in how else defaults)["keep"] = kept
-    return reading.read_corpus(inputs, how, defaults)
-
-
-def _years_of(model: "tv.TemporalVectors") -> dict[str, Any]:
-    return {name: value for name, value in model.parameters.get("reading", {}).items() if name == "years"}
-
-
-def _as_before(model: "tv.TemporalVectors") -> dict[str, Any]:
-    """How the model's texts were read, by a command or in Python, but for the years that were chosen."""
     from timevec.vectors.reading import rules_of
 
-    rules = rules_of(model)
-    defaults = {name: getattr(rules, name) for name in ("period", "time_format", "layer")}
+    is_new, is_saved = inputs is arguments.input, len(inputs) == 1 and array_file.kind_of(inputs[0])
+    how, rules = given(arguments, [*reading.READING, "period"]) if is_new or not is_saved else {}, rules_of(model)
+    # As the model's texts were read, in Python or by a command; but the old and the new have their own years.
+    names = ["period", "time_format", "layer"]
     if model.parameters.get("rules") and rules.tokenizer is not None:
-        defaults |= {name: getattr(rules, name) for name in ("tokenizer", "phrases", "sentence_per_line")}
-    return defaults | {name: value for name, value in model.parameters.get("reading", {}).items() if name != "years"}
+        names += ["tokenizer", "phrases", "sentence_per_line"]
+    defaults = {name: getattr(rules, name) for name in names} | model.parameters.get("reading", {})
+    (defaults if is_new else how).pop("years", None)
+    columns = map(model.parameters.get, ("groups", "control"))
+    return reading.read_corpus(inputs, how, defaults | {"progress": not arguments.quiet}, columns)
 
 
 def _news(model: "tv.TemporalVectors", newer: "tv.TemporalVectors") -> dict[str, str]:
