@@ -15,7 +15,6 @@ from timevec.stats.profiles import Profiles
 from timevec.stats.size import sizes_of, split_scores
 from timevec.time.periods import Timeline
 from timevec.vectors import Changes, TemporalVectors, cosine, search
-from timevec.vectors.heydays import Heydays
 from timevec.vectors.spans import sizes_between
 from timevec.vectors.trajectories import Trajectories
 
@@ -48,8 +47,8 @@ def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
         when, nearest = search.nearest(model, row, periods, topn, min_count, min_total)
         assert set(when) <= set(periods)
         for period in periods:
-            attested, vectors = search.unit_vectors(model, period, min_count)
-            np.testing.assert_array_equal(attested, np.flatnonzero(model.counts[period] >= min_count))
+            attested = np.flatnonzero(model.counts[period] >= min_count)
+            vectors = search.directions_of(model, period, attested, min_count)
             np.testing.assert_allclose(vectors, directions[period, attested], atol=1e-5)
             rows = attested[model.word_counts[attested] >= min_total]
             expected = directions[period] @ directions[period, row]
@@ -89,7 +88,8 @@ def test_the_earlier_row_wins_a_tie(topn, sparse_paths):
 
 def test_misshapen_heydays_are_refused():
     model = made_up(30, 4, 9)
-    model.extras = Heydays(np.zeros(3, int), np.arange(3), np.ones((2, 4)), np.arange(N_PERIODS)).as_extras()
+    model.extras = {f"heydays.{name}": np.arange(3) for name in ("periods", "rows", "runs")}
+    model.extras["heydays.vectors"] = np.ones((2, 4))
     with pytest.raises(ValueError, match="damaged"):
         model.temporal_analogy("w1", 2001, 2000, min_count=0)
 
@@ -191,12 +191,13 @@ def test_sizes_over_a_span_match_a_plain_choice_of_stretches(size):
     model, profiles = made_up(150, 4, 120), random_profiles(150, size)
     model.extras |= {"test.scores": np.linspace(0, 5, 150), "test.freedom": np.array([20.0])}
     for first, last in (0, 8), (0, 1), (2, 6), (3, 4), (1, 5), (5, 8):
-        expected = plain_sizes(model, profiles, first, last)
-        np.testing.assert_allclose(sizes_between(model, profiles, first, last), expected, atol=1e-4)
+        for is_wanted in np.ones(150, bool), model.counts[first] > 5:
+            expected = np.where(is_wanted, plain_sizes(model, profiles, first, last), np.nan)
+            np.testing.assert_allclose(sizes_between(model, profiles, first, last, is_wanted), expected, atol=1e-4)
 
 
 def test_profiles_may_be_empty_but_not_misshapen():
     model, profiles = made_up(30, 4, 9), random_profiles(30, 4)
-    assert np.isnan(sizes_between(model, profiles.take(slice(0)), 0, 3)).all()
+    assert np.isnan(sizes_between(model, profiles.take(slice(0)), 0, 3, np.ones(30, bool))).all()
     with pytest.raises(ValueError, match="profiles are damaged"):
         Profiles.saved_in(profiles._replace(products=profiles.products[:, 1:]).as_extras())

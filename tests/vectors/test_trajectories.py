@@ -18,9 +18,8 @@ def test_every_view_matches_the_dense_formula(n_periods, n_words, n_changes, see
     np.testing.assert_allclose(trajectories.of(rows), expected[:, rows], atol=1e-5)
     np.testing.assert_allclose(trajectories.deltas(), np.diff(expected, axis=0), atol=1e-5)
     moving = expected[:, trajectories.moves]
-    for period, (matrix, moved) in zip(range(n_periods), trajectories.sweep(), strict=True):
+    for period, matrix in zip(range(n_periods), trajectories.sweep(), strict=True):
         np.testing.assert_allclose(matrix, moving[period], atol=1e-5)
-        assert list(moved) == list(np.flatnonzero((moving[period] != moving[max(period - 1, 0)]).any(axis=1)))
 
 
 def test_dense_change_vectors_are_compacted_where_they_lie():

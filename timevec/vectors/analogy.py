@@ -11,8 +11,8 @@ from timevec.support import checks
 from timevec.vectors import cosine, search
 from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, require_attested
-from timevec.vectors.tables import table, word_index
+from timevec.vectors.parts import Parts, attested_in, require_attested
+from timevec.vectors.tables import word_index
 from timevec.vectors.verdicts import noting_stillness
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
@@ -52,14 +52,9 @@ def temporal_analogy(
     topn = checks.whole_number("topn", topn, 1)
     row, period = model.row(word), model.timeline.index(source)
     require_attested(model, row, period, min_count)
-    checks.one_of("succession", succession, [True, False])
-    later = model.timeline.index(target)
-    direction = _direction(model, row, period)
-    ((rows, scores),) = search.cosines(model, [later], direction[None], min_count)
-    _take_heydays(model, later, direction, rows, scores)
-    scores += _gains_by_use(model, row, period, later, succession, rows)
+    rows, (scores,) = _scores(model, [(row, period)], model.timeline.index(target), min_count, succession)
     top = cosine.largest(scores, topn)
-    answers = table({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
+    answers = pd.DataFrame({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
     return noting_stillness(answers, model, [row] if row in rows[top] else [])
 
 
@@ -90,33 +85,36 @@ def analogy_scores(
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
     queries = [(model.row(word), model.timeline.index(source)) for word, source in zip(words, sources, strict=True)]
-    checks.one_of("succession", succession, [True, False])
-    later = model.timeline.index(target)
-    rows, matrix = search.unit_vectors(model, later, min_count)
-    directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
-    cosines = directions @ matrix.T
-    for own, direction, (row, period) in zip(cosines, directions, queries, strict=True):
-        _take_heydays(model, later, direction, rows, own)
-        own += _gains_by_use(model, row, period, later, succession, rows)
+    rows, found = _scores(model, queries, model.timeline.index(target), min_count, succession)
     scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
-    scores[:, rows] = cosines
+    scores[:, rows] = found
     return scores
+
+
+def _scores(
+    model: Parts, queries: list[tuple[int, int]], target: int, min_count: int, succession: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows that ``target`` attests, and their scores for each query, which is a row and a period."""
+    checks.one_of("succession", succession, [True, False])
+    directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
+    if len(queries) == 1:
+        rows, cosines = search.cosines(model, [target], directions, min_count)[0]
+        scores = cosines[None]
+    else:
+        rows = np.flatnonzero(attested_in(model, target, min_count))
+        scores = directions @ search.directions_of(model, target, rows, min_count).T
+    famous, vectors = heydays_in(model, target)
+    is_candidate = model.counts[target, famous] >= min_count
+    scores[:, rows.searchsorted(famous[is_candidate])] = directions @ vectors[is_candidate].T
+    for own, query in zip(scores, queries, strict=True):
+        own += _gains_by_use(model, *query, target, succession, rows)
+    return rows, scores
 
 
 def _direction(model: Parts, row: int, period: int) -> np.ndarray:
     """A word's unit vector in a period: that of its heyday, if it is in one."""
     famous, directions = heydays_in(model, period)
-    if (found := famous.searchsorted(row)) < len(famous) and famous[found] == row:
-        return directions[found]
-    return cosine.unit(model.word_vectors.at(period, [row])[0])
-
-
-def _take_heydays(model: Parts, period: int, direction: np.ndarray, rows: np.ndarray, cosines: np.ndarray) -> None:
-    """Write the ``cosines`` of those of ``rows`` that are in their heyday."""
-    famous, directions = heydays_in(model, period)
-    places = rows.searchsorted(famous)
-    is_candidate = places < rows.searchsorted(famous, side="right")
-    cosines[places[is_candidate]] = (directions @ direction)[is_candidate]
+    return directions[famous == row][0] if row in famous else cosine.unit(model.word_vectors.at(period, [row])[0])
 
 
 def _gains_by_use(model: Parts, query: int, source: int, target: int, succession: bool, rows: np.ndarray) -> np.ndarray:

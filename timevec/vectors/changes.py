@@ -63,10 +63,6 @@ class Changes:
                 raise ValueError("each change must lead into one of the periods")
         return replace(self, score=score, when=when, q_value=q_value, columns=columns)
 
-    def only(self, kept: np.ndarray) -> Self:
-        """Return these changes with all but the score missing for the words that are not ``kept`` (bool)."""
-        return self.take(np.arange(len(kept)), kept)
-
     def take(self, rows: np.ndarray, kept: np.ndarray) -> Self:
         """Return the changes of ``rows``, with all but the score missing for those that are not ``kept`` (bool)."""
         is_whole = kept.all()

@@ -25,11 +25,6 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.vecdot(difference, difference) / 2
 
 
-def degrees(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Return the angle between each pair of vectors."""
-    return np.degrees(2 * np.arcsin(np.sqrt(np.minimum(distance(first, second) / 2, 1))))
-
-
 def largest(scores: np.ndarray, count: int) -> np.ndarray:
     """Return the positions of the ``count`` largest ``scores``, largest first and ties in order of position."""
     if count < len(scores):

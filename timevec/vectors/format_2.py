@@ -11,7 +11,7 @@ from timevec.stats.size import larger_side
 from timevec.vectors.parts import Parts
 
 
-def sizes_between(
+def sizes(
     model: Parts, profiles: Profiles, likeness: Likeness, has_changed: np.ndarray, are_apart: np.ndarray
 ) -> Doubles:
     """Return each word's share as far as its q-value bears it out, and beyond that a grade among words as common."""

@@ -11,7 +11,7 @@ from timevec.vectors.lookup import Words
 from timevec.vectors.measured import min_count_for
 from timevec.vectors.parts import Parts, end_periods, judged, require_attested
 from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_index, table, vocabulary_index, word_index
+from timevec.vectors.tables import period_index, vocabulary_index, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 _NEIGHBORHOOD_FACTOR = 5
@@ -59,7 +59,8 @@ def neighbors_over_time(
     levels = [period_index(model), pd.RangeIndex(1, ranks.max(initial=-1) + 2)]
     index = pd.MultiIndex(levels, [periods, ranks], names=["period", "rank"], verify_integrity=False)
     words = vocabulary_index(model).array.take(near.rows)
-    return noting_stillness(table({"word": words, "similarity": near.cosines.astype(float)}, index), model, [row])
+    table = pd.DataFrame({"word": words, "similarity": near.cosines.astype(float)}, index, copy=False)
+    return noting_stillness(table, model, [row])
 
 
 def neighbor_changes(
@@ -109,7 +110,7 @@ def _neighbor_changes(
     gained = _further_off(model, new, last, first, directions[0], topn, min_count)
     lost = _further_off(model, old, first, last, directions[1], topn, min_count)
     columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
-    changes = table(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
+    changes = pd.DataFrame(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
     return changes
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, measured
+from timevec.vectors import cosine, measured, search
 from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
 from timevec.vectors.parts import Parts, attested_in, judged
-from timevec.vectors.tables import period_index, table, word_index
+from timevec.vectors.tables import period_index, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 
@@ -80,13 +80,13 @@ def change_points(model: Parts, word: str, *, min_count: int | None = None) -> p
     if measured.is_measured(model):
         rows, periods, change = measured.steps_of(model)
         own = slice(*rows.searchsorted([row, row + 1]))
-        is_shown = model.attested(row, min_count or 0)[periods[own]]
-        points = table({"change": change[own][is_shown]}, period_index(model)[periods[own][is_shown]])
-        return noting_stillness(points, model, [row])
-    periods = np.flatnonzero(model.attested(row, or_default(min_count)))
-    path = model.word_vectors.of([row])[periods, 0]
-    change = cosine.distance(path[:-1], path[1:]).astype(float)
-    points = table({"change": change[change > 0]}, period_index(model)[periods[1:][change > 0]])
+        periods, change, is_shown = periods[own], change[own], model.attested(row, min_count or 0)[periods[own]]
+    else:
+        attested = np.flatnonzero(model.attested(row, or_default(min_count)))
+        path = model.word_vectors.of([row])[attested, 0]
+        periods, change = attested[1:], cosine.distance(path[:-1], path[1:]).astype(float)
+        is_shown = change > 0
+    points = pd.DataFrame({"change": change[is_shown]}, period_index(model)[periods[is_shown]])
     return noting_stillness(points, model, [row])
 
 
@@ -102,18 +102,15 @@ def change_timeline(model: Parts, topn: int = 5, *, min_count: int | None = None
         and earlier moved, and the words that moved furthest.
     """
     topn = checks.whole_number("topn", topn, 1)
-    is_measured = measured.is_measured(model)
-    records = (
-        _sizes_by_period(model, topn, min_count or 0)
-        if is_measured
-        else _angles_by_period(model, topn, or_default(min_count))
-    )
+    by_period = _sizes_by_period if measured.is_measured(model) else _angles_by_period
+    records = by_period(model, topn, min_count)
     return pd.DataFrame(records[1:], index=period_index(model)[1:], columns=["change", "words_changed", "top_words"])
 
 
-def _sizes_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
+def _sizes_by_period(model: Parts, topn: int, min_count: int | None) -> list[tuple]:
     (rows, periods, change), score, n_periods = measured.steps_of(model), model.changes.score, len(model.periods)
-    is_shown = (model.counts[periods, rows] >= checks.whole_number("min_count", min_count, 0)) & ~np.isnan(change)
+    min_count = checks.whole_number("min_count", min_count or 0, 0)
+    is_shown = (model.counts[periods, rows] >= min_count) & ~np.isnan(change)
     rows, periods, change = rows[is_shown], periods[is_shown], change[is_shown]
     is_judged = judged(model).copy()
     is_judged[is_judged.argmax()] = False  # nothing comes before it
@@ -126,24 +123,23 @@ def _sizes_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
     return list(zip(np.where(is_judged, means, np.nan), np.bincount(periods, None, n_periods), top_words, strict=True))
 
 
-def _angles_by_period(model: Parts, topn: int, min_count: int) -> list[tuple]:
+def _angles_by_period(model: Parts, topn: int, min_count: int | None) -> list[tuple]:
     """As angles, the steps of a drift add up to one sudden change of that size; ten cosine distances give a tenth."""
-    is_judged = judged(model)
-    moving = np.flatnonzero(model.word_vectors.moves)
-    last_seen_at = model.word_vectors.base[moving]
-    moved_since = np.zeros(len(moving), dtype=bool)
-    seen = np.zeros(len(model.words), dtype=bool)
-    records = []
-    for period, (matrix, moved) in enumerate(model.word_vectors.sweep()):
-        attested = attested_in(model, period, min_count) & is_judged[period]
-        moved_since[moved] = True
-        slots = np.flatnonzero(moved_since & attested[moving])
-        change = cosine.degrees(last_seen_at[slots], matrix[slots]) * seen[moving[slots]]
+    min_count, records = or_default(min_count), []
+    last_seen_at = np.zeros(model.word_vectors.base.shape, np.float32)
+    moved_since, seen = model.word_vectors.moves.copy(), np.zeros(len(model.words), bool)
+    for period, is_judged in enumerate(judged(model)):
+        attested = attested_in(model, period, min_count) & is_judged
+        moved_since |= search.may_move(model, period - 1, period)
+        rows = np.flatnonzero(moved_since & attested)
+        directions, chords = search.directions_of(model, period, rows, min_count), last_seen_at.take(rows, axis=0)
+        chords -= directions
+        change = np.degrees(2 * np.arcsin(np.minimum(np.sqrt(np.vecdot(chords, chords)) / 2, 1))) * seen[rows]
         n_compared = np.count_nonzero(attested & seen)
-        top_words = [model.words[moving[slots[i]]] for i in cosine.largest(change, topn) if change[i] > 0]
+        top_words = [model.words[rows[i]] for i in cosine.largest(change, topn) if change[i] > 0]
         mean = change.sum(dtype=float) / n_compared if n_compared else np.nan
         records.append((mean, np.count_nonzero(change), top_words))
-        last_seen_at[slots], moved_since[slots] = matrix[slots], False
+        last_seen_at[rows], moved_since[rows] = directions, False
         seen |= attested
     return records
 

@@ -101,20 +101,7 @@ class Parts:
 
 
 def once_per_model(function: Function) -> Function:
-    """Keep the answers of ``function(model, *arguments)`` for as long as the model lives."""
-
-    @wraps(function)
-    def remembering(model: Parts, *arguments: Hashable) -> Any:
-        key = function.__module__, function.__name__, arguments
-        if key not in model._derived:
-            model._derived[key] = function(model, *arguments)
-        return model._derived[key]
-
-    return cast(Function, remembering)
-
-
-def latest_per_model(function: Function) -> Function:
-    """Like `once_per_model`, for answers so large that only the latest is kept."""
+    """Keep the answer of ``function(model, *arguments)`` with the model, until it is called with other arguments."""
 
     @wraps(function)
     def remembering(model: Parts, *arguments: Hashable) -> Any:

@@ -10,7 +10,7 @@ from timevec.vectors.changes import KINDS, Changes, holds_periods
 from timevec.vectors.lookup import or_default
 from timevec.vectors.parts import Parts
 from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_column, table, word_index
+from timevec.vectors.tables import period_column, word_index
 from timevec.vectors.verdicts import verdicts_of
 
 Span = tuple[int, int] | None
@@ -19,7 +19,7 @@ INTERVAL = ("change_low", "change_high")
 _NO_KIND = pd.Categorical([None], pd.Index(KINDS))
 
 
-def is_described(changes: Changes, span: Span, rows: np.ndarray | slice) -> np.ndarray:
+def is_described(changes: Changes, span: Span, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     """Return whether the date, q-value and kind of ``rows`` apply. They say nothing of a span without that change."""
     when = changes.when[rows]
     return np.ones(len(when), bool) if span is None else (when > span[0]) & (when <= span[1]) & (not changes.from_paths)
@@ -51,7 +51,8 @@ def ranked_table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, m
     for name, values in (_known_of_any_model(model, changes, span, rows) | dict(known.columns)).items():
         columns[name] = period_column(model)[values] if holds_periods(name) else values
     last = {name: columns.pop(name, np.full(len(rows), np.nan)) for name in ("p_value", *INTERVAL)}
-    return table(columns | last | {"verdict": verdicts_of(known, model.fdr)}, word_index(model, rows))
+    columns |= last | {"verdict": verdicts_of(known, model.fdr)}
+    return pd.DataFrame(columns, word_index(model, rows), copy=False)
 
 
 def _known_of_any_model(model: Parts, changes: Changes, span: Span, rows: np.ndarray) -> dict[str, Any]:

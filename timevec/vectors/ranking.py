@@ -144,29 +144,26 @@ def _optional_span(model: Parts, start: Any, end: Any) -> Span:
 
 def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
     """Return the changes anywhere, or the same with their scores over a span; see `is_described` for their dates."""
+    fewest, profiles = or_default(min_count), measured.profiles_of(model)
     if span is None:
-        is_whole = measured.is_measured(model) and min_count is None
-        return model.changes if is_whole else _lasting_changes(model, or_default(min_count))
-    attested = attested_in(model, span[0], or_default(min_count)) & attested_in(model, span[1], or_default(min_count))
-    if (profiles := measured.profiles_of(model)) is None:
-        return replace(
-            model.changes, score=np.where(attested, search.distances(model, *span, or_default(min_count)), np.nan)
-        )
+        is_known = model.changes.from_paths and fewest == ATTESTED_USES
+        is_known |= profiles is not None and min_count is None
+        return model.changes if is_known else _lasting_changes(model, fewest)
+    attested = attested_in(model, span[0], fewest) & attested_in(model, span[1], fewest)
+    if profiles is None:
+        return replace(model.changes, score=np.where(attested, search.distances(model, *span, fewest), np.nan))
     if min_count is None:
-        attested |= is_described(model.changes, span, slice(None)) & (model.changes.q_value <= model.fdr)
+        attested |= is_described(model.changes, span) & (model.changes.q_value <= model.fdr)
     from timevec.vectors.spans import sizes_between  # with SciPy, which the plain rankings need not wait for
 
-    score, *ends = np.where(attested, sizes_between(model, profiles, *span), np.nan)
+    score, *ends = sizes_between(model, profiles, *span, attested)
     interval = {name: end for name, end in zip(INTERVAL, ends, strict=True) if name in model.changes.columns}
     return replace(model.changes, score=score, columns={**model.changes.columns, **interval})
 
 
 @once_per_model
 def _lasting_changes(model: Parts, min_count: int) -> Changes:
-    changes = model.changes
-    if changes.from_paths and min_count == ATTESTED_USES:
-        return changes
-    attested = model.attested(min_count=min_count)
+    changes, attested = model.changes, model.attested(min_count=min_count)
     if changes.from_paths:
         return lasting_changes(model.word_vectors, attested)
     earlier = np.arange(len(attested), dtype=np.int32)[:, None] < changes.when
@@ -192,7 +189,7 @@ def _scored_rows(
                 f"max_q needs q-values, which the method {model.parameters['method']!r} does not give here; "
                 "leave it out, or train with TimeWord2Vec's default solver"
             )
-        q_value = np.where(is_described(changes, span, slice(None)), changes.q_value, np.nan)
+        q_value = np.where(is_described(changes, span), changes.q_value, np.nan)
         smallest = np.fmin.reduce(q_value if words is None else q_value[model.rows(words)], initial=2)
         remedy = f"; the smallest is {smallest:.2g}" if smallest <= 1 else "; no change was tested there"
         filters.append((f"a q_value of at most {max_q:g}", q_value <= max_q, remedy))
@@ -204,20 +201,14 @@ def _scored_rows(
                 "kinds needs the kind of each change, which this model does not have; "
                 "leave it out, or train again with TimeWord2Vec's default solver"
             )
-        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & is_described(
-            changes, span, slice(None)
-        )
+        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & is_described(changes, span)
         filters.append((f"a change of the kinds {kinds}", is_of_kind, "; leave kinds out to see the others"))
     rows = np.arange(len(model.words)) if words is None else model.rows(words)
     for step, (wanted, is_kept, remedy) in enumerate(filters):
         kept = rows[is_kept[rows]] if step or words is not None else np.flatnonzero(is_kept)
         if len(rows) and not len(kept):
-            warnings.warn(f"{_none_of(model, rows, step > 0)} {wanted}{remedy}", EmptyAnswerWarning, stacklevel=3)
+            several = f"none of the {len(rows):,} {'remaining ' * (step > 0)}words has"
+            subject = several if len(rows) > 1 else f"{model.words[rows[0]]!r} does not have"
+            warnings.warn(f"{subject} {wanted}{remedy}", EmptyAnswerWarning, stacklevel=3)
         rows = kept
     return rows
-
-
-def _none_of(model: Parts, rows: np.ndarray, are_filtered: bool) -> str:
-    if len(rows) == 1:
-        return f"{model.words[rows[0]]!r} does not have"
-    return f"none of the {len(rows):,} {'remaining ' * are_filtered}words has"

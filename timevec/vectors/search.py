@@ -13,7 +13,7 @@ import numpy as np
 from timevec.stats._rows import add_rows
 from timevec.support import checks
 from timevec.vectors import cosine
-from timevec.vectors.parts import Parts, attested_in, latest_per_model, once_per_model
+from timevec.vectors.parts import Parts, attested_in, once_per_model
 from timevec.vectors.trajectories import Trajectories
 
 _CACHED_ROWS = 1024
@@ -27,22 +27,39 @@ class Scored(NamedTuple):
     cosines: np.ndarray
 
 
-def unit_vectors(model: Parts, period: int, min_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rising rows that are attested in a period, and their unit vectors. Do not write to them."""
-    rows = np.flatnonzero(attested_in(model, period, min_count))
-    return rows, _unit_rows(model, period, rows) if model.sparse_paths else _matrices(model, min_count)[period]
+class _Attested(NamedTuple):
+    """The words that one period attests."""
+
+    rows: np.ndarray
+    vectors: np.ndarray
+    lengths: np.ndarray
+
+
+def vectors_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
+    """Return a new matrix of the vectors of ``rows`` in a period, which uses each of them ``min_count`` times."""
+    if model.sparse_paths:
+        return model.word_vectors.at(period, rows)
+    attested = _by_period(model, min_count)[period]
+    return attested.vectors.take(attested.rows.searchsorted(rows), axis=0)
+
+
+def directions_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
+    """Return `vectors_of`, scaled to length one."""
+    vectors = vectors_of(model, period, rows, min_count)
+    vectors *= 1 / cosine.lengths(vectors)[:, None]
+    return vectors
 
 
 def cosines(
     model: Parts, periods: Sequence[int], directions: np.ndarray, min_count: int, min_total: int = 0
 ) -> list[Scored]:
     """Compare each unit vector with the words used ``min_count`` times in its period and ``min_total`` times in all."""
-    paths, found = model.word_vectors, []
+    paths, found, min_count = model.word_vectors, [], checks.whole_number("min_count", min_count, 0)
     if not model.sparse_paths:
         for period, direction in zip(periods, directions, strict=True):
-            rows, matrix = unit_vectors(model, period, min_count)
+            rows, matrix, lengths = _by_period(model, min_count)[period]
             is_reliable = model.word_counts[rows] >= min_total
-            found.append(Scored(rows[is_reliable], (matrix @ direction)[is_reliable]))
+            found.append(Scored(rows[is_reliable], (matrix @ direction / lengths)[is_reliable]))
         return found
     candidates = [np.flatnonzero(_is_candidate(model, period, min_count, min_total)) for period in periods]
     n_words, n_deltas = _extent(paths, np.concatenate(candidates))
@@ -86,18 +103,20 @@ def ranks(periods: np.ndarray) -> np.ndarray:
 
 def distances(model: Parts, first: int, last: int, min_count: int) -> np.ndarray:
     """Return each word's cosine distance from one period to a later one; 0 unless it is attested in both."""
-    paths, has_moved = model.word_vectors, np.zeros(len(model.words), bool)
-    has_moved[paths.word[(paths.first <= last) & (paths.last > first)] if model.sparse_paths else paths.moves] = True
-    rows = np.flatnonzero(has_moved & attested_in(model, first, min_count) & attested_in(model, last, min_count))
-    if model.sparse_paths:
-        before, after = (_unit_rows(model, period, rows) for period in (first, last))
-    else:
-        ends = (unit_vectors(model, period, min_count) for period in (first, last))
-        before, after = (matrix.take(attested.searchsorted(rows), axis=0) for attested, matrix in ends)
+    is_attested = attested_in(model, first, min_count) & attested_in(model, last, min_count)
+    rows = np.flatnonzero(may_move(model, first, last) & is_attested)
+    before, after = (directions_of(model, period, rows, min_count) for period in (first, last))
     after -= before
     found = np.zeros(len(model.words), np.float32)
     found[rows] = np.vecdot(after, after) / 2
     return found
+
+
+def may_move(model: Parts, first: int, last: int) -> np.ndarray:
+    """Return whether each word's vector may differ between one period and a later one."""
+    paths, moves = model.word_vectors, np.zeros(len(model.words), bool)
+    moves[paths.word[(paths.first <= last) & (paths.last > first)] if model.sparse_paths else paths.moves] = True
+    return moves
 
 
 def mean_direction(model: Parts, period: int) -> np.ndarray:
@@ -106,13 +125,7 @@ def mean_direction(model: Parts, period: int) -> np.ndarray:
 
 
 def _is_candidate(model: Parts, periods: int | slice, min_count: int, min_total: int) -> np.ndarray:
-    return (model.counts[periods] >= checks.whole_number("min_count", min_count, 0)) & (model.word_counts >= min_total)
-
-
-def _unit_rows(model: Parts, period: int, rows: np.ndarray) -> np.ndarray:
-    vectors = model.word_vectors.at(period, rows)
-    vectors /= _lengths_and_means(model)[0][period, rows, None]
-    return vectors
+    return (model.counts[periods] >= min_count) & (model.word_counts >= min_total)
 
 
 def _extent(paths: Trajectories, rows: np.ndarray) -> tuple[int, int]:
@@ -156,7 +169,7 @@ def _lower_bounds(table: np.ndarray, topn: int) -> np.ndarray:
     return np.sort(np.fmax.reduce(blocks, axis=0, initial=-np.inf), axis=0)[-topn]
 
 
-@latest_per_model
+@once_per_model
 def _scales_and_progress(model: Parts, min_count: int, min_total: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """One over each candidate's length in each period, or NaN; their deltas; and the progress of all up to those."""
     paths, is_candidate = model.word_vectors, _is_candidate(model, slice(None), min_count, min_total)
@@ -172,18 +185,19 @@ def _lengths_and_means(model: Parts) -> tuple[np.ndarray, np.ndarray]:
     paths, moving = model.word_vectors, np.flatnonzero(model.word_vectors.moves)
     lengths = np.tile(cosine.lengths(paths.base), (paths.n_periods, 1))
     sums = np.tile((~paths.moves / lengths[0]) @ paths.base, (paths.n_periods, 1))
-    for period, (matrix, _) in enumerate(paths.sweep()):
+    for period, matrix in enumerate(paths.sweep()):
         lengths[period, moving] = own = cosine.lengths(matrix)
         sums[period] += (1 / own) @ matrix
     return lengths, sums / len(model.words)
 
 
-@latest_per_model
-def _matrices(model: Parts, min_count: int) -> list[np.ndarray]:
-    """The unit vectors of the words attested in each period."""
-    paths, matrices = model.word_vectors, []
-    for attested, (moving, _) in zip(model.attested(min_count=min_count), paths.sweep(), strict=True):
+@once_per_model
+def _by_period(model: Parts, min_count: int) -> list[_Attested]:
+    paths, is_attested, found = model.word_vectors, model.attested(min_count=min_count), []
+    n_bytes = 4 * model.vector_size * int(np.count_nonzero(is_attested))
+    checks.fits_in_memory("a matrix of the attested words for each period", n_bytes, "raise min_count")
+    for attested, moving in zip(is_attested, paths.sweep(), strict=True):
         matrix = paths.base[attested]
         matrix[paths.moves[attested]] = moving[attested[paths.moves]]
-        matrices.append(cosine.unit(matrix))
-    return matrices
+        found.append(_Attested(np.flatnonzero(attested), matrix, cosine.lengths(matrix)))
+    return found

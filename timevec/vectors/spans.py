@@ -2,52 +2,69 @@
 
 import numpy as np
 
-from timevec.stats.profiles import Profiles
+from timevec.stats.profiles import Likeness, Profiles
 from timevec.stats.size import sizes_of, split_scores
 from timevec.vectors import format_2
 from timevec.vectors.measured import FREEDOM, SCORES
 from timevec.vectors.parts import Parts
 
+_NEVER = np.iinfo(np.int32).max
 
-def sizes_between(model: Parts, profiles: Profiles, first: int, last: int) -> np.ndarray:
-    """Return each word's `Sizes` from one period to a later one: (3, words), and NaN for a word without a profile.
+
+def sizes_between(model: Parts, profiles: Profiles, first: int, last: int, is_wanted: np.ndarray) -> np.ndarray:
+    """Return each word's `Sizes` from one period to a later one: (3, words), NaN if it is unwanted or has no profile.
 
     Where it changed between them, each side also takes the time bins in which it was used as it was then.
     """
-    owners, opens, closes = _changes_of(model, profiles.rows)
-    has_changed = np.bincount(owners, (opens <= last) & (closes > first), len(profiles.rows)) > 0
-    sides = []
-    for period in first, last:
-        # Around this period, the word holds still since one period and until just before another.
-        since, until = np.zeros(len(has_changed), np.intp), np.full(len(has_changed), np.iinfo(np.int32).max)
-        np.maximum.at(since, owners[opens <= period], np.minimum(closes, period)[opens <= period])
-        np.minimum.at(until, owners[closes > period], np.maximum(opens, period + 1)[closes > period])
-        sides.append(_bins_around(profiles.starts, period, since, np.where(has_changed, until, 0)))
-    likeness, are_apart = profiles.likeness(*sides), ~(sides[0] & sides[1]).any(axis=1)
-    sizes = np.full((3, len(model.words)), np.nan, np.float32)
-    if SCORES in model.extras:
-        freedom = float(model.extras[FREEDOM][0])
+    sizes, has_changed = np.full((3, len(model.words)), np.nan, np.float32), np.zeros(len(model.words), bool)
+    owners, opens, closes = _changes_of(model)
+    has_changed[owners[(opens <= last) & (closes > first)]] = True
+    if SCORES not in model.extras:
+        likeness, are_apart = _of_runs(model, profiles, first, last, has_changed)
+        sizes[0, profiles.rows] = format_2.sizes(model, profiles, likeness, has_changed[profiles.rows], are_apart)
+        return np.where(is_wanted, sizes, np.nan)
+    changed, still = (np.flatnonzero((is_wanted & own).take(profiles.rows)) for own in (has_changed, ~has_changed))
+    compared = _of_runs(model, profiles.take(changed), first, last, has_changed), _of_bins(profiles, still, first, last)
+    freedom = float(model.extras[FREEDOM][0])
+    for rows, (likeness, are_apart) in zip((profiles.rows[changed], profiles.rows[still]), compared, strict=True):
         # The word's test says nothing of a span whose uses show no trace of a change.
-        scores = np.minimum(model.extras[SCORES][profiles.rows], split_scores(likeness, freedom))
-        sizes[:, profiles.rows] = np.where(are_apart, sizes_of(likeness, scores, freedom), [[0], [0], [1]])
-        sizes[1] *= model.changes.when > 0  # the scores do not allow for dependence, as the word's own evidence does
-    else:
-        sizes[0, profiles.rows] = format_2.sizes_between(model, profiles, likeness, has_changed, are_apart)
+        scores = np.minimum(model.extras[SCORES].take(rows), split_scores(likeness, freedom))
+        sizes[:, rows] = np.where(are_apart, sizes_of(likeness, scores, freedom), [[0], [0], [1]])
+    sizes[1] *= model.changes.when > 0  # the scores do not allow for dependence, as the word's own evidence does
     return sizes
 
 
-def _bins_around(starts: np.ndarray, period: int, since: np.ndarray, until: np.ndarray) -> np.ndarray:
-    """Mark each word's time bin in ``period``, and those that lie wholly from ``since`` up to ``until``."""
-    ends = np.column_stack([starts[:, 1:], np.full(len(starts), np.iinfo(np.int32).max)])
-    is_own = ((starts <= period) | (np.arange(starts.shape[1]) == 0)) & (ends > period)
-    return is_own | (starts >= since[:, None]) & (ends <= until[:, None]) & (starts < ends)
+def _of_runs(
+    model: Parts, profiles: Profiles, first: int, last: int, has_changed: np.ndarray
+) -> tuple[Likeness, np.ndarray]:
+    """Compare the runs of time bins around two periods. Also return whether they have no bin in common."""
+    (owners, opens, closes), starts, sides = _changes_of(model), profiles.starts, []
+    ends = np.column_stack([starts[:, 1:], np.full(len(starts), _NEVER, np.int32)])
+    for period in first, last:
+        # Around this period, the word holds still since one period and until just before another.
+        since, until = np.zeros(len(has_changed), np.int32), has_changed * np.int32(_NEVER)
+        np.maximum.at(since, owners, np.minimum(closes, period) * (opens <= period))
+        np.minimum.at(until, owners, np.where(closes > period, np.maximum(opens, period + 1), _NEVER))
+        is_own = ((starts <= period) | (np.arange(starts.shape[1]) == 0)) & (ends > period)
+        is_inside = (starts >= since[profiles.rows, None]) & (ends <= until[profiles.rows, None]) & (starts < ends)
+        sides.append(is_own | is_inside)
+    return profiles.likeness(*sides), ~(sides[0] & sides[1]).any(axis=1)
 
 
-def _changes_of(model: Parts, rows: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each change's place among ``rows``, and its first and last period. A word that holds still has its date."""
+def _of_bins(profiles: Profiles, places: np.ndarray, first: int, last: int) -> tuple[Likeness, np.ndarray]:
+    """`_of_runs` for the profiles at ``places``, whose words did not change. With one bin a side it needs no sums."""
+    n_bins, starts = profiles.starts.shape[1], profiles.starts.take(places, axis=0)
+    bins = np.maximum([np.einsum("wb->w", (starts <= period).view(np.int8)) for period in (first, last)], 1) - 1
+    cells, pairs = places * n_bins + bins, np.zeros((n_bins, n_bins), np.intp)
+    pairs[np.triu_indices(n_bins)] = np.arange(profiles.products.shape[1])
+    products = profiles.products.take(places * profiles.products.shape[1] + pairs[bins[[0, 1, 0]], bins[[0, 1, 1]]])
+    within = np.where(profiles.own_pairs.take(cells) > 0, products[:2].astype(np.float32), np.nan)
+    errors = profiles.noise.take(places) / profiles.weights.take(cells)
+    return Likeness._make([*within, products[2].astype(np.float32), *errors]), bins[0] < bins[1]
+
+
+def _changes_of(model: Parts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each change's word, and its first and last period. A word that holds still has its date."""
     paths, when = model.word_vectors, model.changes.when
-    dated, places = np.flatnonzero(~paths.moves & (when > 0)), np.full(len(when), -1)
-    places[rows] = np.arange(len(rows))
-    owners = places[np.append(paths.word, dated)]
-    ends = (np.append(own, when[dated]) for own in (paths.first, paths.last))
-    return tuple(column[owners >= 0] for column in (owners, *ends))
+    dated = np.flatnonzero(~paths.moves & (when > 0))
+    return np.append(paths.word, dated), np.append(paths.first, when[dated]), np.append(paths.last, when[dated])

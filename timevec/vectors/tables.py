@@ -1,17 +1,11 @@
 """Words and periods as the indexes and columns of the tables that queries return."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from timevec.vectors.parts import Parts, once_per_model
-
-
-def table(columns: Mapping[str, Any], index: pd.Index) -> pd.DataFrame:
-    """Return a table that takes over some new arrays."""
-    return pd.DataFrame(columns, index, copy=False)
 
 
 @once_per_model

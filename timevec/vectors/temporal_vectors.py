@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from timevec.support.array_file import FilePath
+from timevec.support.array_file import MOST_BYTES_IN_MEMORY, FilePath
 from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking, summary, verdicts
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.parts import Parts, attested_in
+from timevec.vectors.search import vectors_of
 
 if TYPE_CHECKING:
     from gensim.models import KeyedVectors
@@ -71,7 +72,10 @@ class TemporalVectors(Parts):
             raise ValueError(f"no word is used min_count={min_count} times in {self.periods[period]}; lower min_count")
         rows = rows[np.argsort(-self.counts[period, rows], kind="stable")]
         words = [self.words[row] for row in rows.tolist()]
-        return keyed_vectors(words, self.word_vectors.at(period, rows), self.counts[period, rows])
+        # One period is not worth making the matrices of all for another min_count, or in a model that is mapped.
+        is_kept = min_count == ATTESTED_USES and self.word_vectors.vectors.nbytes < MOST_BYTES_IN_MEMORY
+        vectors = vectors_of(self, period, rows, min_count) if is_kept else self.word_vectors.at(period, rows)
+        return keyed_vectors(words, vectors, self.counts[period, rows])
 
     def update(
         self, corpus: "Corpus", *, earlier: "Corpus | None" = None, workers: int | None = None, progress: bool = True

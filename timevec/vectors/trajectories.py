@@ -72,22 +72,20 @@ class Trajectories:
         """
         if steps.shape[::2] != base.shape:
             raise ValueError(f"steps must have a path for each row of a {base.shape} base, got {steps.shape}")
-        n_periods = steps.shape[1]
-        kept, vectors = _compact(steps)
-        period = (kept % n_periods).astype(np.int32)
-        return cls(n_periods, base, kept // n_periods, period, period, vectors, drop_zeros=False)
+        vectors = np.require(steps, np.float32, ["C", "W"]).reshape(-1, base.shape[1])
+        kept = np.flatnonzero(vectors.any(axis=1))
+        for start in range(0, len(kept), _BLOCK_ROWS):
+            vectors[: len(kept)][start : start + _BLOCK_ROWS] = vectors[kept[start : start + _BLOCK_ROWS]]
+        # A view keeps the whole dense array alive, which is only worth it while a copy would be large.
+        vectors = vectors[: len(kept)].copy() if len(kept) < len(vectors) // 8 else vectors[: len(kept)]
+        word, period = np.divmod(kept, steps.shape[1])
+        return cls(steps.shape[1], base, word, period, period, vectors, drop_zeros=False)
 
     @classmethod
     def from_periods(cls, matrices: Iterable[np.ndarray], n_periods: int) -> Self:
         """Build from one (words, vector_size) matrix for each period. The iterable may reuse one buffer."""
-        remaining = iter(matrices)
-        base = np.array(next(remaining), dtype=np.float32)
-        previous = base.copy()
-        steps = np.zeros((len(base), n_periods, base.shape[1]), dtype=np.float32)
-        for period, matrix in zip(range(1, n_periods), remaining, strict=True):
-            np.subtract(matrix, previous, out=steps[:, period])
-            previous[:] = matrix
-        return cls.from_steps(base, steps)
+        paths = np.stack([np.float32(matrix).copy() for _, matrix in zip(range(n_periods), matrices, strict=True)], 1)
+        return cls.from_steps(paths[:, 0], np.diff(paths, axis=1, prepend=paths[:, :1]))
 
     @cached_property
     def moves(self) -> np.ndarray:
@@ -150,25 +148,15 @@ class Trajectories:
         add_rows(steps.reshape(-1, self.base.shape[1]), targets, self.vectors, deltas, 1 / self._durations(deltas))
         return steps
 
-    def sweep(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Go through the periods in order, following only the words that ever move (see `moves`).
-
-        Yields
-        ------
-        matrix : array of shape (moving words, vector_size)
-            Their vectors in this period. It is one buffer, updated in place.
-        moved : int array
-            The rows of ``matrix`` that differ from the period before.
-        """
+    def sweep(self) -> Iterator[np.ndarray]:
+        """Yield each period's vectors of the words that ever move (see `moves`), in one buffer that is updated."""
         matrix, places = self.base.compress(self.moves, axis=0), np.cumsum(self.moves, dtype=np.intp) - 1
         deltas, periods = self.spread(np.arange(len(self.word)))
         # In the smallest type that holds them, periods are sorted by counting.
         order = np.argsort(periods.astype(np.min_scalar_type(self.n_periods)), kind="stable")
         for running in np.split(deltas[order], np.bincount(periods, minlength=self.n_periods).cumsum()[:-1]):
-            targets, moved = places[self.word[running]], np.zeros(len(matrix), dtype=bool)
-            add_rows(matrix, targets, self.vectors, running, 1 / self._durations(running))
-            moved[targets] = True
-            yield matrix, np.flatnonzero(moved)
+            add_rows(matrix, places[self.word[running]], self.vectors, running, 1 / self._durations(running))
+            yield matrix
 
     def _durations(self, deltas: np.ndarray | slice) -> np.ndarray:
         return self.last[deltas] - self.first[deltas] + 1
@@ -183,18 +171,3 @@ def _ranges(starts: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Lay ranges of integers end to end, and return which range each member is from, and the members."""
     places = np.repeat(np.arange(len(starts)), sizes)
     return places, (starts - (np.cumsum(sizes) - sizes))[places] + np.arange(len(places))
-
-
-def _compact(dense: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Move the non-zero vectors of ``dense`` to its front, and return their flat positions and them."""
-    rows = np.require(dense, np.float32, ["C", "W"]).reshape(-1, dense.shape[-1])
-    kept, n_kept = [np.zeros(0, np.intp)], 0
-    for start in range(0, len(rows), _BLOCK_ROWS):
-        block = rows[start : start + _BLOCK_ROWS]
-        non_zero = np.flatnonzero((block != 0).any(axis=1))
-        if n_kept < start or len(non_zero) < len(block):
-            rows[n_kept : n_kept + len(non_zero)] = block[non_zero]
-        n_kept += len(non_zero)
-        kept.append(start + non_zero)
-    # A view keeps the whole dense array alive, which is only worth it while a copy would be large.
-    return np.concatenate(kept), rows[:n_kept].copy() if n_kept < len(rows) // 8 else rows[:n_kept]

@@ -10,7 +10,8 @@ from timevec.stats import EVIDENT
 from timevec.time.periods import abridged
 from timevec.vectors.changes import Changes
 from timevec.vectors.lookup import Words
-from timevec.vectors.parts import Parts
+from timevec.vectors.parts import Parts, once_per_model
+from timevec.vectors.tables import word_index
 
 Answer = TypeVar("Answer", pd.DataFrame, pd.Series)
 
@@ -25,6 +26,7 @@ MEANINGS = {
     "unclear": "too little evidence to tell whether it changed",
 }
 """Each verdict, and what it says."""
+_VERDICTS = pd.CategoricalDtype(list(MEANINGS))
 _COLUMNS = "p_value", "change_low", "change_high"
 
 
@@ -39,7 +41,7 @@ def verdicts_of(changes: Changes, fdr: float) -> pd.Categorical:
     is_small = (changes.score < MATTERS) & ("kind" in changes.columns)  # the scores of format 1 are on another scale
     conditions = np.broadcast_arrays(is_found & ~is_small, is_found, (p_value <= EVIDENT) | (low > 0), high < MATTERS)
     codes = np.select(conditions, range(4), 4) if changes.tested else np.full(len(is_found), -1)
-    return pd.Categorical.from_codes(codes, list(MEANINGS))
+    return pd.Categorical.from_codes(codes, dtype=_VERDICTS, validate=False)
 
 
 def verdicts(model: Parts, words: Words | None = None) -> pd.Series:
@@ -51,15 +53,18 @@ def verdicts(model: Parts, words: Words | None = None) -> pd.Series:
         Missing for a method that has no test.
     """
     rows = np.arange(len(model.words)) if words is None else model.rows(words)
-    index = pd.Index([model.words[row] for row in rows.tolist()], dtype=str, name="word")
-    return pd.Series(verdicts_of(model.changes.take(rows, np.ones(len(rows), bool)), model.fdr), index, name="verdict")
+    return pd.Series(_of_all_words(model)[rows], word_index(model, rows), name="verdict")
+
+
+@once_per_model
+def _of_all_words(model: Parts) -> pd.Categorical:
+    return verdicts_of(model.changes, model.fdr)
 
 
 def held_still(model: Parts, rows: np.ndarray) -> dict[str, str]:
     """Return the verdict on each of the words in ``rows`` that a tested model holds still."""
     rows = rows[~model.word_vectors.moves[rows] & model.changes.tested]
-    known = verdicts_of(model.changes.take(rows, np.ones(len(rows), bool)), model.fdr)
-    return dict(zip([model.words[row] for row in rows.tolist()], known.tolist(), strict=True))
+    return {model.words[row]: _of_all_words(model)[row] for row in rows.tolist()}
 
 
 def noting_stillness(answer: Answer, model: Parts, rows: np.ndarray | list[int]) -> Answer:
