@@ -5,12 +5,10 @@ import pandas as pd
 import pytest
 
 import timevec as tv
-from timevec.word_senses.distinctness import Judge
-from timevec.word_senses.dividing import divide
+from timevec.word_senses.dividing import Contexts, divide
 from timevec.word_senses.mixture import Mixture
-from timevec.word_senses.onset import is_isolated, rising_sense
-from timevec.word_senses.shares import measure
-from timevec.word_senses.time_prior import posterior
+from timevec.word_senses.shares import measure, rising_sense
+from timevec.word_senses.time_prior import is_isolated, posterior
 
 OFFICE_SHARES = [0, 0.1, 0.5, 0.8]
 
@@ -44,13 +42,13 @@ def test_first_uses_go_by_the_documents_own_times(mouse):
     assert list(mouse.summary()["first"]) == [1950, office["time"].min()]
 
 
-def test_a_use_alone_long_before_its_sense_is_first_only_if_labelled():
-    priors = np.repeat([[0.96, 0.04], [0.5, 0.5]], [300, 100], axis=0)
+def test_a_use_alone_long_before_its_sense_is_not_first():
+    priors = np.repeat([[0.96, 0.04], [0.5, 0.5]], [300, 100], axis=0).T
     odds = np.r_[np.full(300, 1e-3), np.tile([1e3, 1e-3], 50)]
-    odds[[20, 200]] = 1e3, 1e9
-    memberships = posterior(np.column_stack([np.ones(400), odds]), priors)
+    odds[20] = 1e3
+    memberships = posterior(np.stack([np.ones(400), odds]), priors)
     is_listed = (memberships > 0.95) & ~is_isolated(memberships, priors)
-    assert list(np.flatnonzero(is_listed[:, 1])[:3]) == [200, 300, 302]
+    assert list(np.flatnonzero(is_listed[1])[:2]) == [300, 302]
     assert is_listed[0, 0]
 
 
@@ -58,8 +56,8 @@ def test_a_use_alone_long_before_its_sense_is_first_only_if_labelled():
 def test_first_uses_pass_over_an_accident_unless_asked(sense_model, sense_corpus, mouse, monkeypatch, batch):
     senses, accident = tv.senses(sense_model, sense_corpus, "mouse"), mouse.first_uses(1).loc[(1, 1), "use"]
     found, place = senses._found, mouse.uses.index.get_loc(accident)
-    found._priors[0] = 0.9, 0.1
-    found.memberships[place] = posterior(np.array([[1, 300]]), found.priors_of(np.array([place])))
+    found._priors[:, found._time.bins_of(found.days[found.periods == 0])] = [[0.9], [0.1]]
+    found.memberships[place] = posterior(np.array([[1], [300]]), found.priors_of(np.array([place])).T).T
     monkeypatch.setattr("timevec.word_senses.result._FIRST_BATCH", batch)
     assert senses.first_uses(isolated=True).loc[(2, 1), "use"] == accident
     assert senses.first_uses().loc[2].equals(mouse.first_uses().loc[2])
@@ -233,7 +231,7 @@ def test_each_use_is_predicted_as_by_a_ridge_regression_without_it():
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     others = directions[1:]
     weights = np.linalg.solve(others.T @ others + 0.05 * 40 * np.eye(8), others.T @ targets[1:])
-    assert Mixture(vectors, np.zeros(40, int))._linear[0] @ targets == pytest.approx(directions[0] @ weights, abs=1e-4)
+    assert Mixture(vectors, np.zeros(40, int)).linear[:, 0] @ targets == pytest.approx(directions[0] @ weights, abs=1e-4)
 
 
 def test_a_word_outside_the_vocabulary_borrows_the_vector_of_its_stem_or_last_part(sense_model):
@@ -266,8 +264,8 @@ def test_the_rising_sense_is_that_of_the_words_own_change(mouse, sense_model, se
 
 def test_a_rise_at_another_date_is_not_the_words_change():
     periods = np.repeat(np.arange(8), 100)
-    memberships = np.eye(2)[1 * (periods >= 6)]
-    assert [rising_sense(memberships, np.ones(800), periods, when) for when in (-1, 1, 6)] == [None, None, 1]
+    shares = np.eye(2)[1 * (np.arange(8) >= 6)]
+    assert [rising_sense(shares, np.ones(800), periods, when) for when in (-1, 1, 6)] == [None, None, 1]
 
 
 def test_a_change_of_sense_in_which_none_rises_is_a_shift_of_subject(sense_corpus, model_of):
@@ -284,7 +282,7 @@ def test_senses_of_one_genre_are_split_only_if_their_shares_change():
         for _ in range(10):
             second = rng.random(240) < shares[periods]
             vectors = (rng.normal(0, 0.2, (240, 30)) + 2 * np.eye(30)[0] + np.eye(30)[1 + second]).astype(np.float32)
-            found.append(divide(Mixture(vectors, periods), None, Judge(vectors, 30, periods)).shape[1])
+            found.append(len(divide(Mixture(vectors, periods), Contexts(vectors, vectors, 0 * vectors, periods < 0))))
         assert found.count(count) >= 9
 
 

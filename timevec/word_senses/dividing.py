@@ -1,81 +1,167 @@
-"""Decides how many senses there are, by splitting one in two for as long as the halves are different enough."""
+"""Finds senses unasked, by splitting one in two for as long as the halves are different enough.
+
+Any word's uses fall into clusters, by topic or by set phrase, so a clear gap proves little. What sets two senses apart
+is that their contexts have next to nothing in common, as with two different words; or that each use can be told from
+the others to belong to one of them, and that their shares change. The constants were set on benchmarks/senses.py.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtrc, entr
 
-from timevec.word_senses.distinctness import FIRST_OF_TWO, Judge
-from timevec.word_senses.guesses import divisions
-from timevec.word_senses.mixture import Mixture
+from timevec.corpus.finding import Positions
+from timevec.stats.cells import Floats
+from timevec.word_senses.mixture import Mixture, predict
 
-MOST_SENSES = 6
-"""How many senses may be found unasked."""
+_MOST_SENSES, _FEWEST_USES, _LEAST_SHARE = 6, 6, 0.03  # unless they are asked for
+_GUESSES, _SMOOTHINGS, _REFINED, _ROUNDS = 64, 5, 6, 3
+_LEAST_HALF = 0.1  # of a first guess: the smaller a half, the likelier it is to look different by chance
+_MERIT_SCALE = 0.05  # a split with this much less merit than another counts for 1 / e as much
+_TIME_WEIGHT, _TIME_WEIGHT_TO_STAND = 2.5, 1.4  # the dates tell better where a border lies than whether there is one
+_ENOUGH, _ENOUGH_BY_ENCODER = 1.0, 0.85  # an encoder's clusters were not chosen to differ in the model's own vectors
+_CLEAR, _DATED, _BY_CHANCE = 1.06, 0.03, 0.001
 
-_FEWEST_USES, _LEAST_SHARE = 6, 0.03  # of a sense that is found unasked
-_MERIT_SCALE = 0.1  # a division with this much less merit than another counts for 1 / e as much
+
+class Contexts(NamedTuple):
+    """Some uses as the model's own vectors see them, whatever describes them in the mixture."""
+
+    vectors: Floats
+    topics: Floats  # judged apart as well, since one sense may stand in two different places of a sentence
+    styles: Floats  # what was taken out of the vectors
+    is_after: np.ndarray  # the word's own change
 
 
 class _Split(NamedTuple):
     merit: float
-    members: np.ndarray  # the positions of the uses that are split
-    memberships: np.ndarray  # (members, 2)
+    members: Positions
+    halves: np.ndarray  # (2, members)
 
 
-def divide(mixture: Mixture, n: int | None, judge: Judge) -> np.ndarray:
-    """Return the memberships, (uses, senses), of ``n`` senses or of as many as the ``judge`` tells apart."""
-    size = len(mixture.vectors)
-    fewest = max(_FEWEST_USES, _LEAST_SHARE * size)
-    memberships = np.ones((size, 1))
+def divide(mixture: Mixture, contexts: Contexts, n: int | None = None) -> np.ndarray:
+    """Return the memberships, (senses, uses), of ``n`` senses or of as many as can be told apart."""
+    size, enough = len(mixture.vectors), _ENOUGH if mixture.vectors is contexts.vectors else _ENOUGH_BY_ENCODER
+    fewest, memberships = max(_FEWEST_USES, _LEAST_SHARE * size), np.ones((1, size), np.float32)
     splits: dict[int, _Split] = {}
-    while memberships.shape[1] < (n or MOST_SENSES):
-        senses = memberships.argmax(axis=1)
-        for sense in set(range(memberships.shape[1])) - splits.keys():
-            splits[sense] = _best_split(mixture, np.flatnonzero(senses == sense), judge, fewest)
+    while len(memberships) < (n or _MOST_SENSES):
+        for sense in set(range(len(memberships))) - splits.keys():
+            splits[sense] = _split(mixture, contexts, np.flatnonzero(memberships.argmax(axis=0) == sense), fewest)
         sense = max(splits, key=lambda sense: splits[sense].merit)
-        if n is None and splits[sense].merit < judge.enough:
-            if memberships.shape[1] > 1 or splits[0].merit < -1 or not judge.is_a_change(splits[0].memberships):
-                break
-            memberships = splits.pop(0).memberships
-            continue
-        finer = _after(splits[sense], sense, memberships)
-        if memberships.shape[1] > 1 and _smallest(refined := mixture.refine(finer, rounds=4)) >= fewest:
-            finer = refined
-        if n is None and judge.least_merit(finer) < judge.enough:
-            splits[sense] = splits[sense]._replace(merit=-np.inf)
-        else:
-            memberships = finer
-            del splits[sense]
+        merit, members, halves = splits.pop(sense)
+        if not n and merit < enough and (len(memberships) > 1 or merit < -1 or not _changes(mixture, contexts, halves)):
+            break
+        parts = np.tile(halves.mean(axis=1, keepdims=True), size)
+        parts[:, members] = halves
+        memberships = np.vstack([memberships, memberships[sense] * parts[1]])
+        memberships[sense] *= parts[0]
+        if len(memberships) > 2 and _smallest(refined := mixture.refine(memberships, _ROUNDS)) >= fewest:
+            memberships = refined
     return memberships
 
 
-def _best_split(whole: Mixture, members: np.ndarray, judge: Judge, fewest: float) -> _Split:
-    """Blend several divisions of some uses by their merit, so that uses on which they differ stay in doubt."""
-    found = []
-    if len(members) >= 4:
-        part = whole
-        if len(members) < len(whole.vectors):
-            part, judge = Mixture(whole.vectors[members], whole.periods[members]), judge.of(members)
-        found = list(divisions(part, judge))
-    if not (large := [memberships for memberships in found if _smallest(memberships) >= fewest]):
-        # Only a fixed number of senses calls for such a split. The largest sense is the best one to spoil.
-        in_turn = np.eye(2)[(2 * np.arange(len(members)) >= len(members)).astype(int)]
-        evenest = max((memberships for memberships in found if _smallest(memberships)), key=_smallest, default=in_turn)
-        return _Split(-1 - 1 / max(len(members), 0.5), members, evenest)
-    merits = np.concatenate([judge.preferences(memberships, FIRST_OF_TWO) for memberships in large])
-    best = large[merits.argmax()][:, 0]
-    aligned = [own if (best - best.mean()) @ own[:, 0] > 0 else own[:, ::-1] for own in large]
-    weights = np.exp((merits - merits.max()) / _MERIT_SCALE)
-    blend = np.average(aligned, axis=0, weights=weights)
-    return _Split(judge.least_merit(blend), members, blend)
+def _split(mixture: Mixture, contexts: Contexts, members: Positions, fewest: float) -> _Split:
+    """Blend the best ways to halve some uses by their merit, so that uses on which they differ stay in doubt."""
+    if len(members) < 4:
+        return _Split(-9 + len(members), members, _halves(2 * np.arange(len(members)) >= len(members)))
+    is_encoded = mixture.vectors is not contexts.vectors
+    if len(members) < len(mixture.vectors):
+        mixture = Mixture(mixture.vectors[members], mixture.periods[members])
+        contexts = Contexts(*(own[members] for own in contexts))
+    views = [[contexts.vectors, contexts.topics]] + [[mixture.directions]] * is_encoded
+
+    def merits(splits: np.ndarray, time_weight: float) -> np.ndarray:
+        apart = np.max([_distinctness(own, splits[:, 1] > 0.5) for own in views], axis=0)
+        return apart + time_weight * _dated(mixture.time.shares(splits[:, 1]), mixture.time.sizes)
+
+    def preferences(splits: np.ndarray, least: float) -> np.ndarray:
+        return merits(splits, _TIME_WEIGHT) + _explained(contexts, splits[:, 1] > 0.5) - 9 * (_smallest(splits) < least)
+
+    # Noise that is passed from use to use settles along the gaps between them. The dates give guesses of their own.
+    noise = np.random.default_rng(0).standard_normal((_GUESSES, len(members)), np.float32)
+    for _ in range(_SMOOTHINGS):
+        noise = predict(noise, mixture.votes)
+    dates = np.vstack([contexts.is_after, mixture.periods > np.quantile(mixture.periods, [[0.25], [0.5], [0.75]])])
+    by_noise, by_dates = (_leaning(own) for own in (noise, predict(dates, mixture.votes)))
+    by_noise = by_noise[np.argsort(-preferences(by_noise, _LEAST_HALF * len(members)))[:_REFINED]]
+    splits = mixture.refine(np.vstack([by_noise, mixture.refine(by_dates, _ROUNDS)]), _ROUNDS)
+    scores = preferences(splits, fewest)
+    best = splits[scores.argmax(), 1]
+    aligned = np.where((splits[:, 1] @ (best - best.mean()) > 0)[:, None, None], splits, splits[:, ::-1])
+    blend = np.average(aligned, axis=0, weights=np.exp((scores - scores.max()) / _MERIT_SCALE)).astype(np.float32)
+    if _smallest(blend) >= fewest:
+        return _Split(merits(blend[None], _TIME_WEIGHT_TO_STAND).item(), members, blend)
+    # Only a fixed number of senses calls for such a split. The largest sense is the best one to spoil.
+    by_rank = _halves(2 * best.argsort(kind="stable").argsort() >= len(members))
+    return _Split(-1 - 1 / len(members), members, blend if _smallest(blend) else by_rank)
 
 
-def _after(split: _Split, sense: int, memberships: np.ndarray) -> np.ndarray:
-    finer = np.column_stack([memberships, np.zeros(len(memberships))])
-    halves = np.tile(split.memberships.mean(axis=0), (len(finer), 1))
-    halves[split.members] = split.memberships
-    finer[:, [sense, -1]] = memberships[:, sense, None] * halves
-    return finer
+def _changes(mixture: Mixture, contexts: Contexts, halves: np.ndarray) -> bool:
+    """Whether held-out uses fall into the same two halves, and their shares differ in time.
+
+    Senses of one genre have too much in common to stand by their merit.
+    """
+    second, time = halves[1] > 0.5, mixture.time
+    apart = _distinctness([contexts.vectors, contexts.topics], second[None]).item()
+    # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
+    for vectors in contexts.vectors, contexts.vectors + contexts.styles:
+        scores = predict(second, (mixture if vectors is mixture.vectors else Mixture(vectors, mixture.periods)).linear)
+        # The split was helped by the dates, so they are tested on what contexts alone say of it, by the G statistic.
+        foretold, freedom = scores >= np.sort(scores)[-second.sum()], len(time.sizes) - 1
+        nats = _entropy(foretold.mean()) * len(second)
+        statistic = 2 * (nats - time.sizes @ _entropy(np.bincount(time.bins, foretold) / time.sizes))
+        dated = (statistic - freedom) / max(2 * nats, 1)
+        if dated < _DATED or chdtrc(freedom, statistic) > _BY_CHANCE:
+            return False
+        if max(np.corrcoef(scores, second)[0, 1], 0) ** 2 + apart / 2 + 0.7 * dated < _CLEAR:
+            return False
+    return True
 
 
-def _smallest(memberships: np.ndarray) -> int:
-    return int(np.bincount(memberships.argmax(axis=1), minlength=memberships.shape[1]).min())
+def _distinctness(views: list[Floats], is_second: np.ndarray) -> np.ndarray:
+    """Return |a - b|^2 / (|a|^2 + |b|^2) for the means of each split's halves: 0 if they are alike, 1 if unrelated.
+
+    Squared lengths come from products of different vectors, so a small half does not seem to lie further out.
+    """
+    halves, found = _halves(is_second), []
+    sizes = halves.sum(axis=2)
+    for vectors in views:
+        sums = np.tensordot(halves, vectors, 1)
+        within = (sums**2).sum(axis=2) - halves @ np.einsum("ud,ud->u", vectors, vectors)
+        lengths = (within / np.maximum(sizes * (sizes - 1), 1)).sum(axis=1)
+        across = (sums[:, 0] * sums[:, 1]).sum(axis=1) / np.maximum(sizes.prod(axis=1), 1)
+        found.append((lengths > 1e-6) * (1 - 2 * across / np.maximum(lengths, 1e-6)))
+    return np.mean(found, axis=0)
+
+
+def _dated(shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Return the part of the doubt about a use's half that its date removes: Theil's uncertainty coefficient.
+
+    A split counts as no more lopsided than one to three, or else any burst would make a sense.
+    """
+    doubt = _entropy(shares @ sizes / sizes.sum())
+    return (doubt - _entropy(shares) @ sizes / sizes.sum()) / np.maximum(doubt, _entropy(0.25))
+
+
+def _explained(contexts: Contexts, is_second: np.ndarray) -> np.ndarray:
+    """Return the part of the word's own change that each split's shift in shares makes up."""
+    sides = (contexts.is_after - contexts.is_after.mean()).astype(np.float32)
+    change = sides @ contexts.vectors
+    along, halves = contexts.vectors @ change / max(change @ change, 1e-12), is_second.astype(np.float32)
+    return halves @ (along - along.mean()) / np.maximum(len(sides) * halves.var(axis=1), 1e-9) * (halves @ sides)
+
+
+def _leaning(scores: Floats) -> Floats:
+    return _halves((1 + np.tanh(3 * scores / (scores.std(axis=1, keepdims=True) + 1e-30))) / 2)
+
+
+def _halves(second: np.ndarray) -> Floats:
+    return np.stack([1 - second, second], axis=-2, dtype=np.float32)
+
+
+def _smallest(memberships: np.ndarray) -> np.ndarray:
+    """The uses of the smallest sense."""
+    return (memberships > 0.5).sum(axis=-1).min(axis=-1)
+
+
+def _entropy(share: np.ndarray | float) -> np.ndarray:
+    return entr(share) + entr(np.maximum(1 - share, 0))

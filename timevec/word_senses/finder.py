@@ -114,14 +114,14 @@ class SenseFinder:
         most = most if max_uses is None else checks.whole_number("max_uses", max_uses, 1)
         ((word, members),) = named([word]).items()
         uses = self.uses_of(members)
-        defined = None if seeds is None else Seeds.read(seeds, self.model, uses)
+        defined = None if seeds is None else Seeds(seeds, self.model, self.features.space, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
         design = self._design
         function = None if encoder is None else encoder_of(encoder)
         row = self._row_of(uses)
         when = -1 if row < 0 else int(self.model.changes.when[row])
-        found = Labelling(self.features, uses, self.periods_of(uses), n, defined, function, most, when)
+        found = Labelling(self.features, uses, self.periods_of(uses), when, most, n, defined, function)
         numbers = found.sample.numbers
         labels = design.witnesses_of(uses[numbers])
         if self.corpus.has_documents and not design.are_given:

@@ -18,8 +18,8 @@ from timevec.vectors import TemporalVectors
 from timevec.word_senses import checking, samples, shares, typical
 from timevec.word_senses.labelling import Labelling
 from timevec.word_senses.labels import telling_words
-from timevec.word_senses.onset import is_isolated, rising_sense
 from timevec.word_senses.rectifying import CheckedSample
+from timevec.word_senses.time_prior import is_isolated
 
 CONFIDENT = 0.95
 """The probability from which a use may be called the first of its sense."""
@@ -84,7 +84,7 @@ class Senses:
         measured = self._shares_in(found.periods, len(self._periods))
         self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
         self._overall = self.shares.mul(self.counts, axis=0).sum() / self.counts[self.shares.notna().all(axis=1)].sum()
-        rising = rising_sense(measured.value[found.periods[numbers]], weights, found.periods[numbers], found.when)
+        rising = shares.rising_sense(measured.value, weights, found.periods[numbers], found.when)
         self.rising = None if rising is None else checks.names[rising]
         self.kind = "subject" if self._kind == "sense" and rising is None else self._kind
 
@@ -177,7 +177,7 @@ class Senses:
             own = own[:: len(own) // typical.USES_TO_CHOOSE_FROM + 1]
             uses = found.uses[found.sample.numbers[own]]
             weights = found.sample.weights[own] * self._memberships[own, sense]
-            sides.append(typical.Side(uses, found.features(uses), weights))
+            sides.append(typical.Side(uses, found.vectors[own], weights))
         periods = self._periods[periods_in_model(self._corpus, self._model, [])]
         return typical.examples_of(self._corpus, found.features.space, sides, self.labels.index, periods, topn)
 
@@ -269,8 +269,8 @@ class Senses:
             numbers, memberships = order[known], labelled[known]
             is_listed = np.eye(len(self.labels), dtype=bool)[memberships.argmax(axis=1)] & (memberships >= least)
             if not isolated:
-                is_alone = is_isolated(memberships, self._checks.merged(self._found.priors_of(numbers)))
-                is_listed &= ~is_alone | (self._checks.senses[numbers, None] >= 0)
+                is_alone = is_isolated(memberships.T, self._checks.merged(self._found.priors_of(numbers)).T).T
+                is_listed &= ~is_alone | (np.maximum(self._checks.senses, self._found.labels)[numbers, None] >= 0)
             firsts = [self._said_once(numbers[own])[:topn] for own in is_listed.T]
             if min(map(len, firsts)) == topn or len(labelled) == len(order):
                 return firsts

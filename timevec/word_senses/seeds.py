@@ -1,49 +1,48 @@
 """Senses that the user defines, by words that go with them or by uses that they have labelled."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from timevec.contexts import ContextEncoder
+from timevec.contexts.weighing import REACH
 from timevec.corpus.concordance import numbers_of
 from timevec.corpus.finding import Positions, Uses
+from timevec.corpus.queries import look_up
 from timevec.support.text import table_cell
-from timevec.vectors import TemporalVectors
+from timevec.vectors import TemporalVectors, cosine
 
 AnySeeds: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame
 
-SEED_WORD_ODDS = 20
-"""For a sense, where one of its words is near the use."""
-
-_CERTAIN = 1e12  # for a labelled use: beyond doubt, whatever its context and its date say
+_BY_WORD, _BY_LABEL = 20, 1e12  # the odds for a sense where one of its words is near a use, and where it is its label
 
 
-@dataclass(frozen=True)
 class Seeds:
-    """Each sense's name, its words as rows of the model, and its labelled uses as places among all its uses.
+    """A ``seeds=`` argument, checked against a word's ``uses``.
 
-    ``sureness`` has, for each use, the probability that came with its label, and else NaN.
+    Attributes
+    ----------
+    names : list
+    labels, sureness : arrays of shape (uses,)
+        The sense that each was given, or -1; and the probability that came with that, or NaN.
+    has_word : bool array of shape (senses, uses)
+    rates : array of shape (senses,)
+        How often chance would put one of a sense's words near a use.
+    directions : array of shape (senses, vector_size)
+        Of its words.
     """
 
-    names: list[Hashable]
-    rows: list[Positions]
-    uses: list[Positions]
-    sureness: np.ndarray
-
-    @classmethod
-    def read(cls, seeds: AnySeeds, model: TemporalVectors, all_uses: Uses) -> Self:
-        """Check a ``seeds=`` argument."""
-        known, sureness = numbers_of(all_uses), np.full(len(all_uses), np.nan)
+    def __init__(self, seeds: AnySeeds, model: TemporalVectors, space: ContextEncoder, uses: Uses) -> None:
+        numbers, self.sureness = pd.Index(numbers_of(uses)), np.full(len(uses), np.nan)
         if isinstance(seeds, pd.DataFrame) and "sense" in seeds:
             table = seeds.set_index("use") if "use" in seeds else seeds
             seeds = table["sense"]
             if "probability" in table:
                 given = pd.to_numeric(table["probability"], errors="coerce")[~table.index.duplicated()]
-                sureness = given.where(given.between(0, 1)).reindex(known).to_numpy(float)
+                self.sureness = given.where(given.between(0, 1)).reindex(numbers).to_numpy(float)
         if isinstance(seeds, pd.Series):
             names = seeds.astype(object).map(lambda name: name.strip() or None if isinstance(name, str) else name)
             seeds = {name: own.index for name, own in names.groupby(names, sort=False)}
@@ -52,53 +51,56 @@ class Seeds:
                 "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore']}, or be a table"
                 f" of uses with a column 'sense', got {seeds!r:.80}"
             )
-        rows, uses = zip(*(_read_sense(name, items, model, known) for name, items in seeds.items()), strict=True)
-        numbers, counts = np.unique(np.concatenate(uses), return_counts=True)
-        if (counts > 1).any():
-            raise ValueError(f"seeds gives use {known[numbers[counts.argmax()]]} to more than one sense")
-        return cls(list(map(table_cell, seeds)), list(rows), list(uses), sureness)
+        self.names, self.labels = list(map(table_cell, seeds)), np.full(len(uses), -1)
+        self.has_word, self.rates = np.zeros((len(seeds), len(uses)), bool), np.zeros(len(seeds))
+        self.directions = np.zeros((len(seeds), space.vector_size))
+        for sense, (name, items) in enumerate(seeds.items()):
+            words, places = _words_and_places(name, items, numbers)
+            if len(taken := places[self.labels[places] >= 0]):
+                raise ValueError(f"seeds gives use {numbers[taken[0]]} to more than one sense")
+            self.labels[places] = sense
+            for word, own in zip(words, look_up(uses.corpus, words, warn=False), strict=True):
+                rows = space.rows[own.tokens_at(range(own.length))].ravel() if len(own) else model.rows([word])
+                rows, counts = np.unique(rows[rows >= 0], return_counts=True)
+                self.directions[sense] += cosine.unit(counts * space.weights[rows] @ space.directions[rows])
+                self.has_word[sense] |= _is_near(own, uses)
+                self.rates[sense] += 2 * REACH * len(own) / len(uses.corpus.tokens)
 
-    @property
-    def labelled(self) -> Positions:
-        """The numbers of all the labelled uses."""
-        return np.concatenate(self.uses)
+    def evidence(self, places: Positions) -> np.ndarray:
+        """Return what the seeds say outright of some uses: likelihoods, with a last row for a sense that has none."""
+        odds = np.where(np.pad(self.has_word[:, places], ((0, 1), (0, 0))), _BY_WORD, 1)
+        return np.where(self.labels[places] == np.arange(len(odds))[:, None], _BY_LABEL, odds)
 
-    def evidence(self, space: ContextEncoder, uses: Uses, numbers: Positions) -> np.ndarray:
-        """Return what the seeds say outright of the uses with these ``numbers``, as likelihoods."""
-        near = space.neighbors(uses[numbers])[0]
-        odds = [
-            np.where(np.isin(numbers, labelled), _CERTAIN, np.where(np.isin(near, rows).any(axis=1), SEED_WORD_ODDS, 1))
-            for rows, labelled in zip(self.rows, self.uses, strict=True)
-        ]
-        return np.column_stack(odds)
-
-    def with_their_doubt(self, memberships: np.ndarray, guesses: np.ndarray, numbers: Positions) -> np.ndarray:
+    def with_their_doubt(self, memberships: np.ndarray, guesses: np.ndarray, places: Positions) -> np.ndarray:
         """Give labels that came with a probability no more than that: a guess that is handed back is no surer.
 
         What is left goes to the other senses as in the ``guesses``, which know nothing of a use's own label.
         """
-        sureness = self.sureness[numbers, None]
-        is_own = np.eye(memberships.shape[1], dtype=bool)[memberships.argmax(axis=1)]
+        is_own = memberships.argmax(axis=0) == np.arange(len(memberships))[:, None]
         others = np.where(is_own, 0, guesses + 1e-12)
-        others /= others.sum(axis=1, keepdims=True)
-        # The label stays the likeliest sense.
-        sureness = np.maximum(sureness, 1e-6 + 1 - 1 / (1 + others.max(axis=1, keepdims=True)))
-        is_doubted = np.isin(numbers, self.labelled)[:, None] & ~np.isnan(sureness)
+        others /= others.sum(axis=0)
+        sureness = np.maximum(self.sureness[places], 1e-6 + 1 - 1 / (1 + others.max(axis=0)))  # it stays the likeliest
+        is_doubted = (self.labels[places] >= 0) & ~np.isnan(sureness)
         return np.where(is_doubted, np.where(is_own, sureness, (1 - sureness) * others), memberships)
 
 
-def _read_sense(name: Hashable, items: Any, model: TemporalVectors, known: Positions) -> tuple[Positions, Positions]:
+def _words_and_places(name: Hashable, items: Any, numbers: pd.Index) -> tuple[list[str], Positions]:
     if isinstance(items, pd.DataFrame):
         items = items.get("use", items.index)
-    items = list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]
-    numbers = [item for item in items if not isinstance(item, str)]
-    present = set(known.tolist())
-    for number in numbers:
-        if isinstance(number, bool) or not isinstance(number, Integral) or number not in present:
+    if not (items := list(items) if isinstance(items, Iterable) and not isinstance(items, str) else [items]):
+        raise ValueError(f"the seeds of {name!r} must hold a word or a use")
+    for number in (labelled := [item for item in items if not isinstance(item, str)]):
+        if isinstance(number, bool) or not isinstance(number, Integral) or number not in numbers:
             raise ValueError(
                 f"the seeds of {name!r} must be words, or numbers of uses from the index of the word's concordance,"
                 f" made from this corpus or from one that it was selected from; got {number!r:.80}"
             )
-    if not items:
-        raise ValueError(f"the seeds of {name!r} must hold a word or a use")
-    return model.rows([item for item in items if isinstance(item, str)]), np.flatnonzero(np.isin(known, numbers))
+    return [item for item in items if isinstance(item, str)], numbers.get_indexer(labelled)
+
+
+def _is_near(seed: Uses, uses: Uses) -> np.ndarray:
+    """Whether the ``seed`` starts within reach of each use, on either side and in its sentence."""
+    starts, after = uses.corpus.sentence_starts, uses.positions + uses.lengths
+    first, end = starts[uses.sentences], starts[uses.sentences + 1]
+    edges = np.maximum(uses.positions - REACH, first), uses.positions, after, np.minimum(after + REACH, end)
+    return np.diff(seed.positions.searchsorted(edges), axis=0)[::2].any(axis=0)

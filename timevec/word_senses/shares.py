@@ -14,6 +14,8 @@ _FEWEST_FOUND_WITNESSES = 8  # in a period
 # Where uses are hard to tell apart, the border between senses may be drawn in the wrong place, and more text of the
 # same kind does not help. On merged words, the error from that is about this much of a label's standard deviation.
 _BORDER_ERROR = 0.9
+_LEAST_RISE, _LEAST_SCORE = 0.1, 2.0  # of a rising sense: in its share, and in standard errors
+_AGREEMENT = 0.7  # its score at the word's date over that at its own best date: half the variance explained
 
 
 class Shares(NamedTuple):
@@ -74,6 +76,22 @@ def measure(
     if memberships.shape[1] == 1:
         shares.value[used] = shares.low[used] = shares.high[used] = 1
     return shares
+
+
+def rising_sense(shares: np.ndarray, weights: np.ndarray, periods: Positions, when: int) -> int | None:
+    """Return the sense whose ``shares`` rise most into the period ``when``, if that is a real rise, and about then."""
+    used, periods = np.unique(periods, return_inverse=True)
+    if not 0 < (split := int(used.searchsorted(when))) < len(used):
+        return None
+    sums = (shares[used] * np.bincount(periods, weights)[:, None]).cumsum(axis=0)
+    totals, squares = sums.sum(axis=1, keepdims=True), np.bincount(periods, weights**2).cumsum()[:, None]
+    later, share = totals[-1] - totals[:-1], sums[-1] / totals[-1]
+    rises = (sums[-1] - sums[:-1]) / later - sums[:-1] / totals[:-1]  # (dates, senses)
+    scarcity = squares[:-1] / totals[:-1] ** 2 + (squares[-1] - squares[:-1]) / later**2
+    scores = rises / np.sqrt(np.maximum(share * (1 - share) * scarcity, 1e-12))
+    least = np.maximum(_AGREEMENT * abs(scores).max(axis=0), _LEAST_SCORE)
+    own = scores[split - 1] * (rises[split - 1] >= _LEAST_RISE) * (scores[split - 1] >= least)
+    return int(own.argmax()) if own.any() else None
 
 
 def wilson(share: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
