@@ -15,12 +15,3 @@ def spherical_clusters(vectors: Floats, starts: Places) -> Places:
         clusters = (vectors @ centres.T / np.maximum(np.linalg.norm(centres, axis=1), 1e-30)).argmax(axis=1)
         centres = summed(vectors, clusters, len(starts))
     return clusters
-
-
-def far_apart(directions: Floats, count: int) -> Places:
-    """Return ``count`` rows of unit ``directions``, each the furthest from those before it."""
-    starts, nearest = [0], directions @ directions[0]
-    for _ in range(count - 1):
-        starts.append(int(nearest.argmin()))
-        nearest = np.maximum(nearest, directions @ directions[starts[-1]])
-    return np.array(starts)

@@ -1,11 +1,13 @@
 """Names a sense by the words that keep it company."""
 
+from itertools import islice
+
 import numpy as np
 
 from timevec.contexts import ContextEncoder
 from timevec.corpus.finding import Uses
 from timevec.corpus.tokenize.tokenizer import NUMBER, URL
-from timevec.vectors import TemporalVectors, cosine
+from timevec.vectors import TemporalVectors
 
 _WORDS_A_LABEL = 6
 
@@ -22,14 +24,15 @@ def telling_words(model: TemporalVectors, space: ContextEncoder, uses: Uses, mem
     near = np.stack([np.bincount(places, (weights * own[:, None])[rows >= 0], len(words)) for own in memberships.T])
     usual = model.word_counts * space.weights
     usual = usual[words] / usual.sum()
-    names = [model.words[row] for row in words.tolist()]
-    is_word = np.array([name not in (NUMBER, URL) and any(map(str.isalnum, name)) for name in names], bool)
-    interest = is_word * space.weights[words]
     one_use = weights.max(initial=0) / 4
     labels = []
     for own in near:
         others = near.sum(axis=0) - own
         expected = own.sum() * np.maximum(others / max(others.sum(), 1e-12), usual)
-        scores = interest * own * np.log((own + one_use) / (expected + one_use))
-        labels.append(", ".join(names[best] for best in cosine.largest(scores, _WORDS_A_LABEL) if scores[best] > 0))
+        scores = space.weights[words] * own * np.log((own + one_use) / (expected + one_use))
+        best = (
+            model.words[words[place]] for place in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
+        )
+        names = (name for name in best if name not in (NUMBER, URL) and any(map(str.isalnum, name)))
+        labels.append(", ".join(islice(names, _WORDS_A_LABEL)))
     return labels

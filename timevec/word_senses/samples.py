@@ -19,7 +19,7 @@ class Sample(NamedTuple):
     weights: np.ndarray
 
 
-def spread_over_time(copies: np.ndarray, periods: Positions, size: int, wanted: Positions | None = None) -> Sample:
+def spread_over_time(copies: np.ndarray, periods: Positions, size: int, wanted: np.ndarray | None = None) -> Sample:
     """Draw ``size`` uses, half by how many each period has and half from all periods alike, and add the ``wanted``."""
     totals = np.bincount(periods, copies)
     numbers, drawn = draw(copies * (1 / totals.sum() + 1 / (np.count_nonzero(totals) * totals[periods])), size)

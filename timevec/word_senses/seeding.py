@@ -37,11 +37,13 @@ def by_words(
     is_striking = _leads(nearness) > np.quantile((usual - mean) / spread, 1 - _STRIKING, axis=1, keepdims=True)
     is_labelled = seeds.labels[places] == np.arange(len(directions))[:, None]
     is_shown = _exceeds(is_striking, _STRIKING) | _exceeds(has_word, _LIFT * seeds.rates) | is_labelled.any(axis=1)
-    unasked, is_kin = divide(mixture, contexts), np.zeros(nearness.shape, bool)
-    for parts in unasked, divide(mixture, contexts, min(len(directions), len(places))):
-        means, votes = _means(nearness, parts), is_labelled @ parts.T
-        is_named = np.where(votes.max(axis=0) > 0.5, _leads(votes) > 0, (means >= _NEAR) & (_leads(means) >= _NEARER))
-        is_named = is_named[:, parts.argmax(axis=0)]
+    unasked = divide(mixture, contexts)
+    parts = unasked if len(unasked) >= len(directions) else divide(mixture, contexts, min(len(directions), len(places)))
+    is_kin = np.zeros(nearness.shape, bool)
+    for own in unasked, parts:
+        means = _means(nearness, own)
+        is_near = (means >= _NEAR) & (_leads(means) >= _NEARER)
+        is_named = np.where(is_near.any(axis=0), is_near, _leads(is_labelled @ own.T) > 0.5)[:, own.argmax(axis=0)]
         is_kin = np.where(is_named.any(axis=0), is_named, is_kin)
     is_shown |= is_kin.any(axis=1)
     is_other = ~is_kin.any(axis=0) & (_means(nearness, unasked).max(axis=0) < _NEAR)[unasked.argmax(axis=0)]

@@ -103,4 +103,4 @@ def _is_near(seed: Uses, uses: Uses) -> np.ndarray:
     starts, after = uses.corpus.sentence_starts, uses.positions + uses.lengths
     first, end = starts[uses.sentences], starts[uses.sentences + 1]
     edges = np.maximum(uses.positions - REACH, first), uses.positions, after, np.minimum(after + REACH, end)
-    return np.diff(seed.positions.searchsorted(edges), axis=0)[::2].any(axis=0)
+    return np.diff(seed.positions.searchsorted(edges), axis=0)[::2].sum(axis=0) > 0
