@@ -153,7 +153,7 @@ def test_shares_by_a_column_and_of_overlapping_rivals(party_corpus):
 
 def test_the_figures(party_model, party_corpus):
     labels = [own.get_text() for own in tv.plot.collocates(tv.collocates(party_corpus, "mouse"), 3).get_yticklabels()]
-    assert [label[:-1] for label in labels] == ["farm"] * 3 + ["school"] * 3
+    assert [label[:-1] for label in labels] == ["school"] * 3 + ["farm"] * 3  # from the top down
     odd = {r"$\bad$": "mouse", "_x": "lawa"}
     for ax, shown in [
         (tv.plot.examine(tv.examine(party_model, party_corpus, odd)), None),

@@ -31,9 +31,9 @@ def test_in_real_text_contexts_and_sentences_are_from_their_side_of_the_date(tmp
     assert len(content["listed"]) == 40
     sentences = [list(corpus.sentences(period)) for period in model.periods]
     for row in content["listed"]:
-        detail, when = content["details"][str(row)], content["vocabulary"]["when"][row]
+        detail, when = content["details"][str(row)], content["vocabulary"]["when"][str(row)]
         word, (rising, *_) = model.words[row], [*(sense for sense in detail["senses"] if sense["rises"]), None]
-        assert detail["kind"] != ("sense" if rising is None else "subject")
+        assert detail.get("kind", content["vocabulary"]["kind"][str(row)]) != ("sense" if rising is None else "subject")
         assert rising is None or rising["shares"][1] < rising["shares"][2]
         collocates = detail["before"]["collocates"] + detail["after"]["collocates"]
         for column, (side, periods) in enumerate({"before": slice(when), "after": slice(when, None)}.items()):

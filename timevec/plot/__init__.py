@@ -1,12 +1,10 @@
 """Figures of change, drawn with matplotlib. Each function takes ``ax=`` and returns its Axes."""
 
-from timevec.plot.comparison import compare
-from timevec.plot.dates import date
+from timevec.plot.dated_tables import collocates, shares, track
 from timevec.plot.lines import frequency, self_similarity, similarity
-from timevec.plot.overview import heatmap, timeline
-from timevec.plot.own_words import collocates, examine, shares
+from timevec.plot.overview import date, heatmap, timeline
+from timevec.plot.rankings import compare, examine
 from timevec.plot.sense_shares import senses
-from timevec.plot.tracks import track
 from timevec.plot.word_path import path
 
 __all__ = [

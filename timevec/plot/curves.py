@@ -41,16 +41,8 @@ def draw_curves(
     for number, name in enumerate(table.columns):
         lap, color = divmod(styles[name] if styles else number, len(style.COLORS))
         values = broken(table[name])
-        (lines[name],) = ax.plot(
-            times,
-            values,
-            color=style.COLORS[color],
-            linestyle=LINE_STYLES[lap],
-            marker=style.MARKERS[color],
-            markersize=4,
-            markevery=_marked(values),
-            label=str(name),
-        )
+        look: dict = {"color": style.COLORS[color], "linestyle": LINE_STYLES[lap], "marker": style.MARKERS[color]}
+        (lines[name],) = ax.plot(times, values, **look, markersize=4, markevery=_marked(values), label=str(name))
         if bands is not None:
             low, high = broken(bands.low[name]), broken(bands.high[name])
             ax.fill_between(times, low, high, color=style.COLORS[color], alpha=0.16, linewidth=0)

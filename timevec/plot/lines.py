@@ -125,18 +125,15 @@ def _curves(
     for word in subjects:
         spans = highlights.change_spans(model, word, min_count)
         if len(subjects) == 1:
-            marks += [
-                ax.axvspan(lefts[before + 1], rights[after], color="k", alpha=0.08, lw=0) for before, after in spans
-            ]
+            marks += [ax.axvspan(lefts[first + 1], rights[last], color="k", alpha=0.08, lw=0) for first, last in spans]
         elif spans and (when := model.changes.when[model.row(word)]) > 0:
             shown = when + table[word].iloc[when:].notna().argmax()  # the curve may have a gap just there
             point = positions[shown], table[word].iloc[shown]
             marks += ax.plot(*point, "o", markersize=10, fillstyle="none", color=style.GREY)
     name = "main changes" if len(subjects) == 1 and model.sparse_paths else "largest change"
     if marks and len(subjects) == 1 and is_measured(model):
-        date = ax.axvline(
-            positions[model.changes.when[model.row(subjects[0])]], color=style.GREY, linewidth=0.8, ls="--"
-        )
+        when = model.changes.when[model.row(subjects[0])]
+        date = ax.axvline(positions[when], color=style.GREY, linewidth=0.8, ls="--")
         entries, name = [*entries, (date, "(date of change)")], "its interval or drift"
     style.legend(ax, entries + [(mark, f"({name})") for mark in marks[:1]], longest=_LONGEST_ENTRY)
     return ax

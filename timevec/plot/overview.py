@@ -1,4 +1,4 @@
-"""Many words at once: a heat map of their changes, and the timeline of the whole vocabulary."""
+"""Figures that sum up many words: a heat map of their changes, the vocabulary's timeline, and the date of a text."""
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,9 +11,10 @@ from timevec.time.periods import judged_periods
 from timevec.vectors import Model, cosine, result_of
 from timevec.vectors.lookup import Words, listed, or_default
 from timevec.vectors.measured import is_measured
+from timevec.vectors.reading import Splitting, Text
 from timevec.views import highlights, stillness
 
-_HATCH_COLOR = "#bbbbbb"
+_PALE = "#bbbbbb"
 _MOST_ROWS = 200
 _LABELLED_PEAKS = 5
 _PEAK_SPACING = 0.12  # as a share of the time axis
@@ -21,12 +22,7 @@ _PEAK_SPACING = 0.12  # as a share of the time axis
 
 @stillness.said_in_the_view()
 def heatmap(
-    model: Model,
-    words: Words | None = None,
-    ax: Axes | None = None,
-    *,
-    topn: int = 20,
-    min_count: int | None = None,
+    model: Model, words: Words | None = None, ax: Axes | None = None, *, topn: int = 20, min_count: int | None = None
 ) -> Axes:
     """Show how far each word is, in each period, from where it was first attested.
 
@@ -37,9 +33,7 @@ def heatmap(
     if words is None:
         top = model.change_scores(min_count=min_count).dropna().nlargest(checks.whole_number("topn", topn, 1)).index
         if top.empty:
-            raise ValueError(
-                f"no word is used min_count={or_default(min_count)} times on both sides of a change; lower min_count"
-            )
+            raise ValueError(f"no word has {or_default(min_count)} uses on both sides of a change; lower min_count")
         when = model.changes.when[model.rows(top)]
         words = top[np.lexsort((when, when < 0))]
     words = listed(words)
@@ -49,26 +43,17 @@ def heatmap(
     distances = 1 - model.self_similarity(words, min_count=min_count).to_numpy().T
 
     ax = style.axes(ax, height=max(2.6, 1.4 + 0.21 * len(words)))
-    positions = style.time_axis(ax, model.timeline)
-    lefts, rights = style.period_edges(model.timeline)
-    # Every other column is the space between two periods, which is empty and usually has no width.
-    cells = np.insert(distances, np.arange(1, len(positions)), np.nan, axis=1)
-    edges, rows = np.column_stack([lefts, rights]).ravel(), np.arange(len(words))
-    highest = np.nanmax(cells, initial=0.01)
-    mesh = ax.pcolormesh(edges, np.append(rows, len(rows)) - 0.5, cells, cmap="Blues", vmin=0, vmax=highest)
-    ax.patch.set(hatch="////", edgecolor=_HATCH_COLOR, linewidth=0)
-    mesh.set_rasterized(True)  # vector formats would show hairlines between the cells
-    ax.figure.colorbar(mesh, ax=ax, label="Cosine distance", aspect=30, pad=0.02)
-    ax.set(xlim=(edges[0], edges[-1]), ylim=(len(words) - 0.5, -0.5))
+    highest, positions = np.nanmax(distances, initial=0.01), highlights.positions(model.timeline)
+    style.draw_cells(ax, model.timeline, distances, "Cosine distance", cmap="Blues", vmin=0, vmax=highest)
     style.crop_time(ax, model.timeline, judged_periods(model.period_tokens))
-    ax.set_yticks(rows, list(map(style.labelled, words, model.verdicts(words))), **style.literal("".join(words)))
-    ax.tick_params(axis="y", length=0)
+    style.label_rows(ax, list(map(style.labelled, words, model.verdicts(words))))
+    ax.patch.set(hatch="////", edgecolor=_PALE, linewidth=0)
     ax.spines[["top", "right"]].set_visible(True)
 
-    changed = [row for row in rows if highlights.change_spans(model, words[row], min_count)]
+    changed = [row for row, word in enumerate(words) if highlights.change_spans(model, word, min_count)]
     when = model.changes.when[model.rows(words)][changed]
     (dots,) = ax.plot(np.where(when > 0, positions[when], np.nan), changed, "ok", markersize=4.5, markerfacecolor="w")
-    key = [(dots, "largest change"), (Patch(facecolor="white", edgecolor=_HATCH_COLOR, hatch="////"), "too few uses")]
+    key = [(dots, "largest change"), (Patch(facecolor="white", edgecolor=_PALE, hatch="////"), "too few uses")]
     style.legend(ax, key, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, borderaxespad=0, fontsize="small")
     ax.set_title("Distance from each word's first attested use", pad=22)
     return ax
@@ -91,14 +76,32 @@ def timeline(model: Model, ax: Axes | None = None, *, min_count: int | None = No
     ax.set_ylim(0, 1.3 * np.nanmax(change, initial=0) or 1)
 
     labels, change = Labels(ax), np.nan_to_num(change)
-    labels.avoid(
-        np.column_stack([positions - half_width, 0 * change]), np.column_stack([positions + half_width, change])
-    )
+    labels.avoid(np.c_[positions - half_width, 0 * change], np.c_[positions + half_width, change])
     for peak in _peaks(positions, change, np.ptp(ax.get_xlim())):
         if words := table["top_words"].iloc[peak]:
             labels.add("\n".join(map(style.shortened, words)), (positions[peak], change[peak]), fontsize="small")
     if not change.any():
         ax.text(0.5, 0.5, "No change was found", transform=ax.transAxes, ha="center", color=style.GREY)
+    return ax
+
+
+def date(model: Model, text: Text, ax: Axes | None = None, *, topn: int = 8, tokenizer: Splitting = None) -> Axes:
+    """Plot the probability that ``text`` is from each period, and name the ``topn`` words that decided it."""
+    model, text = result_of(model), text if isinstance(text, str) else list(text)  # type: ignore[assignment]
+    chances = model.date(text, tokenizer=tokenizer)
+    clues = model.date_clues(text, checks.whole_number("topn", topn, 1, 15), tokenizer=tokenizer)
+    is_likely = chances.index.isin(chances.attrs["likely"])
+
+    ax = style.axes(ax)
+    positions = style.time_axis(ax, model.timeline)
+    ax.bar(positions, chances, 0.8 * np.diff(positions).min(), color=np.where(is_likely, style.OLD, _PALE))
+    ax.set(ylabel="Probability", ylim=(0, 1.08 * chances.max()))
+    ax.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:.3g}%")
+    style.title(ax, f"Most likely {model.timeline.descriptions[chances.argmax()]}")
+    style.legend(ax, [(Patch(color=style.OLD), f"{chances[is_likely].sum():.0%} together")])
+    words = "\n".join(map(style.shortened, clues.index[clues["support"] > 0]))
+    if words:
+        ax.text(1.03, 0.85, f"Decided by:\n{words}", transform=ax.transAxes, va="top", **style.literal(words))
     return ax
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -22,6 +23,15 @@ MARKERS = "os^DvPX"
 GREY = "#555555"
 
 _LONGEST_LABEL = 28
+
+
+def rows_of(table: pd.DataFrame, function: str, *names: str) -> pd.DataFrame:
+    """Return a result of ``function`` with its index as columns, if it has these ``names`` and any rows."""
+    if not isinstance(table, pd.DataFrame) or not set(names) <= {*table.columns, *table.index.names, *table.attrs}:
+        raise TypeError(f"table must come from timevec.{function}, with {', '.join(names)}")
+    if table.empty:
+        raise ValueError("there is nothing to plot: the table has no rows")
+    return table.reset_index()
 
 
 def axes(ax: Axes | None, width: float = 7.0, height: float = 3.8) -> Axes:
@@ -57,6 +67,13 @@ def title(ax: Axes, *lines: str) -> None:
     """Give ``ax`` a title that may hold the user's words."""
     text = "\n".join(printable(line) for line in lines if line)
     ax.set_title(text, **literal(text))
+
+
+def label_rows(ax: Axes, labels: list[str]) -> None:
+    """Name the rows 0, 1, ... from the top down."""
+    ax.set_yticks(range(len(labels)), labels, **literal("".join(labels)))
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
 
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, str]], longest: int = _LONGEST_LABEL, **options: Any) -> None:
@@ -100,6 +117,17 @@ def period_edges(timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
     reach = np.diff(positions) / 2
     reach[highlights.breaks(timeline) - 1] = reach.min()
     return positions - np.append(reach[0], reach), positions + np.append(reach, reach[-1])
+
+
+def draw_cells(ax: Axes, timeline: Timeline, values: np.ndarray, label: str, **colors: Any) -> None:
+    """Draw ``values``, (rows, periods), as colours over a time axis, with their scale."""
+    time_axis(ax, timeline)
+    # Every other column is the space between two periods, which is empty and usually has no width.
+    edges, cells = np.ravel(period_edges(timeline), "F"), np.insert(values, range(1, len(timeline)), np.nan, axis=1)
+    # Vector formats would show hairlines between the cells.
+    mesh = ax.pcolormesh(edges, np.arange(len(values) + 1) - 0.5, cells, rasterized=True, **colors)
+    ax.figure.colorbar(mesh, ax=ax, label=label, aspect=30, pad=0.02)
+    ax.set_xlim(edges[0], edges[-1])
 
 
 class _PeriodLocator(Locator):

@@ -1,10 +1,11 @@
 """The evidence in the text: real sentences that are typical of a word's use before and after its change."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from timevec.corpus import Corpus
 from timevec.corpus.finding import draw
 from timevec.support import checks
 from timevec.vectors import Model, result_of
@@ -12,12 +13,9 @@ from timevec.vectors.verdicts import held_still
 from timevec.word_senses import SenseFinder, typical
 from timevec.word_senses.sides import chosen_periods, sides_of
 
-if TYPE_CHECKING:
-    from timevec.corpus import Corpus
-
 
 def examples(
-    model: Model, corpus: "Corpus", word: str, start: Any = None, end: Any = None, topn: int = 3
+    model: Model, corpus: Corpus, word: str, start: Any = None, end: Any = None, topn: int = 3
 ) -> pd.DataFrame:
     """Return the sentences most typical of the use of ``word`` before its change, and after it.
 

@@ -19,7 +19,7 @@ from timevec.views import highlights, stillness
 from timevec.views.report import about, vocabulary
 from timevec.views.report.processes import map_in_forks
 from timevec.views.report.stories import Stories, cited_columns
-from timevec.views.report.vocabulary import DATED, FINDINGS, numbers, whole_numbers
+from timevec.views.report.vocabulary import DATED, FINDINGS, numbers
 
 MOST_WORDS = 2000
 
@@ -46,7 +46,6 @@ def findings(
     stories = None if corpus is None else Stories(model, corpus, [model.words[row] for row in chosen], cited)
     found = ranked.index[ranked["answer"].isin(FINDINGS)][: None if vocabulary.has_q_values(model) else MOST_WORDS]
     described = chosen.append(found).unique()
-    details = _details(table.loc[described.union(table.index[table["answer"] == "possible"])])
     answers = table["answer"][described]
     compared = described[answers.isin(DATED) & ((answers != "slight") | described.isin(chosen))]
     compared = compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)]
@@ -60,10 +59,9 @@ def findings(
     rows = chosen.append(compared).unique().tolist()
     with one_blas_thread():
         pages = progress_bar("Pages", "words", map_in_forks(page, rows), delay=2, total=len(rows))
-        for row, own in zip(rows, pages, strict=True):
-            details[row] |= own
-    periods = _periods(model, corpus)
-    cells = [*model.words, *periods["labels"], *(detail.get("evidence", "") for detail in details.values())]
+        details = dict(zip(rows, pages, strict=True))
+    periods, columns = _periods(model, corpus), vocabulary.columns(model, table, described)
+    cells = [*model.words, *periods["labels"], *columns["evidence"].values()]
     return {
         "about": {
             "texts": about.texts(model, corpus),
@@ -82,8 +80,7 @@ def findings(
         },
         "periods": periods,
         "answers": vocabulary.ANSWERS,
-        "vocabulary": vocabulary.columns(model, table, described),
-        "arrivals": [[model.row(word), model.periods.index(when)] for word, when in model.new_words()["when"].items()],
+        "vocabulary": columns,
         "listed": chosen.tolist(),
         "details": details,
         "csvSpellings": [[cell, safe] for cell in cells if (safe := csv_cell(cell)) != cell],
@@ -99,18 +96,6 @@ def _chosen(model: TemporalVectors, ranked: pd.DataFrame, topn: int, words: Word
     else:
         rows = ranked.index[ranked["answer"].isin(FINDINGS)][: checks.whole_number("topn", topn, 1, MOST_WORDS)]
     return ranked.index[ranked.index.isin(rows)]
-
-
-def _details(table: pd.DataFrame) -> dict[int, dict[str, Any]]:
-    details = {}
-    for row in table.itertuples():
-        low, high = whole_numbers([row.when_low, row.when_high])
-        drifts = (row.drifts and low != high) or None  # a drift within one period has no span to give
-        detail = {"low": low, "high": high, "drifts": drifts, "kind": row.kind, "p": numbers([row.p_value], 2)[0]}
-        if isinstance(row.evidence, str):  # in an older model, it may name a document
-            detail["evidence"] = row.evidence.partition(", led by document ")[0]
-        details[row.Index] = {name: value for name, value in detail.items() if not pd.isna(value)}
-    return details
 
 
 def _neighbors(model: TemporalVectors, row: int, min_count: int | None, with_curves: bool) -> dict[str, Any]:

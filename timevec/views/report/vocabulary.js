@@ -7,11 +7,10 @@ const { about, periods, vocabulary } = data;
 const TITLE = document.querySelector("h1").textContent;
 const hasQ = about.fdr !== null;
 
-const entries = vocabulary.word.map((_, row) => ({ row }));
-for (const [name, values] of Object.entries(vocabulary)) values.forEach((value, row) => (entries[row][name] = value));
+const entries = vocabulary.word.map((_, row) => ({ row, when: null }));
+for (const [name, values] of Object.entries(vocabulary)) for (const row in values) entries[row][name] = values[row];
 for (const entry of entries) entry.answer = data.answers[entry.answer];
 for (const [row, detail] of Object.entries(data.details)) Object.assign(entries[row], detail);
-for (const [row, period] of data.arrivals) entries[row].arrives = period;
 
 const hasChanged = (entry) => ["changed", "slight", "untested"].includes(entry.answer);
 const isDated = (entry) => entry.when !== null;

@@ -19,6 +19,7 @@ ANSWERS = (*MEANINGS, "untested", "still", "rare")
 FINDINGS = ["changed", "slight", "untested"]
 DATED = [*FINDINGS, "possible"]
 
+_DATES = "when", "when_low", "when_high"
 _MOST_COUNTS = 800_000  # about 2 MB
 
 
@@ -37,26 +38,25 @@ def answers(model: TemporalVectors, min_count: int | None) -> pd.DataFrame:
     with warnings.catch_warnings(action="ignore", category=EmptyAnswerWarning):
         table = model.most_changed(None, min_count=min_count)
     positions = {label: position for position, label in enumerate(model.periods)}
-    for name in ("when", "when_low", "when_high"):
+    for name in _DATES:
         table[name] = np.array([positions.get(label, np.nan) for label in table[name].tolist()], float)
     table = table.set_axis(model.rows(table.index)).reindex(range(len(model.words)))
     is_untested = (table["change"] > 0) & table["when"].notna() & (not has_q_values(model))
     verdicts = table["verdict"].astype(object).where(table["verdict"].notna(), "still")
     table["answer"] = np.select([table["change"].isna(), is_untested], ["rare", "untested"], verdicts)
-    # An older model dates every word, and the date of noise would pass for a finding.
-    undated = ["when", "when_low", "when_high", "count_before", "kind", "evidence"]
-    table[undated] = table[undated].where(table["answer"].isin(DATED), axis=0)
     paths, when = model.word_vectors, table["when"].to_numpy()[model.word_vectors.word]
     is_drift = (paths.first < paths.last) & (paths.first <= when) & (when <= paths.last) & model.sparse_paths
-    return table.assign(drifts=table.index.isin(paths.word[is_drift]))
+    has_span = table["when_low"] < table["when_high"]  # which a drift within one period lacks
+    return table.assign(drifts=table.index.isin(paths.word[is_drift]) & has_span)
 
 
-def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dict[str, list[Any]]:
-    """Return the `answers` as lists. Counts by period go to the rows that come ``first``, then to the commonest."""
+def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dict[str, Any]:
+    """Return the `answers` as lists, or by row if few have them. The ``first`` and commonest get counts by period."""
     order = first.append(pd.Index(np.argsort(-model.word_counts, kind="stable"))).unique()
-    counts: list[Any] = [0] * len(table)
-    for row in order[: _MOST_COUNTS // len(model.periods)]:
-        counts[row] = model.counts[:, row].tolist()
+    # An older model dates every word, and the date of noise would pass for a finding.
+    dated = table[table["answer"].isin(DATED)].rename(columns={"count_before": "usesBefore"})
+    # In an older model, the evidence may name a document.
+    evidence = {row: text.partition(", led by document ")[0] for row, text in dated["evidence"].dropna().items()}
     return {
         "word": model.words,
         "answer": pd.Categorical(table["answer"], ANSWERS).codes.tolist(),
@@ -64,18 +64,16 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
         "q": numbers(table["q_value"], 2),
         "least": numbers(table["change_low"].round(2)),
         "most": numbers(table["change_high"].round(2)),
-        "when": whole_numbers(table["when"]),
         "uses": model.word_counts.tolist(),
-        "usesBefore": whole_numbers(table["count_before"]),
-        "counts": counts,
+        "counts": {row: model.counts[:, row].tolist() for row in order[: _MOST_COUNTS // len(model.periods)]},
+        "arrives": {model.row(word): model.periods.index(when) for word, when in model.new_words()["when"].items()},
+        "p": dict(zip(dated.index, numbers(dated["p_value"], 2), strict=True)),
+        "kind": dated["kind"].dropna().to_dict(),
+        "evidence": evidence,
+        **{name: dated[name].dropna().astype(int).to_dict() for name in (*_DATES, "usesBefore", "drifts")},
     }
 
 
 def numbers(values: Iterable[float], digits: int = 3) -> list[float | None]:
     """Round for JSON, which has null for what is missing."""
     return [float(f"{value:.{digits}g}") if math.isfinite(value) else None for value in values]
-
-
-def whole_numbers(values: Iterable[float]) -> list[int | None]:
-    """Return integers, with None for NaN."""
-    return [None if math.isnan(value) else int(value) for value in values]

@@ -14,7 +14,7 @@ function quotation({ text: [left, word, right], source, remark }) {
 }
 
 function curveFigure(entry, { series, note: explanation, title, height, ...axis }) {
-  const spans = isDated(entry) ? [[entry.low ?? entry.when, entry.high ?? entry.when]] : [];
+  const spans = isDated(entry) ? [[entry.when_low ?? entry.when, entry.when_high ?? entry.when]] : [];
   const draw = (width, tall) => lineChart(width, tall, series, { spans, ...axis });
   return figure({ title, note: explanation + (spans.length ? " Grey marks the time of the change." : ""), series, height, draw });
 }

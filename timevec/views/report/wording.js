@@ -47,7 +47,7 @@ const FINDINGS = `${counted(changed.length, "word")} that ${hasQ ? "changed" : "
 
 const intervalOf = ({ least, most }) => `${least.toFixed(2)} to ${most.toFixed(2)}`;
 const kindInWords = (entry) => (entry.kind === "sense" && risingSense(entry) ? "One group of its uses grows at that date. Its sentences show whether that is a new meaning." : (KINDS[entry.kind]?.meaning ?? ""));
-const timeOf = (entry) => (entry.drifts ? `gradually from ${spanOf(entry.low, entry.high)}` : `around ${periods.names[entry.when]}`);
+const timeOf = (entry) => (entry.drifts ? `gradually from ${spanOf(entry.when_low, entry.when_high)}` : `around ${periods.names[entry.when]}`);
 
 // A new meaning is spoken of only where a sense is seen to rise at the word's own date.
 function meaningOf(entry) {
@@ -71,7 +71,7 @@ function sizeInWords(entry) {
 }
 
 // The date in a few words, and what they mean.
-function dateInWords({ when, low, high, drifts }) {
+function dateInWords({ when, when_low: low, when_high: high, drifts }) {
   const name = periods.names[when];
   if (low === undefined) return [`In ${name}.`, "The first period of the new use. This model cannot say how sure that date is."];
   if (drifts) return [`Gradually, from ${spanOf(low, high)}.`, `The span of the drift. The list dates it to ${name}, where before and after differ most.`];
@@ -103,7 +103,7 @@ function verdictOn(entry) {
     case "changed":
       return [`Its use changed ${timeOf(entry)}. `, meaningOf(entry)];
     case "slight":
-      return [`Its use changed ${timeOf(entry)}, but only slightly: by less than ${about.matters}. `, meaningOf(entry)];
+      return [`Its use changed ${timeOf(entry)}, but only slightly, or by too uncertain an amount to be put at ${about.matters} or more. `, meaningOf(entry)];
     case "possible":
       return `Possibly changed, ${timeOf(entry)}. That is evidence if you chose this word beforehand, but too weak to count in a search of all words.`;
     case "untested":
