@@ -64,6 +64,13 @@ def test_the_work_outranks_its_editions(tmp_path, header):
         (REPRINT + "<creation><date>12th century</date></creation>", 1962),
         (source("<p/>", "<editionStmt><edition><date>2022</date></edition></editionStmt>"), 2022),
         (source("<bibl><date>1962</date></bibl>", "<titleStmt><author>A (1700-1780)</author></titleStmt>"), 1962),
+        (
+            source(
+                "<bibl type='firstEdition'><date>1957</date></bibl>",
+                "<titleStmt><author>A (1822-1856)</author></titleStmt>",
+            ),
+            1957,
+        ),
     ],
 )
 def test_a_later_edition_dates_a_text_only_when_asked_to(tmp_path, header, year):

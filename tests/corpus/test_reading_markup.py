@@ -473,3 +473,23 @@ def test_a_page_is_read_as_a_browser_shows_it(tmp_path, body, expected):
 def test_a_page_that_is_too_deep_is_not_cut_short_in_silence(tmp_path):
     with pytest.raises(ValueError, match="depth"):
         read(tmp_path, "<div>a" * 3000, "1850.html")
+
+
+@pytest.mark.parametrize("chunk", [7, 1 << 18])
+@pytest.mark.parametrize(
+    "between",
+    [
+        "<aside><div>no</aside>",
+        "<BUTTON><div><div>no</div></BUTTON>",
+        "<button>no<button>no</button>",
+        "<nav><nav><div>no</nav>no</nav>",
+        "<section hidden><div>no</section>",
+        "<footer><table><tr><td>no<td>no</table><div>no</footer>",
+        "<table><tr><td><button>no<td>",
+        "<div><button>no</div>",
+        "<p><font hidden>no<font size=2>no</font>no</font><font style='display: none'>no</font><font size=1><p>",
+    ],
+)
+def test_what_is_left_out_ends_where_a_browser_ends_it(tmp_path, monkeypatch, between, chunk):
+    monkeypatch.setattr(web, "_CHUNK", chunk)
+    assert said(read(tmp_path, f"<div><p>a</p>{between}b</div>", "1850.html")) == {1850: ["a", "b"]}

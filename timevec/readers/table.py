@@ -2,7 +2,6 @@
 
 import datetime as dt
 import math
-import os
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -49,7 +48,7 @@ class Table(Reader):
             Guess(usual) if name is None else name for name, usual in ((options.text, "text"), (options.time, "year"))
         )
         self._columns, self._kept_names = Columns(text, time, id, options.count, list(kept)), list(kept.values())
-        source = source if isinstance(source, str | os.PathLike | Chosen) else as_frame(source)
+        source = as_frame(source)
         self._frame = source if hasattr(source, "columns") else None
         self.sources = table_files(source, skipped) if self._frame is None else []
         self.options, self.skipped, self._first = options, skipped, 0  # the position of its first row or file

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,12 +13,15 @@ from timevec.readers.columns import HEADER_ROWS, Columns, Rows, getter
 from timevec.readers.documents import Skipped, untyped
 from timevec.readers.files import COMPRESSED, Source, content_suffix, open_bytes
 from timevec.readers.json_rows import fields_of
+from timevec.readers.listing import Chosen
 
 _ROWS_AT_ONCE = 1000
 
 
 def as_frame(table: Any) -> Any:
     """Return a table that is in memory as a DataFrame; anything else, such as paths, as it is or as a list."""
+    if isinstance(table, str | bytes | os.PathLike | Chosen):
+        return table
     import pandas as pd
 
     if isinstance(table, Mapping) and table and all(hasattr(split, "column_names") for split in table.values()):
@@ -26,7 +30,7 @@ def as_frame(table: Any) -> Any:
         return table.to_pandas()
     if isinstance(table, Mapping):
         return pd.DataFrame(table)
-    if isinstance(table, str | bytes | pd.DataFrame) or not isinstance(table, Iterable):
+    if isinstance(table, pd.DataFrame) or not isinstance(table, Iterable):
         return table
     items = table if isinstance(table, list) else list(table)
     return pd.DataFrame(items, dtype=object) if items and isinstance(items[0], Mapping) else items

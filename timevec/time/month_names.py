@@ -19,7 +19,8 @@ def in_english(text: str) -> str:
     others = [word for word in words if english.weekday(word) is None and not english.jump(word)]
     if len(others) == 1 and english.month(others[0]):
         return text
-    readings = _readings(words, _languages(_COMMON)) or _readings(words, _languages(None))
+    is_common = any(months.keys() & words and rest.union(months) >= {*words} for months, rest in _languages(_COMMON))
+    readings = _readings(words, _languages(_COMMON if is_common else None))
     if len(set(readings)) != 1:  # listopad is October in Croatian, and November in Czech
         return text
     return f"{_ENGLISH[readings[0]]} {' '.join(sorted(re.findall('[0-9]+', text), key=len))}"

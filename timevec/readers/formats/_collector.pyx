@@ -1,16 +1,44 @@
 """Collects the text of a tree of markup, with the spaces and breaks that its elements stand for."""
 
 cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.string cimport memcmp, memcpy, strlen
 
 from timevec.readers._buffer cimport Buffer, push
 
+from lxml import etree
+
 from timevec.readers.formats.records import Sentence
 
+# The tree is walked through lxml's public C interface, since a Python object for each node costs as much as parsing.
+# These are the first fields of libxml2's xmlNode, which its xmlAttr shares, and of lxml's LxmlElement.
+cdef struct Node:
+    void* element  # its Python object, if it has one
+    int kind
+    const char* name
+    Node* children
+    Node* last
+    Node* parent
+    Node* next
+    void* unused[3]
+    const char* content
+    Node* attributes
 
-cdef extern from "Python.h":
-    const char* PyUnicode_AsUTF8AndSize(object text, Py_ssize_t* size) except NULL
+cdef struct Element:
+    void* document
+    Node* node
+
+cdef enum:
+    ELEMENT_NODE = 1
+    TEXT_NODE = 3
+    CDATA_NODE = 4
+
+ctypedef object (*Factory)(void*, Node*)
+cdef Factory element_of = <Factory>PyCapsule_GetPointer(
+    etree.__pyx_capi__["elementFactory"], b"struct LxmlElement *(struct LxmlDocument *, xmlNode *)"
+)
+cdef Py_ssize_t OBJECT_HEAD = object.__basicsize__
 
 
 cpdef enum Role:
@@ -71,6 +99,7 @@ cdef class Collector:
     cdef object rule_of
     cdef dict marked, hiding, rules
     cdef list parts, lemmas
+    cdef void* document
     cdef Buffer text
     cdef int gap
     cdef bint wants_lemmas
@@ -80,47 +109,75 @@ cdef class Collector:
         self.rule_of, self.marked, self.hiding, self.wants_lemmas = rule_of, marked, hiding, wants_lemmas
         self.rules, self.lemmas, self.text = {}, [], Buffer()
 
-    def parts_of(self, text, children, bint is_text):
-        """Return the runs of text and, between them, the documents, each with whether all in it is text."""
+    def parts_of(self, content, bint is_text):
+        """Return the runs of text and, between them, the documents, each with whether all in it is text.
+
+        The ``content`` is all that is inside an element, or a list of elements with their tails.
+        """
+        cdef Node* node
         self.parts = []
-        self.add_all(text, children, is_text)
+        for element in content if type(content) is list else ():
+            self.add(node := self.node_of(element), is_text)
+            self.add_tail(node, is_text)
+        if type(content) is not list:
+            self.add_content(self.node_of(content), is_text)
         self.flush()
         return self.parts
 
-    cdef int add_all(self, text, children, bint is_text) except -1:
-        self.write(text if is_text else None)
-        for child in children if len(children) else ():
-            self.add(child, is_text)
-            self.write(child.tail if is_text else None)
+    def role_of(self, element):
+        """Return an element's role, or the elements to read in its place."""
+        return self.role(self.node_of(element))
+
+    cdef Node* node_of(self, element) except NULL:
+        if not etree.iselement(element):
+            raise TypeError(f"expected an element of lxml, got {element!r:.80}")
+        cdef Element* fields = <Element*>(<char*><void*>element + OBJECT_HEAD)
+        self.document = fields.document
+        return fields.node
+
+    cdef role(self, Node* node):
+        cdef Node* attribute = node.attributes if self.hiding else NULL
+        if node.element and (rule := self.marked.get(<object>node.element)) is not None:
+            return rule
+        if (rule := self.rules.get(tag := <bytes>node.name)) is None:
+            rule = self.rules[tag] = self.rule_of(tag.decode())
+        while attribute:
+            hides = self.hiding.get(attribute.name)
+            # A hidden body is so only until a script runs.
+            if hides is not None and hides(attribute.children.content if attribute.children else b""):
+                if tag != b"body":
+                    return SKIP if rule == INLINE else OMISSION
+            attribute = attribute.next
+        return rule if isinstance(rule, int) else rule(element_of(self.document, node))
+
+    cdef int add_content(self, Node* parent, bint is_text) except -1:
+        cdef Node* node = parent.children
+        while node:
+            self.add(node, is_text)
+            node = node.next
         return 0
 
-    cpdef role_of(self, element):
-        """Return an element's role, or the elements to read in its place."""
-        if self.marked and (rule := self.marked.get(element)) is not None:
-            return rule
-        if (rule := self.rules.get(tag := element.tag)) is None:
-            rule = self.rules[tag] = self.rule_of(tag)
-        if self.hiding:
-            for key in <list>element.keys():
-                # A hidden body is so only until a script runs.
-                if key in self.hiding and self.hiding[key](element.get(key)) and element.tag != "body":
-                    return SKIP if rule == INLINE else OMISSION
-        return rule if isinstance(rule, int) else rule(element)
+    cdef int add_tail(self, Node* node, bint is_text) except -1:
+        while (node := node.next) and node.kind != ELEMENT_NODE:
+            self.add(node, is_text)
+        return 0
 
-    cdef int add(self, element, bint is_text) except -1:
+    cdef int add(self, Node* node, bint is_text) except -1:
         cdef int role
-        if not is_text and element not in self.marked:
-            return self.add_all(None, element, False)
-        if type(rule := self.role_of(element)) is list:
+        if node.kind != ELEMENT_NODE:
+            return self.write(node.content) if is_text and node.kind in (TEXT_NODE, CDATA_NODE) else 0
+        if not is_text and not (node.element and <object>node.element in self.marked):
+            return self.add_content(node, False)
+        if type(rule := self.role(node)) is list:
             for chosen in rule:
-                self.add(chosen, True)
+                self.add(self.node_of(chosen), True)
             return 0
         role = rule
         if role == WORD:
-            return self.add_word(element)
+            return self.add_word(node)
         if role == DOCUMENT:
             self.flush()
-            self.parts.append((element, is_text))
+            self.parts.append((element_of(self.document, node), is_text))
         elif role == JOIN:
             self.text.size -= self.hyphen_size()
             self.separate(GLUE)
@@ -130,7 +187,7 @@ cdef class Collector:
             self.append(b"\x02", 1)
         self.mark_edge(role)
         if role < DOCUMENT:
-            self.add_all(element.text, element, True)
+            self.add_content(node, True)
             self.mark_edge(role)
         return 0
 
@@ -145,13 +202,14 @@ cdef class Collector:
             self.separate(LINE if role == VERSE else WRAP if role == LINE_BREAK else SPACE)
         return 0
 
-    cdef int add_word(self, element) except -1:
+    cdef int add_word(self, Node* node) except -1:
         cdef Py_ssize_t start = self.text.size, n_lemmas = len(self.lemmas)
         if start and self.text.data[start - 1] >= c"0" and self.gap < SPACE:
-            if self.rules.get(element.getparent().tag) != WORD:  # the parts of one word stay together
+            if self.rules.get(node.parent.name) != WORD:  # the parts of one word stay together
                 self.separate(SPACE)
-        self.add_all(element.text, element, True)
+        self.add_content(node, True)
         if self.wants_lemmas and len(self.lemmas) == n_lemmas:
+            element = element_of(self.document, node)
             lemma = (element.get("lemma") or element.get("hw") or "").strip("|").partition("|")[0]  # Korp gives a set
             form = self.text.data[min(start, self.text.size):self.text.size].replace(DOUBTFUL_BREAK, b"")
             self.lemmas.append(lemma or ("" if LOST in form else form.decode().strip()))
@@ -192,12 +250,10 @@ cdef class Collector:
         self.gap = NOTHING
         return push(self.text, source, size)
 
-    cdef int write(self, text) except -1:
+    cdef int write(self, const char* text) except -1:
         """Add any text, with each run of white space as one gap."""
-        cdef Py_ssize_t at = 0, size = 0, start
-        cdef const unsigned char* source = NULL
-        if text is not None:
-            source = <const unsigned char*>PyUnicode_AsUTF8AndSize(text, &size)
+        cdef Py_ssize_t at = 0, size = strlen(text) if text else 0, start
+        cdef const unsigned char* source = <const unsigned char*>text
         while at < size:
             if source[at] <= c" ":
                 self.separate(WRAP if source[at] == c"\n" else SPACE)

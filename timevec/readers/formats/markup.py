@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from itertools import filterfalse, groupby
+from itertools import dropwhile, filterfalse, groupby
 from typing import Any, ClassVar
 
 from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
@@ -15,7 +15,7 @@ from timevec.readers.formats.shelf import Shelf
 # A role; or a function of the element that gives its role, or lists the elements to read in its place.
 Rule = Role | Callable[[Element], Role | list[Element]]
 
-BATCH = 1 << 22  # the `weight_of` what is parsed before any is let go; later, less is quicker
+BATCH = 1 << 22  # bytes, and 64 more for each tag, that are parsed before any is let go; later, less is quicker
 MOST_HELD = 1_000_000  # elements
 
 _BLOCKS = (Role.BLOCK, Role.BODY, Role.DOCUMENT)
@@ -41,7 +41,7 @@ class Markup:
 
     rules: Mapping[str, Rule]  # by local name
     unknown: Rule = Role.INLINE
-    hiding: ClassVar[dict[str, Callable[[str], Any]]] = {}  # as a Collector takes it
+    hiding: ClassVar[dict[bytes, Callable[[bytes], Any]]] = {}  # as a Collector takes it
     has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
@@ -57,7 +57,8 @@ class Markup:
         """Yield the text of markup that comes in ``chunks``. The ``parser`` tells of the start of the root."""
         root, held, enough = None, 0, BATCH if self.has_own_fields else 4 * BATCH
         for chunk in _refusing_emptiness(chunks):
-            if held >= enough and root is not None:
+            # To look over one endless text would only make copies of it.
+            if root is not None and held >= enough and b"<" in chunk:
                 if (n_elements := root.xpath("count(//*)")) > MOST_HELD:
                     raise ValueError(
                         f"over {MOST_HELD:,} of its elements would be in memory at once, which is the limit; give the"
@@ -68,8 +69,9 @@ class Markup:
                 enough = 2 * held + BATCH // 4
             parser.feed(chunk)
             _refuse_losses(parser)
-            starts, held = list(parser.read_events()), held + weight_of(chunk)
-            root = starts[0][1] if root is None and starts else root
+            for _, start in parser.read_events():
+                root = start if root is None else root
+            held += 0 if root is None else len(chunk) + 64 * chunk.count(b"<")
         last, is_watched = parser.close(), root is not None
         _refuse_losses(parser)
         if (root := last if root is None else root) is None:
@@ -141,7 +143,7 @@ class Markup:
             record = self._record(parent, record) if parent in self.units or parent is root else record
             is_text |= parent in self._holders
             if ready := [child for child in parent[:-1] if child in around]:
-                yield from self._parts(record, self._collector.parts_of(None, ready, is_text))
+                yield from self._parts(record, self._collector.parts_of(ready, is_text))
                 self._released.update(child.tag for child in ready)
                 self._settled.clear()
                 return _remove(parent, ready)
@@ -164,9 +166,10 @@ class Markup:
             return
         self._settled |= {parent} - unfinished
         if is_text and role_of(parent) in _BLOCKS and parent not in unfinished and kept.isdisjoint(parent):
-            if len(parent) or len(parent.text or "") > _NEARBY:
-                self._replace(parent, parent.text, list(parent))
+            if len(parent):
+                parent.append(self._stub_for(parent, parent))
                 parent.text = None
+                del parent[:-1]
             return
         for is_kept, group in groupby(list(parent), kept.__contains__):
             run = list(group)
@@ -174,18 +177,19 @@ class Markup:
                 self._shelve(child, is_text, kept, sealed, unfinished)
             if is_kept or not is_text:
                 continue
-            if blocks := [at for at, child in enumerate(run) if role_of(child) == Role.BLOCK]:
-                run, tail = run[blocks[0] : blocks[-1] + 1], run[blocks[-1]].tail
-                run[-1].tail = None
-                self._replace(parent, None, run).tail = tail
+            while run and role_of(run[-1]) != Role.BLOCK:
+                run.pop()
+            if run := list(dropwhile(lambda child: role_of(child) != Role.BLOCK, run)):
+                tail, run[-1].tail = run[-1].tail, None
+                run[0].addprevious(stub := self._stub_for(run, parent))
+                stub.tail = tail
+                _remove(parent, run)
 
-    def _replace(self, parent: Element, text: str | None, children: list[Element]) -> Element:
+    def _stub_for(self, content: Any, parent: Element) -> Element:
         self._shelf, stub = self._shelf or Shelf(), parent.makeelement(_STUB)
-        stub.text = self._shelf.put(self._collector.parts_of(text, children, True))
+        stub.text = self._shelf.put(self._collector.parts_of(content, True))
         self._has_lemmas |= self._collector.found_lemmas
         self._has_text |= bool(stub.text)
-        (children[0].addprevious if children else parent.append)(stub)
-        _remove(parent, children)
         return stub
 
     def is_read_whole(self, element: Element) -> bool:
@@ -204,7 +208,7 @@ class Markup:
         return record
 
     def _document(self, element: Element, record: Record, is_text: bool) -> Parts:
-        parts = self._collector.parts_of(element.text, element, is_text or element in self._holders)
+        parts = self._collector.parts_of(element, is_text or element in self._holders)
         parts = self._in_attributes.get(element, []) + parts
         return self._parts(record, parts or [b""] * (element in self.units))
 
@@ -222,11 +226,6 @@ class Markup:
                 yield current, Sentence(_mended(part.text.encode()).decode(), part.tokens)
             else:
                 yield current, self.cleaned(part)
-
-
-def weight_of(markup: bytes) -> int:
-    """Return a rough measure of the memory that a tree of some markup takes."""
-    return len(markup) + 64 * markup.count(b"<")
 
 
 def roles(**names: str) -> dict[str, Rule]:

@@ -166,7 +166,8 @@ def _dates_of_work(
             continue
         year = years_of(date)[0]
         is_digital = _DIGITAL.search(path) or (re.search(_KINDS["released"], path) and year >= _FIRST_DIGITAL_EDITION)
-        is_late = kind == "printed" and (year > (death or year) + _POSTHUMOUS_YEARS or _is_edited(element, year))
+        is_posthumous = kind in ("first published", "printed") and year > (death or year) + _POSTHUMOUS_YEARS
+        is_late = is_posthumous or (kind == "printed" and _is_edited(element, year))
         if len(element) and any(local_name(child.tag) == "date" for child in element):
             continue  # the date inside it says it more exactly
         (editions if is_digital or is_late else by_kind[kind])[node.xpath(work)] = date

@@ -2,8 +2,8 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Iterable
+from functools import partial
 from itertools import chain, islice
 from typing import IO, ClassVar
 
@@ -11,7 +11,7 @@ import webencodings
 from lxml import etree
 
 from timevec.readers.files import refuse_binary
-from timevec.readers.formats import plain
+from timevec.readers.formats import nesting, plain
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among
 from timevec.readers.formats.markup import Markup, roles
@@ -22,8 +22,6 @@ _CHUNK = 1 << 18
 _CHARSET = re.compile(
     rb"""<!--.*?-->|<(?:meta[^<>]+charset|\?xml[^<>]+encoding)\s*=\s*["']?\s*([\w:.-]+)""", re.I | re.S
 )
-# Old pages open a <font> on every line and close none. A browser reads on after the end of the page, and lxml does not.
-_IGNORED = re.compile(rb"</?font\b[^<>]*>|</(?:body|html)\s*>", re.I)
 _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
 _POSTED = (
     "article[not(ancestor::article)]/descendant::time[1]/@datetime",
@@ -31,12 +29,6 @@ _POSTED = (
     "*[@title][contains(concat(' ', @class, ' '), ' date ')]/@title",
 )
 _FINDERS = {posted: etree.XPath(f"descendant-or-self::{posted}") for posted in _POSTED}
-_FURNITURE = {
-    "hidden": re.compile("^(?!until-found)", re.I),
-    "style": re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I),
-    "role": re.compile(r"\b(navigation|banner|contentinfo|search|doc-(pagebreak|footnote|noteref))\b"),
-    "class": re.compile(r"(?<!\S)(pagenum|pageno|footnotes?|fnanchor|reference|mw-editsection)(?!\S)"),
-}
 
 RULES = roles(
     BLOCK="""p div section ul ol menu dir h1 h2 h3 h4 h5 h6 hgroup li dl dt dd table tr caption blockquote pre listing
@@ -52,7 +44,7 @@ RULES = roles(
 
 class _Html(Markup):
     rules = RULES
-    hiding: ClassVar = {key: lru_cache(maxsize=4096)(pattern.search) for key, pattern in _FURNITURE.items()}
+    hiding: ClassVar = nesting.HIDING
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         plain.refuse_exports("\n".join(filter(str.strip, islice(tree.root.itertext(), 200))))
@@ -61,8 +53,8 @@ class _Html(Markup):
         return True
 
     def described_by(self, root: Element) -> Iterable[Element]:
-        dated = (date.getparent() for find in _FINDERS.values() for date in find(root))
-        return chain(root.iter("title", "meta", "script"), dated)
+        dated = (date.getparent() for date in _FINDERS[_POSTED[-1]](root))
+        return chain(root.iter("title", "meta", "script", "time"), dated)
 
     def describe(self, element: Element, record: Record) -> None:
         for inner in element.iter("title", "meta", "script") if element.getparent() is None else ():
@@ -89,19 +81,8 @@ def read_html(file: IO[bytes], options: Options) -> Parts:
     parser = etree.HTMLPullParser(
         events, tag="html", encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
-    parts = _Html(options).read(parser, _without_ignored(chain([start], texts)))
+    parts = _Html(options).read(parser, nesting.repaired(map(str.encode, chain([start], texts))))
     yield from _without_licence(parts) if "Project Gutenberg" in start[:65536] else parts
-
-
-def _without_ignored(texts: Iterable[str]) -> Iterator[bytes]:
-    """A tag that the end of a piece cuts in two waits for the next."""
-    held = b""
-    for text in texts:
-        page = held + text.encode()
-        cut = max(page.rfind(b"<", -4096), 0) or len(page)
-        yield _IGNORED.sub(b"", page[:cut])
-        held = page[cut:]
-    yield _IGNORED.sub(b"", held) + b" "  # lxml refuses a page with nothing at all
 
 
 def _encoding_of(page: bytes, given: str) -> webencodings.Encoding:

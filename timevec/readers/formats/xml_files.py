@@ -58,7 +58,7 @@ def read_xml(file: IO[bytes], options: Options) -> Parts:
     own = {entity.name for entity in declared.iterentities()} if declared is not None else set()
     reader = tei.Tei(options) if name in tei.ROOTS or b"<teiHeader" in head else OtherXml(options)
     # To be told of the root slows the parser, and is needed only to let go of a large file's parts one by one.
-    is_streamed = len(head) > 15 * _CHUNK or markup.weight_of(head) > markup.BATCH
+    is_streamed = len(head) > markup.BATCH // 2
     parser = make_parser(["start"] * is_streamed, tag=root.tag, huge_tree=not own)  # or entities may have no bound
     chunks = chain(_cut(head, _CHUNK) if is_streamed else [head], iter(partial(file.read, _CHUNK), b""))
     return reader.read(parser, _with_known_entities(chunks, own))

@@ -1,0 +1,60 @@
+"""What hides an element of HTML, and where it ends. lxml leaves some open, so that they would hide all that follows."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+_FURNITURE = {
+    b"hidden": rb"(?i)^(?!until-found)",
+    b"style": rb"(?i)display\s*:\s*none|visibility\s*:\s*hidden",
+    b"role": rb"\b(navigation|banner|contentinfo|search|doc-(pagebreak|footnote|noteref))\b",
+    b"class": rb"(?<!\S)(pagenum|pageno|footnotes?|fnanchor|reference|mw-editsection)(?!\S)",
+}
+HIDING = {key: lru_cache(maxsize=4096)(re.compile(pattern).search) for key, pattern in _FURNITURE.items()}
+
+_ATTRIBUTE = re.compile(rb"""\s(hidden|style|role|class)\b(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""", re.I)
+_LEFT_OUT = b"aside nav footer button search dialog object select template noscript svg video audio canvas".split()
+_WATCHED = b"|".join([*_LEFT_OUT, b"font|body|html|section|header|article|main|figure|details|form|[uod]l"])
+_OUTSIDE = re.compile(rb"<(?=[^/][^ >]|/[fbhFBH])(/?)((?i:%s))(?=[\s/>])[^<>]*>" % _WATCHED)
+_INSIDE = re.compile(
+    rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(%s|div|table|t[dhr])(?=[\s/>])[^<>]*>)" % _WATCHED,
+    re.I | re.S,
+)
+
+
+def repaired(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield a page with the end tags that lxml needs. A tag that the end of a piece cuts in two waits for the next."""
+    opened: list[bytes] = []  # an element that is left out, and those inside it
+    page = b""
+    for piece in pieces:
+        page, runs, at = page + piece, [], 0
+        while tag := (_INSIDE if opened else _OUTSIDE).search(page, at):
+            runs += [page[at : tag.start()], _replacement(tag, opened) if tag[2] else tag[0]]
+            at = tag.end()
+        cut = start if (start := page.rfind(b"<", max(at, len(page) - 4096))) >= 0 else len(page)
+        yield b"".join([*runs, page[at:cut]])
+        page = page[cut:]
+    yield page + b" "  # lxml refuses a page with nothing at all
+
+
+def _replacement(tag: re.Match[bytes], opened: list[bytes]) -> bytes:
+    name, is_end = tag[2].lower(), bool(tag[1])
+    is_left_out = name in _LEFT_OUT or any(
+        HIDING[key.lower()](value.strip(b"\"'")) for key, value in _ATTRIBUTE.findall(tag[0])
+    )
+    if name in (b"body", b"html"):
+        return b"" if is_end else tag[0]  # a browser reads on after the end of the page
+    if name == b"font" and not is_left_out and name not in opened:
+        return b""  # old pages open one on every line and close none, which is too deep for lxml
+    if name in (b"td", b"th", b"tr", b"div", b"table") and name not in opened and b"table" not in opened:  # noqa: SIM102
+        if is_end or name not in (b"div", b"table"):  # it ends the cell or the division around them all
+            opened.clear()
+            return tag[0] if is_end else b"</td></th>" + tag[0]
+    if not is_end:
+        is_second_button = name == b"button" and name in opened
+        opened += [name] * (bool(opened) or is_left_out)
+        return b"</button>" * is_second_button + tag[0]
+    inner = []
+    while name in opened and (last := opened.pop()) != name:
+        inner.append(last)
+    return b"</div>" * inner.count(b"div") + tag[0]
