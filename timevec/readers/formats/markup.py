@@ -41,7 +41,7 @@ class Markup:
 
     rules: Mapping[str, Rule]  # by local name
     unknown: Rule = Role.INLINE
-    hiding: ClassVar[dict[bytes, Callable[[bytes], Any]]] = {}  # as a Collector takes it
+    hiding: ClassVar[dict[bytes, Any]] = {}  # as a Collector takes it
     has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
