@@ -9,10 +9,9 @@ from threadpoolctl import threadpool_limits
 
 from timevec.baselines import mappings
 from timevec.baselines.cooccurrence import count_cooccurrences, ppmi, singular_vectors
-from timevec.baselines.job import Job, describe_base
+from timevec.baselines.job import Job
 from timevec.baselines.snapshots import SeparateVectors, Snapshot, join
 from timevec.corpus import Corpus
-from timevec.solvers.base import starting_vectors
 from timevec.support import checks
 from timevec.support.threads import map_in_threads
 from timevec.time.periods import Timeline
@@ -75,9 +74,8 @@ def train_separately(
             raise ValueError(f"{unused[0] if unused else 'base'} has no meaning for embedding='svd'; leave it out")
         snapshots = job.map_periods(partial(_factorise, job, least_uses), "periods")
     else:
-        start = None if base is None else starting_vectors(base, corpus, job.words, job.settings, job.monitor)
-        snapshots = job.train_periods(least_uses, start)
-    parameters = {"embedding": embedding, "base": describe_base(base), **job.parameters}
+        snapshots = job.train_periods(least_uses, None if base is None else job.start_from(base))
+    parameters = {"embedding": embedding, **job.parameters}
     return SeparateVectors(job.words, corpus.timeline, job.counts, corpus.period_tokens, snapshots, parameters)
 
 
@@ -155,15 +153,10 @@ def align(
         earlier, later = periods[: periods.index(home)], periods[periods.index(home) + 1 :]
         with threadpool_limits(1):
             map_in_threads(follow, [earlier[::-1], later] if chained else [[t] for t in earlier + later], workers)
-    how = {"method": method or "unaligned", "reference": str(labels[home]), "chained": bool(chained)}
-    return TemporalVectors(
-        separate.words,
-        separate.timeline,
-        separate.counts,
-        separate.period_tokens,
-        join(snapshots, len(separate.words)),
-        parameters=how | ({"neighbors": int(neighbors)} if method == "local" else {}) | separate.parameters,
-    )
+    how: dict[str, Any] = {"method": method or "unaligned", "reference": str(labels[home]), "chained": bool(chained)}
+    how |= {"neighbors": int(neighbors)} if method == "local" else {}
+    parts = separate.words, separate.timeline, separate.counts, separate.period_tokens
+    return TemporalVectors(*parts, join(snapshots, len(separate.words)), parameters=how | separate.parameters)
 
 
 def from_keyed_vectors(

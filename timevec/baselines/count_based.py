@@ -119,9 +119,8 @@ def _row_change(
     matrices = [rows for rows in job.map_periods(unit_rows, "counting") if rows is not None]
     attested = np.array([np.diff(rows.indptr) > 0 for rows in matrices])
     explained = explained_by_steps(_squared_surplus(matrices, attested), attested).max(axis=0)
-    return _by_word(
-        np.where(attested.sum(axis=0) >= 2, np.where(explained > ROUNDING, explained, 0), np.nan), job.words
-    )
+    explained[explained <= ROUNDING] = 0
+    return _by_word(np.where(attested.sum(axis=0) >= 2, explained, np.nan), job.words)
 
 
 def _squared_surplus(matrices: list[csr_array], attested: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from timevec.baselines.snapshots import Snapshot
 from timevec.corpus import Corpus
+from timevec.solvers.base import base_kind, starting_vectors
 from timevec.support import checks
 from timevec.support.threads import map_in_threads
 from timevec.training import Embedding, Monitor, Settings, train_static
@@ -43,17 +44,19 @@ class Job:
             raise ValueError(f"change needs two periods with text, and the corpus has {n_periods}; shorten period=")
         for name in settings:
             checks.one_of("a training setting", name, [field.name for field in fields(Settings)])
-        self.corpus = corpus
-        self.settings = Settings(
-            **{name: value for name, value in settings.items() if (name, value) != ("workers", None)}
-        )
-        self.monitor = Monitor(progress)
+        given = {name: value for name, value in settings.items() if (name, value) != ("workers", None)}
+        self.corpus, self.settings, self.monitor = corpus, Settings(**given), Monitor(progress)
         self.words = corpus.vocabulary(min_count, min_period_count, max_words)
         if not self.words:
             raise ValueError(f"no word is used min_count={min_count} times; lower it, or bring more text")
         self.counts = corpus.counts_of(self.words)
-        self.parameters = asdict(self.settings) | {"min_count": int(min_count)}
+        self.parameters = asdict(self.settings) | {"min_count": int(min_count), "base": None}
         self.parameters["rules"] = corpus.rules and corpus.rules.to_json()
+
+    def start_from(self, base: Any) -> Embedding:
+        """Return the starting vectors that ``base`` gives, and record what it was."""
+        self.parameters["base"] = base_kind(base)
+        return starting_vectors(base, self.corpus, self.words, self.settings, self.monitor)
 
     def map_periods(self, function: Callable[[int], Result], stage: str) -> list[Result]:
         """Return ``function`` of each period's index, with the periods worked on side by side."""
@@ -70,12 +73,11 @@ class Job:
 
     def train_periods(self, least_uses: int, start: Embedding | None, freeze_contexts: bool = False) -> list[Snapshot]:
         """Train each period by itself, on the words that it uses ``least_uses`` times."""
-        self.require_memory(least_uses)
 
         def train(period: int) -> Snapshot:
             rows = np.flatnonzero(self.counts[period] >= least_uses)
             if not len(rows):
-                return Snapshot.empty(self.settings.vector_size)
+                return Snapshot(rows, np.empty((0, self.settings.vector_size), np.float32))
             embedding = train_static(
                 self.corpus,
                 [self.words[row] for row in rows.tolist()],
@@ -101,8 +103,3 @@ class Job:
     def _inner_workers(self) -> int:
         """Threads for each period, when there are more workers than periods."""
         return max(1, self.settings.workers // int(np.count_nonzero(self.corpus.period_tokens)))
-
-
-def describe_base(base: Any) -> str | None:
-    """Name a ``base=`` argument in a form that a model file can hold."""
-    return base if base is None or isinstance(base, str) else type(base).__name__

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from timevec.baselines.job import Job, describe_base
-from timevec.baselines.snapshots import Snapshot, join
+from timevec.baselines.job import Job
+from timevec.baselines.snapshots import join
 from timevec.corpus import Corpus
-from timevec.solvers.base import starting_vectors
 from timevec.solvers.thesis.sequential import train_sequential
 from timevec.vectors import TemporalVectors, Trajectories
 
@@ -35,8 +34,8 @@ def sequential(
         ``shrink_windows``, ``workers`` and ``seed``, as in gensim.
     """
     job = Job(corpus, settings, min_count, max_words, progress)
-    start = starting_vectors(base, corpus, job.words, job.settings, job.monitor)
-    return _model(job, "sequential", base, *train_sequential(corpus, job.words, start, job.settings, job.monitor))
+    start = job.start_from(base)
+    return _model(job, "sequential", *train_sequential(corpus, job.words, start, job.settings, job.monitor))
 
 
 def compass(
@@ -54,16 +53,12 @@ def compass(
     """
     job = Job(corpus, settings, min_count, max_words, progress)
     job.require_memory(least_uses=1)
-    start = starting_vectors(base, corpus, job.words, job.settings, job.monitor)
+    start = job.start_from(base)
     word_vectors = join(job.train_periods(1, start, freeze_contexts=True), len(job.words))
-    no_rows, no_vectors = Snapshot.empty(job.settings.vector_size)
-    context_vectors = Trajectories(len(job.counts), start.contexts, no_rows, no_rows, no_rows, no_vectors)
-    return _model(job, "compass", base, word_vectors, context_vectors)
+    context_vectors = Trajectories(len(job.counts), start.contexts, [], [], [], start.contexts[:0])
+    return _model(job, "compass", word_vectors, context_vectors)
 
 
-def _model(job: Job, method: str, base: Any, words: Trajectories, contexts: Trajectories) -> TemporalVectors:
-    parameters = {"method": method, "base": describe_base(base), **job.parameters}
-    corpus = job.corpus
-    return TemporalVectors(
-        job.words, corpus.timeline, job.counts, corpus.period_tokens, words, contexts, parameters=parameters
-    )
+def _model(job: Job, method: str, words: Trajectories, contexts: Trajectories) -> TemporalVectors:
+    parts = job.words, job.corpus.timeline, job.counts, job.corpus.period_tokens, words, contexts
+    return TemporalVectors(*parts, parameters={"method": method, **job.parameters})

@@ -1,7 +1,7 @@
 """Vectors held period by period, each period with a vocabulary of its own."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,11 +14,6 @@ class Snapshot(NamedTuple):
 
     rows: np.ndarray
     vectors: np.ndarray
-
-    @classmethod
-    def empty(cls, vector_size: int) -> Self:
-        """The snapshot of a period without words."""
-        return cls(np.empty(0, np.intp), np.empty((0, vector_size), np.float32))
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,7 +6,7 @@ import pandas as pd
 from timevec.vectors import Model, result_of
 from timevec.vectors.lookup import ATTESTED_USES
 from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_index, period_labels, word_index
+from timevec.vectors.tables import period_column, word_index
 
 ROUNDING = 1e-10  # a step that explains no more than this is none
 _NORMAL_IQR = 1.349
@@ -46,7 +46,7 @@ def split_change(model: Model, *, adjusted: bool = False, min_count: int = ATTES
     when[score <= ROUNDING], score[score <= ROUNDING] = -1, 0
     if adjusted:
         score = _z_scores(score, model.word_counts[rows])
-    table = {"change": score, "when": period_labels(period_index(model), when)}
+    table = {"change": score, "when": period_column(model)[when]}
     return pd.DataFrame(table, index=word_index(model, rows)).sort_values("change", ascending=False, kind="stable")
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from timevec.evaluate.ratings import looked_up
 from timevec.vectors import Model, TemporalVectors, result_of
 from timevec.vectors.lookup import ATTESTED_USES
 
@@ -67,7 +68,8 @@ def score_analogies(
 
 def _answer_ranks(model: TemporalVectors, analogies: pd.DataFrame, min_count: int, succession: bool) -> np.ndarray:
     """Return the rank of each answer, from 1; NaN for a question that cannot be asked."""
-    words, answers = (_rows(model, analogies[column]) for column in ("word", "answer"))
+    rows = pd.Series(np.arange(len(model.words)), model.words)
+    words, answers = (looked_up(rows, analogies[column]).fillna(-1).to_numpy(np.intp) for column in ("word", "answer"))
     sources, targets = (_periods(model, analogies[column]) for column in ("source", "target"))
     attested = model.attested(min_count=min_count)
     askable = (np.minimum.reduce([words, answers, sources, targets]) >= 0) & (sources != targets)
@@ -84,12 +86,6 @@ def _answer_ranks(model: TemporalVectors, analogies: pd.DataFrame, min_count: in
             right = scores[np.arange(len(block)), answers[block]]
             ranks[block] = (scores >= right[:, None]).sum(axis=1)
     return ranks
-
-
-def _rows(model: TemporalVectors, words: pd.Series) -> np.ndarray:
-    vocabulary = pd.Index(model.words)
-    rows = vocabulary.get_indexer(words)
-    return np.where(rows >= 0, rows, vocabulary.get_indexer(words.str.lower()))
 
 
 def _periods(model: TemporalVectors, times: pd.Series) -> np.ndarray:

@@ -106,7 +106,7 @@ def write_semeval_answers(
     if threshold is not None:
         has_changed = graded > checks.number("threshold", threshold, -np.inf)
     elif isinstance(scores, Model) and not np.isnan(result_of(scores).changes.q_value).all():
-        has_changed = _looked_up(result_of(scores).verdicts(), graded.index) == "changed"
+        has_changed = looked_up(result_of(scores).verdicts(), graded.index) == "changed"
     else:
         has_changed = graded > graded.mean()
     paths = [Path(folder, task, f"{language}.txt") for task in ("task1", "task2")]
@@ -120,12 +120,13 @@ def write_semeval_answers(
 
 def _scores_of(scores: Scores, words: Iterable[str]) -> pd.Series:
     known = scores.change_scores() if isinstance(scores, Model) else pd.Series(scores, dtype=float)
-    return _looked_up(known, words)
+    return looked_up(known, words)
 
 
-def _looked_up(known: pd.Series, words: Iterable[str]) -> pd.Series:
-    words = list(words)
-    return known.reindex([word if word in known.index else word.lower() for word in words]).set_axis(words)
+def looked_up(known: pd.Series, words: Iterable[str]) -> pd.Series:
+    """Return what is ``known`` of each word, or else of its lower case."""
+    given = pd.Index(list(words), dtype=object)
+    return known.reindex(given.where(given.isin(known.index), given.str.lower())).set_axis(given)
 
 
 def _interval(correlations: np.ndarray) -> tuple[float, float]:

@@ -76,10 +76,8 @@ def _deal_groups(
 
 def _deal_ngrams(corpus: Corpus, shares: np.ndarray, timeline: Timeline, rng: np.random.Generator) -> Corpus:
     # A multinomial draw for every n-gram, one period at a time so that no (n-grams, periods) array is needed.
-    weighted = corpus.sentence_counts is not None
-    left = np.ones(len(corpus.sentence_starts) - 1, np.int64)
-    if corpus.sentence_counts is not None:
-        left *= corpus.sentence_counts
+    uses = corpus.sentence_counts
+    left = np.full(len(corpus.sentence_starts) - 1, 1 if uses is None else uses, np.int64)
     sentences, counts = [], []
     for share, share_left in zip(shares, 1 - np.cumsum(shares) + shares, strict=True):
         dealt = rng.binomial(left, 1.0 if share > share_left - 1e-12 else share / share_left)
@@ -95,6 +93,6 @@ def _deal_ngrams(corpus: Corpus, shares: np.ndarray, timeline: Timeline, rng: np
         np.cumsum([0, *map(len, sentences)]),
         np.arange(len(shares)),
         timeline,
-        sentence_counts=np.concatenate(counts) if weighted else None,
+        sentence_counts=None if uses is None else np.concatenate(counts),
         has_documents=False,
     )

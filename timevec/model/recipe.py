@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from numbers import Real
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
-from timevec.solvers.base import check_base
+from timevec.solvers.base import base_kind, check_base
 from timevec.solvers.options import Penalty, Smoothing, penalty_by_period, smoothing_weights
 from timevec.solvers.own_base import passes_for
 from timevec.support import checks
@@ -52,34 +51,22 @@ class Recipe:
             raise ValueError("order belongs to solver='online'; the fused solver fits all periods together")
         if not checks.number("fdr", self.fdr, 0, 1):
             raise ValueError("fdr must be above 0, as no change is ever certain")
-        if self.solver == "online" and self.fdr != DEFAULT_FDR:
-            raise ValueError("fdr belongs to solver='fused'; the online solver tests nothing")
         for name, column in {"groups": self.groups, "control": self.control}.items():
             if not isinstance(column, str | None):
                 raise ValueError(f"{name} must be the name of a column that the corpus kept, got {column!r:.80}")
-            if self.solver == "online" and column is not None:
+        for name, default in {"fdr": DEFAULT_FDR, "groups": None, "control": None}.items():
+            if self.solver == "online" and getattr(self, name) != default:
                 raise ValueError(f"{name} belongs to solver='fused'; the online solver tests nothing")
         check_base(self.base)
         # What depends on the number of periods is left to the solver.
         penalty_by_period(self.penalty, np.asarray(self.penalty, object).size)
-        if not isinstance(self.smoothing, str | Real | None) and not callable(self.smoothing):
-            raise ValueError(
-                f"smoothing must be None, 'full', a whole number or a callable, got {self.smoothing!r:.80}"
-            )
         if not callable(self.smoothing):
             smoothing_weights(self.smoothing, 1)
 
     @property
-    def base_kind(self) -> str:
-        """The base in a word: "all", "first", "Corpus", "Word2Vec" or "TemporalVectors"."""
-        if isinstance(self.base, str):
-            return self.base
-        return next((cls.__name__ for cls in (Corpus, TemporalVectors) if isinstance(self.base, cls)), "Word2Vec")
-
-    @property
     def fits_first(self) -> bool:
         """Whether the first period has yet to be trained after the base, which otherwise stands for it."""
-        return self.base_kind in ("all", "Corpus")
+        return base_kind(self.base) in ("all", "Corpus")
 
     @property
     def is_sequential(self) -> bool:
@@ -95,7 +82,7 @@ class Recipe:
             "penalty": self.penalty if isinstance(self.penalty, str) else np.asarray(self.penalty, float).tolist(),
             "smoothing": smoothing.rows if isinstance(smoothing, SmoothingTable) else np.asarray(smoothing).tolist(),
             "order": self.order,
-            "base": self.base_kind,
+            "base": base_kind(self.base),
             "fdr": float(self.fdr),
             "groups": self.groups,
             "control": self.control,

@@ -11,7 +11,7 @@ from timevec.contexts import find_design
 from timevec.corpus import Corpus
 from timevec.model.recipe import Recipe
 from timevec.model.smoothing_table import SmoothingTable
-from timevec.solvers.base import starting_vectors, trained_vectors
+from timevec.solvers.base import base_kind, starting_vectors, trained_vectors
 from timevec.solvers.fit import Fit, count_sentences
 from timevec.solvers.fused import FusedSolver
 from timevec.solvers.own_base import train_own_base
@@ -77,7 +77,7 @@ class Run:
     def fit(self, monitor: Monitor) -> Fit:
         """Train the base, and the changes on top of it."""
         recipe, text = self.recipe, (self.corpus, self.words, self.recipe.settings)
-        if recipe.solver == "fused" and recipe.base_kind == "all":
+        if recipe.solver == "fused" and base_kind(recipe.base) == "all":
             return self._solver.fit(train_own_base(*text, monitor), monitor)
         base = starting_vectors(recipe.base, *text, monitor)
         if isinstance(self._solver, FusedSolver):

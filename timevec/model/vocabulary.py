@@ -19,7 +19,7 @@ from timevec.model.gensim_surface import (
 from timevec.model.run import require_corpus
 from timevec.solvers.fit import count_sentences
 from timevec.support import checks
-from timevec.vectors import TemporalVectors
+from timevec.vectors import TemporalVectors, Trajectories
 from timevec.vectors.holder import ResultHolder
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ TrimRule = Callable[[str, int, int], int]
 class Vocabulary(ResultHolder, GensimSurface):
     """A model's life before training, and the view of it that code written for gensim expects."""
 
-    words: list[str]
-    vector_size: int
+    fdr: float
+    context_vectors: Trajectories
     min_count: int
     min_period_count: int
     max_final_vocab: int | None

@@ -10,7 +10,7 @@ from timevec.corpus import Corpus
 from timevec.training import Embedding, Monitor, Settings, train_static
 from timevec.training.rounds import FIXED_LANES
 from timevec.training.static import untrained
-from timevec.vectors import Model, result_of
+from timevec.vectors import Model, TemporalVectors, result_of
 
 _USES_TO_LEARN = 20  # a word goes on being learnt from later periods until it has been seen this often
 
@@ -35,6 +35,13 @@ def check_base(base: Any) -> None:
         )
 
 
+def base_kind(base: Any) -> str:
+    """Name a base for a model's file: "all", "first", "Corpus", "TemporalVectors" or "Word2Vec"."""
+    if isinstance(base, str):
+        return base
+    return next((cls.__name__ for cls in (Corpus, TemporalVectors) if isinstance(base, cls)), "Word2Vec")
+
+
 def trained_vectors(base: Any) -> tuple[list[str], Embedding]:
     """Return the words and vectors of a ``Word2Vec``, or of a model's last period, that `check_base` accepts."""
     if isinstance(base, Model) and (result := result_of(base)).context_vectors is not None:
@@ -54,11 +61,11 @@ def starting_vectors(
     corpus, words, settings, monitor
     """
     check_base(base)
-    if isinstance(base, str) and base == "all":
+    if base_kind(base) == "all":
         return train_static(corpus, words, settings, monitor=monitor)
     counts = corpus.counts_of(words)
     periods = np.flatnonzero(counts.any(axis=1)).tolist()
-    if isinstance(base, str) and base == "first":
+    if base_kind(base) == "first":
         first = periods.pop(0)
         embedding, uses = train_static(corpus, words, settings, periods=[first], monitor=monitor), counts[first]
     elif isinstance(base, Corpus):

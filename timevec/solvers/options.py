@@ -1,6 +1,7 @@
 """The two parameters that shape change over time: the smoothing kernel and the penalty."""
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -19,14 +20,15 @@ def smoothing_weights(smoothing: Smoothing, n_periods: int) -> csr_array:
     None is the thesis's equation 3.13, ``"full"`` is 3.14, and a whole number is the width of the triangle of 3.15.
     A callable is given the indices of two periods, with t' <= t.
     """
-    if isinstance(smoothing, str) and smoothing != "full":
-        raise ValueError(f"smoothing must be None, 'full', a whole number or a callable, got {smoothing!r}")
+    is_full = isinstance(smoothing, str) and smoothing == "full"
+    if not (is_full or callable(smoothing) or isinstance(smoothing, Real | None)):
+        raise ValueError(f"smoothing must be None, 'full', a whole number or a callable, got {smoothing!r:.80}")
 
     def up_to(period: int) -> NDArray[np.float64]:
         """The weights of the latest periods, ending with this one."""
         if callable(smoothing):
             return np.array([_given_weight(smoothing, period, earlier) for earlier in range(period + 1)])
-        if smoothing == "full":
+        if is_full:
             return np.ones(period + 1)
         width = 1 if smoothing is None else checks.whole_number("smoothing", smoothing, 1)
         return width - np.arange(min(width, period + 1), dtype=np.float64)[::-1]

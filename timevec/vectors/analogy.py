@@ -96,6 +96,7 @@ def _scores(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the rows that ``target`` attests, and their scores for each query, which is a row and a period."""
     checks.one_of("succession", succession, [True, False])
+    min_count = checks.whole_number("min_count", min_count, 0)
     directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
     if len(queries) == 1:
         rows, cosines = search.cosines(model, [target], directions, min_count)[0]

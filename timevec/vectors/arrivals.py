@@ -1,16 +1,15 @@
 """The words that come into use, and when."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.time.periods import judged_periods
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, once_per_model
+from timevec.vectors.parts import Parts, judged, once_per_model
 from timevec.vectors.summary import are_witnesses_guessed
-from timevec.vectors.tables import period_index, period_labels, word_index
+from timevec.vectors.tables import period_column, word_index
 
 WITNESSES = "arrivals.witnesses"  # among the extras: how many use each word
 _UNCOUNTED = "arrivals.uncounted"  # of format 2: the most uses that each word may have had before an update took it in
@@ -19,12 +18,6 @@ _RISE = 10  # a word that was a tenth as common before is not new, only more com
 _LASTING_RISE = 4  # less, as a name that arrives may also fade
 _FEWEST_WITNESSES = 3
 _USES_BY_A_WITNESS = 3  # assumed where witnesses were not counted
-
-
-class _Arrivals(NamedTuple):
-    when: np.ndarray  # -1 for a word that does not arrive
-    before: np.ndarray
-    q_value: np.ndarray
 
 
 def new_words(
@@ -65,7 +58,7 @@ def new_words(
         rows = rows[ranks < checks.whole_number("topn", topn, 1)]
     counts, is_known = model.counts[when[rows], rows], WITNESSES in model.extras and not are_witnesses_guessed(model)
     columns = {
-        "when": period_labels(period_index(model), when[rows]),
+        "when": period_column(model)[when[rows]],
         "count": counts,
         "count_before": before[rows],
         "count_later": model.word_counts[rows] - before[rows] - counts,
@@ -76,14 +69,15 @@ def new_words(
 
 
 @once_per_model
-def _arrivals(model: Parts, min_count: int) -> _Arrivals:
+def _arrivals(model: Parts, min_count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each word's period of arrival or -1, its uses before that, and its q-value."""
     from scipy.special import betainc
     from scipy.stats import false_discovery_control
 
-    judged = np.flatnonzero(judged_periods(model.period_tokens)).tolist()
+    periods = np.flatnonzero(judged(model)).tolist()
     when = np.full(len(model.words), -1)
     is_kept_up = np.ones(len(when), bool)
-    for period in reversed(judged):
+    for period in reversed(periods):
         when[is_kept_up & (model.counts[period] >= max(min_count, 1))] = period
         is_kept_up = model.counts[period] > 0
     before = np.sum(model.counts, axis=0, where=np.arange(len(model.counts))[:, None] < when)
@@ -93,12 +87,11 @@ def _arrivals(model: Parts, min_count: int) -> _Arrivals:
     rate_then = model.counts[when, np.arange(len(when))] / np.maximum(model.period_tokens[when], 1)
     rise_then, rise_later = tokens_before / (earlier + 1) * [rate_then, later / np.maximum(tokens_later, 1)]
     witnesses = model.extras.get(WITNESSES, model.word_counts / _USES_BY_A_WITNESS)
-    is_rise = (
-        (when > judged[0]) & (rise_then >= _RISE) & (rise_later >= _LASTING_RISE) & (witnesses >= _FEWEST_WITNESSES)
-    )
+    is_rise = (rise_then >= _RISE) & (rise_later >= _LASTING_RISE)
+    is_rise &= (when > periods[0]) & (witnesses >= _FEWEST_WITNESSES)
     share_later = tokens_later / model.period_tokens.sum()
     # A binomial test of the uses, scaled down so that each witness counts once.
     worth = (witnesses / np.maximum(model.word_counts, 1))[is_rise]
     p_value = np.ones(len(when))
     p_value[is_rise] = betainc(worth * later[is_rise], worth * earlier[is_rise] + 1, share_later[is_rise])
-    return _Arrivals(np.where(is_rise, when, -1), before, false_discovery_control(p_value))
+    return np.where(is_rise, when, -1), before, false_discovery_control(p_value)

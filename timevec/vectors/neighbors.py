@@ -1,6 +1,6 @@
 """The company that a word keeps, and how that changed."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,14 +18,6 @@ _NEIGHBORHOOD_FACTOR = 5
 _SMALLEST_SHIFT = 0.03  # in cosine; less than this is no gain or loss to speak of
 _RELIABLE_USES = 50
 _FEWEST_CANDIDATES = 2000
-
-
-class _Near(NamedTuple):
-    """Some neighbours, their cosines in the period in which they are near, and those in the other; NaN if not used."""
-
-    rows: np.ndarray
-    here: np.ndarray
-    there: np.ndarray
 
 
 def neighbors_over_time(
@@ -107,10 +99,10 @@ def _neighbor_changes(
         _neighborhood(scored, row, float(direction @ search.mean_direction(model, period)), topn)
         for scored, direction, period in zip(candidates, directions, periods, strict=True)
     )
-    gained = _further_off(model, new, last, first, directions[0], topn, min_count)
-    lost = _further_off(model, old, first, last, directions[1], topn, min_count)
-    columns = {"before": np.concatenate([gained.there, lost.here]), "after": np.concatenate([gained.here, lost.there])}
-    changes = pd.DataFrame(columns, word_index(model, np.concatenate([gained.rows, lost.rows])))
+    gained, gained_after, gained_before = _further_off(model, new, last, first, directions[0], topn, min_count)
+    lost, lost_before, lost_after = _further_off(model, old, first, last, directions[1], topn, min_count)
+    columns = {"before": np.append(gained_before, lost_before), "after": np.append(gained_after, lost_after)}
+    changes = pd.DataFrame(columns, word_index(model, np.append(gained, lost)))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
     return changes
 
@@ -197,8 +189,11 @@ def _neighborhood(candidates: search.Scored, row: int, typical: float, topn: int
 
 def _further_off(
     model: Parts, near: search.Scored, period: int, other: int, direction: np.ndarray, topn: int, min_count: int
-) -> _Near:
-    """Return the neighbours that are further off in the ``other`` period, in which the word has ``direction``."""
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the neighbours that are further off in the ``other`` period, in which the word has ``direction``.
+
+    With their rows come their cosines in ``period``, and those in the other, NaN where they are not attested.
+    """
     rows, here = near
     is_attested = model.counts[other, rows] >= min_count
     # Where a neighbour is hardly used its vector means little. It is held where it is known, so that it counts only
@@ -209,4 +204,4 @@ def _further_off(
     new = np.flatnonzero(gain > _SMALLEST_SHIFT)
     # The gain alone would favour words that came from very far and are still not close.
     new = new[(-here - gain)[new].argsort(kind="stable")[:topn]]
-    return _Near(rows[new], here[new], np.where(is_attested, there, np.nan)[new])
+    return rows[new], here[new], np.where(is_attested, there, np.nan)[new]

@@ -54,7 +54,7 @@ def cosines(
     model: Parts, periods: Sequence[int], directions: np.ndarray, min_count: int, min_total: int = 0
 ) -> list[Scored]:
     """Compare each unit vector with the words used ``min_count`` times in its period and ``min_total`` times in all."""
-    paths, found, min_count = model.word_vectors, [], checks.whole_number("min_count", min_count, 0)
+    paths, found = model.word_vectors, []
     if not model.sparse_paths:
         for period, direction in zip(periods, directions, strict=True):
             rows, matrix, lengths = _by_period(model, min_count)[period]

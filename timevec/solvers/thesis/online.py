@@ -47,7 +47,6 @@ class OnlineSolver:
         fit_first: bool = True,
     ) -> None:
         n_periods = len(corpus.periods)
-        checks.one_of("order", order, ["random", "chronological"])
         checks.fits_in_memory(
             f"a model of {len(words):,} words, {n_periods:,} periods and vectors of size {settings.vector_size}",
             2 * bytes_needed(n_periods, len(words), settings.vector_size),
