@@ -79,7 +79,8 @@ def pairs_of(corpus: Corpus, uses: Uses, offsets: list[int]) -> Pairs:
         rows, columns = np.nonzero((tokens := own.tokens_at(offsets)) >= 0)
         pairs += csr_array((own.copies[rows], (own.periods[rows], tokens[rows, columns])), pairs.shape)
     cells, n_uses = pairs.tocoo(), np.bincount(uses.periods, uses.copies, len(corpus.periods))
-    totals = n_uses[cells.row] + (corpus.counts[cells.row, cells.col] if cells.nnz else 0)
+    # Indexing the counts would scan a whole row for each cell.
+    totals = n_uses[cells.row] + (corpus.counts * (pairs > 0)).sorted_indices().data
     return Pairs(cells.row, cells.col, cells.data, _TOP_LOG_DICE + np.log2(2 * cells.data / totals))
 
 

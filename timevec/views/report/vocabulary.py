@@ -66,7 +66,6 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
         "most": numbers(table["change_high"].round(2)),
         "uses": model.word_counts.tolist(),
         "counts": {row: model.counts[:, row].tolist() for row in order[: _MOST_COUNTS // len(model.periods)]},
-        "arrives": {model.row(word): model.periods.index(when) for word, when in model.new_words()["when"].items()},
         "p": dict(zip(dated.index, numbers(dated["p_value"], 2), strict=True)),
         "kind": dated["kind"].dropna().to_dict(),
         "evidence": evidence,

@@ -99,6 +99,7 @@ function evidenceInWords({ kind, evidence }) {
 
 function verdictOn(entry) {
   const used = `used ${counted(entry.uses, "time")}`;
+  const first = entry.counts?.findIndex(Boolean);
   switch (entry.answer) {
     case "changed":
       return [`Its use changed ${timeOf(entry)}. `, meaningOf(entry)];
@@ -115,9 +116,7 @@ function verdictOn(entry) {
     case "still":
       return `Held still by this method, which has no test. It is ${used}. That does not prove that it stayed the same.`;
     case "rare":
-      return entry.arrives === undefined
-        ? `Too rare to tell. It is ${used}; a comparison needs enough uses, from different sources, both before and after some date.`
-        : `Too rare to tell before ${periods.names[entry.arrives]}, when it comes into use. It is ${used} in all. A new word is not a change of meaning.`;
+      return `Too rare to tell. It is ${used}${first > 0 ? `, first in ${periods.names[first]}` : ""}; a comparison needs enough uses, from different sources, both before and after some date. A new word is not a change of meaning.`;
     case "phrase":
       return "This phrase was not counted as one word, so it was not measured. Look up its parts one at a time.";
     case "symbol":
