@@ -10,7 +10,7 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import timevec as tv
-from timevec.changes.variants import slips
+from timevec.changes.variants import Variants, slips
 from timevec.corpus.queries import NoMatchWarning
 
 WORDS = ["mouse", "drift", "lawa", "fooda", "the"]
@@ -50,8 +50,14 @@ def test_a_span_gives_a_second_change_its_verdict(party_model, speeches, read):
     assert (early["when"], late["when"]) == (1970, 1990)
     assert early["verdict"] == late["verdict"] == "changed"
     assert tv.examine(party_model, corpus, "lawa", 1970, 1980)["change"].item() < 0.1
-    with pytest.raises(ValueError, match="two periods with text"):
-        tv.examine(party_model, corpus, "lawa", 1980, 1970)
+    for span in (1980, 1970), (2050, None):
+        with pytest.raises(ValueError, match="two periods with text"):
+            tv.examine(party_model, corpus, "lawa", *span)
+
+
+def test_a_span_may_reach_beyond_the_corpus(party_model, party_corpus):
+    wide, whole = (tv.examine(party_model, party_corpus, WORDS, *span) for span in ((1700, 2100), ()))
+    pd.testing.assert_frame_equal(wide, whole)
 
 
 def test_few_lists_find_anything_with_the_authors_shuffled(party_model, party_corpus):
@@ -71,6 +77,14 @@ def test_what_cannot_be_tested_keeps_its_row_and_is_named(party_model, speeches,
         assert tv.examine(party_model, corpus, "zz")["change"].isna().all()
 
 
+def test_a_query_of_too_few_witnesses_has_no_size(party_model, speeches, read):
+    is_theirs = speeches["author"].isin(speeches["author"].iloc[[0, -1]])
+    corpus = read(speeches.assign(text=speeches["text"].mask(is_theirs, speeches["text"].str.replace("law", "own"))))
+    with pytest.warns(UserWarning, match="cannot be tested"):
+        table = tv.examine(party_model, corpus, "own*", groups="author")
+    assert table[["change", "change_low", "change_high"]].isna().all(axis=None)
+
+
 def test_a_model_that_kept_nothing_of_the_engine_will_do(party_model, party_corpus):
     own = party_model.result
     bare = tv.TemporalVectors(own.words, own.timeline, own.counts, own.period_tokens, own.word_vectors)
@@ -86,6 +100,17 @@ def test_taking_in_a_words_uses_is_spelling_only_if_it_is_spelt_alike(speeches, 
     for table in model.most_changed(None), tv.examine(model, corpus, "feaa"), tv.compare(model, corpus, at=1980):
         assert table.loc["feaa", "kind"] == kind
         assert kind == "sense" or table.loc["feaa", "evidence"] == 'also stands for "seaa" before'
+
+
+def test_spellings_share_a_row_only_where_a_slip_is_a_rule(speeches, read):
+    def shared(corpus):
+        rows = Variants(corpus).shared_rows(np.arange(len(corpus.words)))
+        return {frozenset([word, corpus.words[row]]) for word, row in zip(corpus.words, rows, strict=True)}
+
+    long_s = shared(rewritten(speeches, read, "s(?=[a-z])", "f", "19[67]"))
+    assert {frozenset(["seaa", "feaa"]), frozenset(["mouse", "moufe"]), frozenset(["schoolb", "fchoolb"])} <= long_s
+    assert frozenset(["laws", "lawf"]) not in long_s
+    assert {len(own) for own in shared(rewritten(speeches, read, "seaa", "feaa", "19[67]"))} == {1}
 
 
 def test_slips_against_a_plain_comparison():
@@ -117,7 +142,8 @@ def test_collocates_agree_with_a_plain_count(party_corpus, query, side):
                     pairs.update(words[at + len(run) :][:3] * (side != "left"))
         own = table.loc[period]
         assert own["count"].to_dict() == pairs
-        assert own["log_dice"].is_monotonic_decreasing
+        assert (own["count"] >= 3).is_monotonic_decreasing
+        assert own.groupby(own["count"] >= 3)["log_dice"].is_monotonic_decreasing.all()
         np.testing.assert_allclose(
             own["log_dice"], [14 + np.log2(2 * pairs[w] / (n_uses + totals[w])) for w in own.index]
         )
@@ -146,6 +172,7 @@ def test_shares_by_a_column_and_of_overlapping_rivals(party_corpus):
     assert table["count"].groupby("name").sum().tolist() == party_corpus.counts_of(["anchor", "bank"]).sum(0).tolist()
     counts = tv.shares(party_corpus, ["bank", "the bank"])["count"].groupby("period").sum()
     assert counts.tolist() == party_corpus.counts_of(["bank"])[:, 0].tolist()
+    assert tv.shares(party_corpus, {"a": "anchor", "b": "bank"}, groups=False, by="party").equals(table)
     for queries, message in (["bank", "ban*"], "same uses, as 'bank' and 'ban"), ("bank", "two rivals"):
         with pytest.raises(ValueError, match=message):
             tv.shares(party_corpus, queries)

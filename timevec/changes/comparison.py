@@ -1,33 +1,19 @@
 """`compare`: the words that two sets of documents use differently."""
 
 import warnings
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from timevec.changes.cautions import ENOUGH_TEXTS
 from timevec.changes.differences import find_differences
-from timevec.changes.engine import Engine, base_of
 from timevec.changes.groups import Column, Groups, check_corpus, column_of_authors, columns_for
-from timevec.changes.sides import (
-    BEFORE_AND_AFTER,
-    NothingToCompareError,
-    Sides,
-    divide_at,
-    divide_between,
-    sides_in_time,
-    sides_of_groups,
-    strata_in_words,
-)
+from timevec.changes.sides import NothingToCompareError, Sides, divide_in_time
 from timevec.corpus import Corpus
-from timevec.stats.constancy import FEWEST_FOLDS
 from timevec.support import checks
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
 from timevec.training import Monitor
-from timevec.vectors import Model, TemporalVectors, result_of
+from timevec.vectors import Model, result_of
 
 
 def compare(
@@ -82,100 +68,43 @@ def compare(
     if (by is None and between is None) == (at is None):
         raise ValueError("say what to compare: either by= a column, at= a date, or between= two spans of time")
     check_corpus(model, corpus)
-    compared = None if by is None else Groups.by(corpus, by, between)
-    may_choose = groups is None
-    groups, control = columns_for(model, groups, control, compared)
-    if may_choose and groups is None and compared is not None:
-        groups = column_of_authors(corpus, compared)
-    workers = usable_cores() if workers is None else checks.whole_number("workers", workers, 1)
-    job = _Job(model, groups, checks.whole_number("min_count", min_count, 1), workers, Monitor(progress), [])
-    if compared is None:
-        table = job.compare(_in_time(corpus, at, between, control, job.notes))
-    else:
-        table = _by_groups(job, corpus, compared, control)
-    for note in job.notes:
-        warnings.warn(note, stacklevel=2)
-    table.attrs = {"fdr": model.fdr, "groups": groups, "control": control}
-    return table.sort_values("difference", ascending=False, kind="stable")
-
-
-@dataclass(frozen=True)
-class _Job:
-    model: TemporalVectors
-    groups: str | None
-    min_count: int
-    workers: int
-    monitor: Monitor
-    notes: list[str]  # what the user must be told
-
-    def compare(self, sides: Sides, n_comparisons: int = 1) -> pd.DataFrame:
-        """Test and measure every word, allowing for ``n_comparisons`` in all."""
-        model, design = self.model, sides.design(self.groups)
-        engine = Engine.of(sides.corpus, model.words, base_of(model), design, Runner(self.workers))
-        table, tests = find_differences(engine, model, sides, self.min_count, n_comparisons, self.monitor)
-        names = " and ".join(sides.names)
-        if table.empty:
-            self.notes.append(f"no word has {self.min_count} uses in both {names} that can be compared")
-        elif not tests.tells_time_from_source:
-            self.notes.append(
-                f"{names} have {design.n_texts} texts, too few witnesses to tell a side from a source: no word gets "
-                "a q_value, and the list shows how these texts differ"
-            )
-        elif not (table["q_value"] <= model.fdr).any() and not design.by_sentence:
-            stored = np.where(design.periods >= 0, design.periods >= sides.split, -1)
-            one, other = (len(np.unique(design.witnesses[stored == side])) for side in sides.order)
-            if min(one, other) < FEWEST_FOLDS or design.n_witnesses < ENOUGH_TEXTS:
-                self.notes.append(
-                    f"{names} have {one} and {other} witnesses, too few to tell a difference from chance; it takes "
-                    f"about {ENOUGH_TEXTS // 2} on each side to find one"
-                )
-        return table
-
-
-def _in_time(corpus: Corpus, at: Any, between: Any, control: str | None, notes: list[str]) -> Sides:
-    if at is None:
-        names, of_document, n_unclear = divide_between(corpus, between)
-    else:
-        names, (of_document, n_unclear) = BEFORE_AND_AFTER, divide_at(corpus, at)
-    if n_unclear:
-        notes.append(f"{n_unclear:,} documents are dated too roughly to be placed on a side, and are left out")
-    sides = sides_in_time(corpus, names, of_document, control)
-    _note_unmatched(dict(zip(names, sides.unmatched, strict=True)), repr(control), notes)
-    return sides
-
-
-def _by_groups(job: _Job, corpus: Corpus, groups: Groups, control: str | None) -> pd.DataFrame:
-    def one_against(group: int, other: str) -> Sides:
-        of_document = np.where(groups.of_document < 0, -1, groups.of_document != group)
-        return sides_of_groups(corpus, (groups.names[group], other), of_document, control)
-
-    if len(groups.names) == 2:
-        sides = one_against(0, groups.names[1])
-        _note_unmatched(dict(zip(groups.names, sides.unmatched, strict=True)), strata_in_words(control), job.notes)
-        return job.compare(sides)
-    tables, unmatched = {}, {}
-    for group, name in enumerate(groups.names):
+    runner = Runner(usable_cores() if workers is None else checks.whole_number("workers", workers, 1))
+    min_count, compared = (
+        checks.whole_number("min_count", min_count, 1),
+        Groups.by(corpus, by, None if by is None else between),
+    )
+    witnesses, strata = columns_for(model, groups, control, compared)
+    if by is not None and groups is None:
+        witnesses = witnesses or column_of_authors(corpus, compared)
+    pairs = dict([divide_in_time(corpus, at, between)] if by is None else compared.contrasts())
+    tables, failures, unmatched = {}, [], dict[str, float]()
+    for names, of_document in pairs.items():
         try:
-            sides = one_against(group, groups.rest)
+            sides = Sides(corpus, names, of_document, strata, by is None)
         except NothingToCompareError as error:
-            job.notes.append(str(error))
+            failures.append(error)
             continue
-        renamed = {f"count_{name}": "count_group", f"contexts_{name}": "contexts_group"}
-        tables[name] = job.compare(sides, len(groups.names)).rename(columns=renamed)
-        unmatched[name] = sides.unmatched[0]
+        tables[names[0]] = find_differences(model, sides, witnesses, min_count, len(pairs), runner, Monitor(progress))
+        unmatched |= sides.unmatched if len(pairs) == 1 else {names[0]: sides.unmatched[names[0]]}
     if not tables:
-        raise NothingToCompareError(job.notes[0])
-    _note_unmatched(unmatched, strata_in_words(control), job.notes)
-    table = pd.concat(tables, names=["group"]).reset_index("group")
+        raise failures[0]
+    for failure in failures:
+        warnings.warn(str(failure), stacklevel=2)
+    if lost := [
+        f"{f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {name}" for name, share in unmatched.items() if share
+    ]:
+        note = f"sides are compared within each {sides.within}, and text with no counterpart is left out"
+        warnings.warn(f"{note}: {', '.join(lost)}", stacklevel=2)
+    table = _by_group(tables) if len(pairs) > 1 else tables[names[0]]
     table = table.sort_values("difference", ascending=False, kind="stable")
+    table.attrs = {"fdr": model.fdr, "groups": witnesses, "control": strata}
     return table[~table.index.duplicated()]
 
 
-def _note_unmatched(shares: dict[str, float], stratum: str, notes: list[str]) -> None:
-    lost = [
-        f"{share:.0%} of {name}" if share >= 0.01 else f"under 1% of {name}" for name, share in shares.items() if share
-    ]
-    if lost:
-        notes.append(
-            f"sides are compared within each {stratum}, and text with no counterpart is left out: {', '.join(lost)}"
-        )
+def _by_group(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Join the tables of each group against the rest."""
+    renamed = {
+        name: table.rename(columns={f"count_{name}": "count_group", f"contexts_{name}": "contexts_group"})
+        for name, table in tables.items()
+    }
+    return pd.concat(renamed, names=["group"]).reset_index("group")

@@ -1,20 +1,25 @@
 """Putting the two sides of a comparison to the engine, which measures their difference as it would a change."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
-from timevec.changes.engine import Batch, Engine, Tests
+from timevec.changes.cautions import ENOUGH_TEXTS
+from timevec.changes.engine import Batch, Engine, base_of
 from timevec.changes.kinds import KindFinder
-from timevec.changes.sides import BEFORE_AND_AFTER, Sides
+from timevec.changes.sides import Sides
 from timevec.changes.telling import telling_contexts
 from timevec.contexts.weighing import WeighedUses
 from timevec.stats.cells import Labels, Places, grouped
+from timevec.stats.constancy import FEWEST_FOLDS
 from timevec.stats.profiles import Profiles
 from timevec.stats.size import share_of, sizes_of
+from timevec.support.tasks import Runner
 from timevec.time.periods import judged_periods
 from timevec.training import Monitor
+from timevec.vectors import TemporalVectors
 from timevec.vectors.changes import KINDS, Changes
-from timevec.vectors.parts import Parts
 from timevec.vectors.tables import word_index
 from timevec.vectors.verdicts import verdicts_of
 
@@ -22,12 +27,18 @@ _WINDOWS = 6  # about this many of the windows on one side of a date fit into th
 
 
 def find_differences(
-    engine: Engine, model: Parts, sides: Sides, min_count: int, n_comparisons: int, monitor: Monitor
-) -> tuple[pd.DataFrame, Tests]:
-    """Return the table of `compare`, without the words that the sides use in no one stratum, and the tests."""
-    design, split, n_words = engine.design, sides.split, len(model.words)
-    is_one_date = sides.is_dated and sides.names == BEFORE_AND_AFTER
-    one, other = (sides.names[side] if is_one_date else f"in {sides.names[side]}" for side in sides.order)
+    model: TemporalVectors,
+    sides: Sides,
+    groups: str | None,
+    min_count: int,
+    n_tables: int,
+    runner: Runner,
+    monitor: Monitor,
+) -> pd.DataFrame:
+    """Return one of the tables of `compare`, without the words that the sides use in no one stratum."""
+    design, split, stored, n_words = sides.design(groups), sides.split, sides.stored, len(model.words)
+    engine, is_one_date = Engine.of(sides.corpus, model.words, base_of(model), design, runner), sides.is_one_date
+    one, other = (name if is_one_date else f"in {name}" for name in sorted(stored, key=stored.__getitem__))
     finder, n_bins = KindFinder(engine, (one, other), "on both sides"), len(sides.corpus.periods)
 
     def describe(rows: Places, batch: Batch) -> tuple[np.ndarray, ...]:
@@ -46,19 +57,29 @@ def find_differences(
     kinds, telling = np.full((2, 2, n_words), None, object)
     for rows, part in engine.map(describe, np.flatnonzero(counts.min(axis=0) >= min_count), monitor, split):
         scores[:, rows], sizes[:, rows], kinds[:, rows], telling[:, rows], placebo[:, rows] = part
-    tests = engine.tests(scores, model.fdr, n_comparisons)
+    tests = engine.tests(scores, model.fdr, n_tables)
     kinds[:, ~tests.is_evident] = None
     known = Changes(sizes[0], placebo[0], tests.q_value, {"p_value": tests.p_value, "change_high": sizes[2]})
     columns = {"difference": sizes[0], "q_value": tests.q_value, "kind": pd.Categorical(kinds[0], KINDS)}
     if is_one_date:
         columns["placebo_rank"], columns["placebo_dates"] = (pd.arrays.IntegerArray(own, own == 0) for own in placebo)
-    stored = dict(zip(sides.names, sides.order, strict=True))
     columns |= {f"count_{name}": counts[side] for name, side in stored.items()}
     columns |= {f"contexts_{name}": telling[side] for name, side in stored.items()}
     columns |= {"evidence": kinds[1], "p_value": tests.p_value, "difference_low": sizes[1] * tests.is_evident}
     columns |= {"difference_high": sizes[2], "verdict": verdicts_of(known, model.fdr)}
-    rows = np.flatnonzero(~np.isnan(sizes[0]))
-    return pd.DataFrame({name: values[rows] for name, values in columns.items()}, word_index(model, rows)), tests
+    rows, names = np.flatnonzero(~np.isnan(sizes[0])), " and ".join(stored)
+    of_piece = np.where(design.periods >= 0, design.periods >= split, -1)
+    n_one, n_other = (len(np.unique(design.witnesses[of_piece == side])) for side in stored.values())
+    are_few = not design.by_sentence and (min(n_one, n_other) < FEWEST_FOLDS or design.n_witnesses < ENOUGH_TEXTS)
+    if not len(rows):
+        warnings.warn(f"no word has {min_count} uses in both {names} that can be compared", stacklevel=3)
+    elif not tests.tells_time_from_source:
+        note = f"{names} have {design.n_texts} texts, too few witnesses to tell a side from a source"
+        warnings.warn(f"{note}: no word gets a q_value, and the list shows how these texts differ", stacklevel=3)
+    elif are_few and not (tests.q_value[rows] <= model.fdr).any():
+        note = f"{names} have {n_one} and {n_other} witnesses, too few to tell a difference from chance"
+        warnings.warn(f"{note}; it takes about {ENOUGH_TEXTS // 2} on each side to find one", stacklevel=3)
+    return pd.DataFrame({name: values[rows] for name, values in columns.items()}, word_index(model, rows))
 
 
 def _matched(weighed: WeighedUses, is_second: np.ndarray, strata: Labels) -> WeighedUses:

@@ -1,14 +1,16 @@
 """Who is compared with whom: the groups that a column names, and the witnesses and strata that go with them."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
+from timevec.contexts import Design, design_of, find_design
 from timevec.corpus import Corpus
+from timevec.corpus.finding import Uses
 from timevec.readers.columns import column_key
-from timevec.stats.cells import Labels
+from timevec.stats.cells import Labels, Places
 from timevec.support.text import printable
 from timevec.time.periods import abridged
 from timevec.vectors import TemporalVectors
@@ -26,17 +28,32 @@ class Groups(NamedTuple):
 
     names: list[str]
     of_document: Labels
-    column: str
-    are_pooled: bool  # whether each set has several of the column's values, as a region has countries
+    column: str | None = None
+    are_pooled: bool = False  # whether each set has several of the column's values, as a region has countries
 
-    @property
-    def rest(self) -> str:
-        """What to call all the groups but one."""
-        return _name_for_the_rest(self.names)
+    def contrasts(self) -> Iterator[tuple[tuple[str, str], np.ndarray]]:
+        """Set the first of two groups against the second, or each of more against the rest.
+
+        Yields the two names, and each document's side: 0, 1, or -1 for neither.
+        """
+        other = self.names[1] if len(self.names) == 2 else _name_for_the_rest(self.names)
+        for group, name in enumerate(self.names if len(self.names) > 2 else self.names[:-1]):
+            yield (name, other), np.where(self.of_document < 0, -1, self.of_document != group)
+
+    def cells_of(self, uses: Uses) -> Places:
+        """Number each use by its group and period; below zero if it is in no group."""
+        return self.of_document[uses.documents] * np.intp(len(uses.corpus.period_starts) - 1) + uses.periods
 
     @classmethod
-    def by(cls, corpus: Corpus, column: str, between: Any = None) -> Self:
-        """The values of a ``column`` in sorted order, or the sets of them that ``between`` lists, in its order."""
+    def by(cls, corpus: Corpus, column: str | None, between: Any = None) -> Self:
+        """The values of a ``column`` in sorted order, or the sets of them that ``between`` lists, in its order.
+
+        With no column, all documents are one group.
+        """
+        if column is None and between is not None:
+            raise ValueError("between chooses among the values of by, which is not given")
+        if column is None:
+            return cls([""], np.zeros(corpus.period_starts[-1], np.int32))
         if not isinstance(column, str):
             raise TypeError(f"by must be the name of a kept column, got {column!r:.80}")
         if not corpus.has_documents:
@@ -96,27 +113,34 @@ def _listed(values: Any) -> list[Any]:
 
 
 def columns_for(
-    model: TemporalVectors, groups: Column, control: Column, compared: Groups | None
+    model: TemporalVectors, groups: Column, control: Column, compared: Groups | None = None
 ) -> tuple[str | None, str | None]:
     """Return the columns of ``groups`` and ``control``: the one given, none for False, or else the model's.
 
     The column that is ``compared`` cannot be held still, and gives witnesses only if each side has several of its
     values. Where it cannot serve, the model's is passed over.
     """
-    by = None if compared is None else compared.column
-    is_pooled = compared is not None and compared.are_pooled
-    return _column_for("groups", groups, model, None if is_pooled else by), _column_for("control", control, model, by)
+    names = []
+    for parameter, given in ("groups", groups), ("control", control):
+        name = column_named(parameter, model.parameters.get(parameter) if given is None else given)
+        by = None if compared is None or (parameter == "groups" and compared.are_pooled) else compared.column
+        clashes = name and by and column_key(name) == column_key(by)
+        if clashes and given:
+            raise ValueError(f"{parameter} and by must name different columns, got {by!r} for both")
+        names.append(None if clashes else name)
+    return names[0], names[1]
 
 
-def _column_for(parameter: str, given: Column, model: TemporalVectors, by: str | None) -> str | None:
+def column_named(parameter: str, given: Column) -> str | None:
+    """Return the column that was ``given``, if any."""
     if given is not None and given is not False and not isinstance(given, str):
         raise TypeError(f"{parameter} must be the name of a kept column, False or None, got {given!r:.80}")
-    name = model.parameters.get(parameter) if given is None else given
-    if name and by is not None and column_key(name) == column_key(by):
-        if given:
-            raise ValueError(f"{parameter} and by must name different columns, got {by!r} for both")
-        return None
-    return name or None
+    return given or None
+
+
+def design_for(model: TemporalVectors, corpus: Corpus, columns: tuple[str | None, str | None]) -> Design:
+    """The design by the ``columns`` of groups and control; at once if the model was trained with the same."""
+    return design_of(model, corpus) if columns == columns_for(model, None, None) else find_design(corpus, *columns)
 
 
 def column_of_authors(corpus: Corpus, compared: Groups) -> str | None:
@@ -137,10 +161,12 @@ def column_of_authors(corpus: Corpus, compared: Groups) -> str | None:
     return min(sizes, key=sizes.__getitem__, default=None)
 
 
-def check_corpus(model: TemporalVectors, corpus: Corpus) -> None:
+def check_corpus(model: TemporalVectors | None, corpus: Corpus) -> None:
     """Refuse what is no corpus, or one that the model's vectors cannot read. Its periods need not be the model's."""
     if not isinstance(corpus, Corpus):
         raise TypeError(f"corpus must be a timevec Corpus, got {type(corpus).__name__}")
+    if model is None:
+        return
     known = corpus.word_counts[corpus.rows_in(model.words) >= 0].sum() / corpus.word_counts.sum()
     if known < _LEAST_KNOWN * model.word_counts.sum() / model.period_tokens.sum():
         raise ValueError(

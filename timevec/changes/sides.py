@@ -3,20 +3,21 @@
 Finding witnesses, sampling uses, testing and measuring then work as they do for change.
 """
 
+import warnings
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from timevec.changes.circles import unlinked_if_mixed
+from timevec.changes.circles import design_of_sides
 from timevec.contexts import Design, find_design
-from timevec.contexts.design import ENOUGH_PIECES, eras_of
+from timevec.contexts.design import eras_of
 from timevec.corpus import Corpus
 from timevec.stats.cells import Labels
 from timevec.time.days import Days
 from timevec.time.periods import Binning, Timeline, describe, judged_periods
 
-BEFORE_AND_AFTER = ("before", "after")
+_BEFORE_AND_AFTER = ("before", "after")
 _STRETCHES_FOR_A_DATE = 20  # their boundaries are the placebo dates
 _ERAS_OF_GROUPS = 6
 
@@ -25,103 +26,101 @@ class NothingToCompareError(ValueError):
     """Two sides that have too little text, or none in the same periods and strata."""
 
 
-class Sides(NamedTuple):
-    """Two sets of documents.
+class Sides:
+    """The documents whose ``sides`` are 0, set against those with 1. Those with -1 are left out.
+
+    Sides that are not times are compared within each period.
 
     Attributes
     ----------
-    names : the two, in the order in which they are reported
     corpus : Corpus
         Their documents. Each group is one period, and each time is cut into several.
     split : int
         The first period of the side that is stored second.
-    is_turned : bool
-        Whether that side is reported first. How they are stored follows from the documents, never from their names.
-    strata : int32 array of shape (documents,)
-    eras : int32 array of shape (documents,), or None if the sides are times
-        Roughly when each document of a group was written.
-    unmatched : list of float
-        For each of the names, the share of its text that was left out, being in strata without the other.
+    stored : dict
+        Where each of the ``names`` is stored, 0 or 1. That follows from the documents, never from the names.
+    within : str
+        What the strata are.
+    unmatched : dict
+        For each name, the share of its text that was left out, being in strata without the other.
     """
 
-    names: tuple[str, str]
-    corpus: Corpus
-    split: int
-    is_turned: bool
-    strata: Labels
-    eras: Labels | None
-    unmatched: list[float]
-
-    @property
-    def is_dated(self) -> bool:
-        """Whether the sides are times."""
-        return self.eras is None
-
-    @property
-    def order(self) -> list[int]:
-        """Where each of the `names` is stored."""
-        return [1, 0] if self.is_turned else [0, 1]
+    def __init__(
+        self, corpus: Corpus, names: tuple[str, str], sides: np.ndarray, control: str | None, are_times: bool
+    ) -> None:
+        periods = np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts))
+        strata = 0 * periods if control is None else corpus.codes_of(control).astype(np.int64) + 1
+        self.within = " and ".join(["period"] * (not are_times) + [repr(control)] * (control is not None))
+        strata = strata if are_times else periods + len(corpus.periods) * strata
+        times, tokens = corpus.document_days[:, 0] if are_times else periods, corpus.documents["tokens"].to_numpy()
+        is_shared = np.isin(strata, np.intersect1d(strata[sides == 0], strata[sides == 1]))
+        if not len(documents := np.flatnonzero(is_shared & (sides >= 0))):
+            raise NothingToCompareError(
+                f"{names[0]} and {names[1]} are compared within each {self.within}, and none has documents of both"
+                + ("" if are_times else "; use longer periods, as in corpus.with_period(20) or --period 20")
+            )
+        self.unmatched = {names[side]: np.average(~is_shared, weights=tokens * (sides == side)) for side in (0, 1)}
+        first = int(sides[documents[times[documents].argmin()]])
+        self.is_one_date = are_times and names == _BEFORE_AND_AFTER
+        self.stored = dict(zip(names, (first, 1 - first), strict=True))
+        tokens, times, is_second = tokens[documents], times[documents], sides[documents] != first
+        stretches = _stretches_in_turn(times, tokens, is_second) if are_times else is_second.astype(np.int32)
+        self.split, sizes = int(stretches[is_second].min()), np.bincount(stretches, tokens)
+        for name, side in self.stored.items():
+            if not judged_periods(sizes)[own := (np.arange(len(sizes)) >= self.split) == side].any():
+                raise NothingToCompareError(
+                    f"{name} has too little text beside the other side: {sizes[own].sum():,.0f} tokens"
+                )
+        order = np.argsort(stretches, kind="stable")
+        self.corpus = corpus.regroup(documents[order], stretches[order], Timeline(names=tuple(range(len(sizes)))))
+        # N-grams have no strata, and those of a stretch have become one document.
+        self._strata = np.unique(strata[documents[order]], return_inverse=True)[1].astype(np.int32)
+        self._eras = None if are_times else _stretches(times, tokens, _ERAS_OF_GROUPS)[order]
 
     def design(self, groups: str | None) -> Design:
         """Return the design of `corpus`, in these strata."""
-        found, starts = find_design(self.corpus, groups), self.corpus.sentence_starts[self.corpus.document_starts]
-        documents = starts.searchsorted(found.starts[:-1], side="right") - 1
-        if self.eras is not None and groups is None and found.n_texts > ENOUGH_PIECES:
-            found = unlinked_if_mixed(self.corpus, found, self.eras[documents])
-        return replace(found, strata=self.strata[documents])
+        corpus, eras = self.corpus, self._eras
+        found = design_of_sides(corpus, eras) if eras is not None and groups is None else find_design(corpus, groups)
+        documents = corpus.sentence_starts[corpus.document_starts].searchsorted(found.starts[:-1], side="right") - 1
+        return replace(found, strata=self._strata[documents])
 
 
-def sides_of_groups(corpus: Corpus, names: tuple[str, str], sides: np.ndarray, control: str | None) -> Sides:
-    """Set the documents whose ``sides`` are 0 against those with 1, within each period. Those with -1 are left out."""
-    periods = np.repeat(np.arange(len(corpus.periods)), np.diff(corpus.period_starts))
-    strata = periods + len(corpus.periods) * _strata(corpus, control)
-    return _laid_out(corpus, names, sides, strata, strata_in_words(control), periods, is_dated=False)
-
-
-def strata_in_words(control: str | None) -> str:
-    """Say what groups are compared within."""
-    return "period" if control is None else f"period and {control!r}"
-
-
-def sides_in_time(corpus: Corpus, names: tuple[str, str], sides: np.ndarray, control: str | None) -> Sides:
-    """Set the documents of one time against those of another."""
-    times = corpus.document_days[:, 0]
-    return _laid_out(corpus, names, sides, _strata(corpus, control), repr(control), times, is_dated=True)
-
-
-def divide_at(corpus: Corpus, at: Any) -> tuple[np.ndarray, int]:
-    """Return each document's side of a date, and how many are dated too roughly to have one."""
+def divide_in_time(corpus: Corpus, at: Any, between: Any) -> tuple[tuple[str, str], np.ndarray]:
+    """Return the names of the two sides of a date, or of two spans, and the one that each document is in."""
     first, last = corpus.document_days.T
-    day = _days(corpus, "at", at, at).first
-    sides = np.select([last < day, first >= day], [0, 1], -1)
-    if not ((sides == 0).any() and (sides == 1).any()):
-        raise ValueError(f"at must have documents on both sides, got {at!r}; {_extent(corpus)}")
-    return sides, int(np.count_nonzero(sides < 0))
-
-
-def divide_between(corpus: Corpus, between: Any) -> tuple[tuple[str, str], np.ndarray, int]:
-    """Return the names of two spans, the one that each document is in, and how many are dated too roughly to tell."""
-    given = list(between) if isinstance(between, tuple | list) else []
-    ends = [tuple(span) if isinstance(span, tuple | list) else (span, span) for span in given]
-    if [len(pair) for pair in ends] != [2, 2]:
-        raise ValueError(
-            "between must be two times or two inclusive spans, such as ((1990, 2000), (2002, 2012)), unless by= names"
-            f" the column whose values it lists; got {between!r:.80}"
-        )
-    one, other = spans = [_days(corpus, "between", *pair) for pair in ends]
-    names = _name(corpus, one), _name(corpus, other)
-    if one.first <= other.last and other.first <= one.last:
-        raise ValueError(f"the spans in between include both ends and must not overlap, got {' and '.join(names)}")
-    first, last = corpus.document_days.T
+    if at is None:
+        given = list(between) if isinstance(between, tuple | list) else []
+        ends = [tuple(span) if isinstance(span, tuple | list) else (span, span) for span in given]
+        if [len(pair) for pair in ends] != [2, 2]:
+            raise ValueError(
+                "between must be two times or two inclusive spans, such as ((1990, 2000), (2002, 2012)), unless by="
+                f" names the column whose values it lists; got {between!r:.80}"
+            )
+        one, other = spans = [days_of(corpus, "between", *pair) for pair in ends]
+        names = _name(corpus, one), _name(corpus, other)
+        if one.first <= other.last and other.first <= one.last:
+            raise ValueError(f"the spans in between include both ends and must not overlap, got {' and '.join(names)}")
+    else:
+        day = days_of(corpus, "at", at, at).first
+        names, spans = _BEFORE_AND_AFTER, [Days(first.min(), day - 1), Days(day, last.max())]
     sides = np.select([(first >= span.first) & (last <= span.last) for span in spans], [0, 1], -1)
-    for side, name in enumerate(names):
-        if side not in sides:
-            raise ValueError(f"no document lies within {name}; {_extent(corpus)}")
+    if empty := [name for side, name in enumerate(names) if side not in sides]:
+        earliest, latest = (
+            _name(corpus, Days(int(first[own]), int(last[own]))) for own in (first.argmin(), last.argmax())
+        )
+        lack = (
+            f"no document lies within {empty[0]}" if at is None else f"at must have documents on both sides, got {at!r}"
+        )
+        raise ValueError(f"{lack}; the first is dated {earliest} and the last {latest}")
     overlaps = np.any([(first <= span.last) & (last >= span.first) for span in spans], axis=0)
-    return names, sides, int(np.count_nonzero(overlaps & (sides < 0)))
+    if count := np.count_nonzero(overlaps & (sides < 0)):
+        warnings.warn(
+            f"{count:,} documents are dated too roughly to be placed on a side, and are left out", stacklevel=3
+        )
+    return names, sides
 
 
-def _days(corpus: Corpus, parameter: str, first: Any, last: Any) -> Days:
+def days_of(corpus: Corpus, parameter: str, first: Any, last: Any) -> Days:
     """The days from one time to another; for plain labels, the positions of their periods."""
     timeline = corpus.timeline
     try:
@@ -139,56 +138,6 @@ def _name(corpus: Corpus, span: Days) -> str:
     if corpus.timeline.spans:
         return describe(span)
     return " to ".join(dict.fromkeys(corpus.timeline.descriptions[period] for period in span))
-
-
-def _extent(corpus: Corpus) -> str:
-    days = corpus.document_days
-    first, last = (_name(corpus, Days(*days[place].tolist())) for place in (days[:, 0].argmin(), days[:, 1].argmax()))
-    return f"the first is dated {first} and the last {last}"
-
-
-def _strata(corpus: Corpus, control: str | None) -> np.ndarray:
-    if control is None:
-        return np.zeros(corpus.period_starts[-1], np.int64)
-    return corpus.codes_of(control).astype(np.int64) + 1
-
-
-def _laid_out(
-    corpus: Corpus,
-    names: tuple[str, str],
-    sides: np.ndarray,
-    strata: np.ndarray,
-    within: str,
-    times: np.ndarray,
-    is_dated: bool,
-) -> Sides:
-    tokens = corpus.documents["tokens"].to_numpy()
-    is_shared = np.isin(strata, np.intersect1d(strata[sides == 0], strata[sides == 1]))
-    documents = np.flatnonzero(is_shared & (sides >= 0))
-    if not len(documents):
-        raise NothingToCompareError(
-            f"{names[0]} and {names[1]} are compared within each {within}, and none has documents of both"
-            + ("" if is_dated else "; use longer periods, as in corpus.with_period(20) or --period 20")
-        )
-    unmatched = [float(np.average(~is_shared, weights=tokens * (sides == side))) for side in (0, 1)]
-    is_turned = bool(sides[documents[times[documents].argmin()]])
-    tokens, times, is_second = tokens[documents], times[documents], sides[documents] != is_turned
-    stretches = _stretches_in_turn(times, tokens, is_second) if is_dated else is_second.astype(np.int32)
-    split = int(stretches[is_second].min())
-    sizes = np.bincount(stretches, tokens)
-    is_judged = judged_periods(sizes)
-    for name, own in zip(names[:: -1 if is_turned else 1], (slice(split), slice(split, None)), strict=True):
-        if not is_judged[own].any():
-            raise NothingToCompareError(
-                f"{name} has too little text beside the other side: {sizes[own].sum():,.0f} tokens"
-            )
-    order = np.argsort(stretches, kind="stable")
-    laid_out = corpus.regroup(documents[order], stretches[order], Timeline(names=tuple(range(len(sizes)))))
-    own_strata = np.unique(strata[documents[order]], return_inverse=True)[1].astype(np.int32)
-    if not corpus.has_documents:
-        own_strata = np.zeros(len(sizes), np.int32)  # the n-grams of a stretch have become one document
-    eras = None if is_dated else _stretches(times, tokens, _ERAS_OF_GROUPS)[order]
-    return Sides(names, laid_out, split, is_turned, own_strata, eras, unmatched)
 
 
 def _stretches_in_turn(times: np.ndarray, tokens: np.ndarray, is_second: np.ndarray) -> Labels:

@@ -5,11 +5,9 @@ import numpy as np
 from timevec.changes.divided import Divided
 from timevec.changes.engine import Engine
 from timevec.changes.variants import VANISHED, Variants
-from timevec.contexts.sampling import runs
-from timevec.stats.cells import Doubles, Labels, Places
+from timevec.stats.cells import Doubles, Places
 
 _RISE = 1.25  # of the word's rate, at least
-_ODDS = 2.0  # the least by which it gains on the other
 _BALANCE = 2.0  # the most by which what the one gains differs from what the other loses, if they are to balance
 _USES_READ = 256  # of the other
 _LEFT = 0.5  # of the change, that the other's uses may leave unexplained where the slip is no rule
@@ -18,21 +16,19 @@ _LEFT = 0.5  # of the change, that the other's uses may leave unexplained where 
 def sources(engine: Engine, variants: Variants, divided: Divided, words: Places) -> dict[int, tuple[int, int]]:
     """Return the token whose uses each of ``words`` has on one side of its date, if any, and that side.
 
-    The two must be one slip apart, and the one must gain on the other in frequency. In a large vocabulary that happens
+    The two must be spelt almost alike, and the one must be commoner on that side. In a large vocabulary that happens
     by chance, as to "along" and "among". So either the slip must be a rule at that date, or the other must vanish, lose
     as many uses as the one gains, and explain half of its change.
     """
-    words = words[divided.tokens[words] < variants.pairs.shape[0]]
-    starts, stops = (variants.pairs.indptr[divided.tokens[words] + end] for end in (0, 1))
-    words, pairs = np.repeat(words, stops - starts), runs(starts, stops - starts)
-    others, edges = variants.pairs.indices[pairs], variants.edges[divided.when[words]]
+    places, others, is_rule = variants.alike(divided.tokens[words], variants.edges[divided.when[words]])
+    words, edges = words[places], variants.edges[divided.when[words[places]]]
     own, theirs = variants.rates(divided.tokens[words], edges), variants.rates(others, edges)
     sides = own.argmax(axis=0)
     (high, low), (left, whole) = (np.where(sides, rates[::-1], rates) for rates in (own, theirs))
-    gains = (high >= _RISE * low) & (high * whole >= _ODDS * low * left) & (high - low <= _BALANCE**2 * whole)
+    gains = (high >= _RISE * low) & (high > 0) & (high - low <= _BALANCE**2 * whole)
     is_balanced = (high - low <= _BALANCE * (whole - left)) & (whole - left <= _BALANCE * (high - low))
-    is_rule = variants.is_rule[variants.pairs.data[pairs], sides, edges]
-    kept = np.flatnonzero(gains & (is_rule | is_balanced & (left <= VANISHED * whole)) & (high > 0))
+    is_rule = is_rule[np.arange(len(sides)), sides]
+    kept = np.flatnonzero(gains & (is_rule | is_balanced & (left <= VANISHED * whole)))
     if not len(kept):
         return {}
     words, others, sides = words[kept], others[kept], sides[kept]
@@ -43,7 +39,7 @@ def sources(engine: Engine, variants: Variants, divided: Divided, words: Places)
 
 
 def _unexplained(
-    engine: Engine, divided: Divided, words: Places, others: Labels, sides: Places, shares: Doubles
+    engine: Engine, divided: Divided, words: Places, others: Places, sides: Places, shares: Doubles
 ) -> Doubles:
     """Return the part of each word's change that is left if, on one of its ``sides``, some ``shares`` of its uses are
     those of one of ``others``; and how much less that is than for the average word: (2, words)."""

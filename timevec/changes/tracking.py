@@ -1,27 +1,21 @@
 """`track`: words along an axis of meaning, period by period."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from timevec.changes.axis import Axes, axis_between
-from timevec.changes.groups import Column, Groups, check_corpus, columns_for
-from timevec.contexts import UseSample, design_of, find_design
-from timevec.contexts.design import FOLDS
-from timevec.contexts.weighing import weigh_uses
+from timevec.changes.groups import Column, Groups, check_corpus, columns_for, design_for
+from timevec.contexts import design_of
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, merged
 from timevec.corpus.queries import Queries, look_up, named
 from timevec.stats.bands import Estimate
-from timevec.stats.cells import Doubles, grouped
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, TemporalVectors, result_of
 from timevec.vectors.lookup import ATTESTED_USES, Words, listed
-
-_MOST_USES = 50_000  # of one word; more would narrow no band that anyone could see
 
 
 def track(
@@ -74,15 +68,18 @@ def track(
     towards, away = (listed(() if end is None else end) for end in (towards, away))
     if not (towards or away) or set(towards) == set(away):
         raise ValueError(f"towards and away must be different words, and one must be given, got {towards} and {away}")
-    if by is None and between is not None:
-        raise ValueError("between chooses among the values of by, which is not given")
     model.rows(towards + away)
     check_corpus(model, corpus)
-    compared = None if by is None else Groups.by(corpus, by, between)
-    tracker = Tracker(model, corpus, *columns_for(model, groups, control, compared))
-    poles = tracker.poles(towards + away)
-    axis = axis_between(poles[: len(towards)], poles[len(towards) :])
-    table = tracker.table(lines, axis, compared, level, min_count)
+    compared = Groups.by(corpus, by, between)
+    axes = Axes(model, corpus, design_for(model, corpus, columns_for(model, groups, control, compared)))
+    members = listed(word for own in lines.values() for word in own)
+    found = dict(zip(members, look_up(corpus, members), strict=True))
+    for word in members:
+        if not len(found[word]) and not set(word) & set(" *"):
+            model.row(word)
+    uses = {name: merged([found[word] for word in own]) for name, own in lines.items()}
+    axis = axis_between(*np.split(axes.poles(towards + away), [len(towards)]))
+    table = _table(axes, uses, axis, compared, level, min_count)
     table.attrs |= {"towards": towards, "away": away}
     return table
 
@@ -98,128 +95,35 @@ def towards_each(
     others, own = listed(others), model.words[model.row(word)]
     if not others:
         raise ValueError("others must hold a word at least")
-    tracker = Tracker(model, corpus, model.parameters.get("groups"), model.parameters.get("control"))
-    tables = [tracker.table({own: [own]}, pole, None, level, min_count).loc[own] for pole in tracker.poles(others)]
+    axes, everyone = Axes(model, corpus, design_of(model, corpus)), Groups.by(corpus, None)
+    uses = {own: look_up(corpus, [own])[0]}
+    tables = [_table(axes, uses, pole, everyone, level, min_count).loc[own] for pole in axes.poles(others)]
     return [pd.concat([table[name] for table in tables], axis=1, keys=others) for name in ("value", "low", "high")]
 
 
-class Tracker:
-    """Follows words along axes in one corpus."""
-
-    def __init__(self, model: TemporalVectors, corpus: Corpus, groups: str | None, control: str | None) -> None:
-        self._model, self._corpus, self._axes = model, corpus, Axes(model, corpus)
-        is_models = (groups, control) == (model.parameters.get("groups"), model.parameters.get("control"))
-        self._design = design_of(model, corpus) if is_models else find_design(corpus, groups, control)
-
-    def poles(self, words: list[str]) -> np.ndarray:
-        """Return the direction that each of ``words`` stands for."""
-        return self._axes.poles(words, np.array([self._model.row(word) for word in words]), self._design)
-
-    def table(
-        self, lines: dict[str, list[str]], axis: np.ndarray, groups: Groups | None, level: float, min_count: int
-    ) -> pd.DataFrame:
-        """Return what `track` does, for ``lines`` that each pool some words."""
-        if not 0 < checks.number("level", level, 0, 1) < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.9, got {level!r}")
-        min_count = checks.whole_number("min_count", min_count, 0)
-        corpus, zero = self._corpus, self._zero(axis)
-        words = listed(word for members in lines.values() for word in members)
-        found = dict(zip(words, look_up(corpus, words), strict=True))
-        for word in words:
-            if not len(found[word]) and not set(word) & set(" *"):
-                self._model.row(word)
-        parts = []
-        for members in lines.values():
-            uses = merged([found[word] for word in members])
-            sums, weights = self._sums(uses, axis, groups)
-            for estimate, count, fewest in _lines(sums, weights, self._counts(uses, groups), zero):
-                columns = np.where(fewest >= min_count, [estimate.value, *estimate.band(level)], np.nan)
-                parts.append(np.vstack([columns, count]))
-        names, gaps = ([], []) if groups is None else (groups.names, _gap_names(groups))
-        levels: dict[str, list[Any]] = {"word": list(lines), "group": names + gaps, "period": corpus.periods}
-        levels = {name: labels for name, labels in levels.items() if labels}
-        # Coded in the order given, the rows count as sorted, and pandas looks one up without a warning.
-        codes = np.indices([len(labels) for labels in levels.values()]).reshape(len(levels), -1)
-        index = pd.MultiIndex(list(levels.values()), list(codes), names=list(levels))
-        table = pd.DataFrame(np.hstack(parts).T, index, ["value", "low", "high", "count"]).astype({"count": np.int64})
-        table.attrs = {"timeline": corpus.timeline.to_json(), "level": float(level), "gaps": gaps}
-        return table
-
-    def _zero(self, axis: np.ndarray) -> Estimate:
-        """Where the ordinary words of each period lie, so that a change in the whole language moves no word."""
-        axes, design = self._axes, self._design
-        pieces = design.pieces_of(axes.ordinary)
-        folds = design.witnesses_of(axes.ordinary, pieces) % design.n_folds
-        scores, weights = axes.ordinary_vectors @ axis, axes.ordinary_weights
-        sums, totals = self._by_fold(axes.ordinary, scores, weights, folds, design.strata[pieces], None)
-        return Estimate.of(sums[0], totals[0])
-
-    def _sums(self, found: Uses, axis: np.ndarray, groups: Groups | None) -> tuple[Doubles, Doubles]:
-        """Each word or phrase among the uses is a stratum, so that a pool keeps its mix."""
-        forms = grouped(*(self._corpus.tokens[found.positions + at] for at in (0, found.lengths - 1)))[1]
-        parts = np.split(np.argsort(forms, kind="stable"), np.cumsum(np.bincount(forms))[:-1])
-        sample, rows = UseSample.among([found[part] for part in parts], _MOST_USES), np.arange(len(parts))
-        uses, owners, _, weights, pieces, folds, _ = weigh_uses(*sample.of(rows), len(rows), self._design)
-        vectors = self._axes.encoder.topics(uses)
-        strata = self._design.strata[pieces] * len(rows) + owners
-        return self._by_fold(uses, vectors @ axis, weights * vectors.any(axis=1), folds, strata, groups)
-
-    def _by_fold(
-        self,
-        uses: Uses,
-        scores: np.ndarray,
-        weights: np.ndarray,
-        folds: np.ndarray,
-        strata: np.ndarray,
-        groups: Groups | None,
-    ) -> tuple[Doubles, Doubles]:
-        """Return the weighted sums of ``scores``, and the weights: both (groups, periods, folds)."""
-        shape = 1 if groups is None else len(groups.names), len(self._corpus.periods), FOLDS
-        cells = uses.periods if groups is None else groups.of_document[uses.documents] * shape[1] + uses.periods
-        is_kept = (cells >= 0) & (weights > 0)
-        cells, weights = cells[is_kept], weights[is_kept].astype(np.float64)
-        weights = _evenly_mixed(weights, cells, strata[is_kept])
-        slots, size = cells * FOLDS + folds[is_kept], int(np.prod(shape))
-        sums, totals = (
-            np.bincount(slots, values, size).astype(float).reshape(shape)
-            for values in (weights * scores[is_kept], weights)
-        )
-        return sums, totals
-
-    def _counts(self, uses: Uses, groups: Groups | None) -> np.ndarray:
-        """Count the ``uses``, by group and period."""
-        counts = np.zeros((2 if groups is None else len(groups.names) + 1, len(self._corpus.periods)), np.int64)
-        np.add.at(
-            counts,
-            (0 * uses.periods if groups is None else groups.of_document[uses.documents], uses.periods),
-            uses.copies,
-        )
-        return counts[:-1]
-
-
-def _evenly_mixed(weights: Doubles, cells: np.ndarray, strata: np.ndarray) -> Doubles:
-    """Weigh the uses again, so that the strata that a cell has are in the proportions of all the uses."""
-    if not strata.any():
-        return weights
-    pairs = grouped(cells, strata)[1]
-    mixed = weights * np.bincount(strata, weights)[strata] / np.bincount(pairs, weights)[pairs]
-    return mixed * np.bincount(cells, weights)[cells] / np.bincount(cells, mixed)[cells]
-
-
-def _lines(
-    sums: Doubles, weights: Doubles, counts: np.ndarray, zero: Estimate
-) -> Iterator[tuple[Estimate, np.ndarray, np.ndarray]]:
-    """Yield each group's line and then the gaps, with their uses, and the fewest on which either end rests."""
-    own = [Estimate.of(*pair) for pair in zip(sums, weights, strict=True)]
-    yield from ((estimate.minus(zero), count, count) for estimate, count in zip(own, counts, strict=True))
-    for group in range(len(own) if len(own) > 2 else len(own) - 1):
-        rest_sums, rest_weights, rest_counts = (
-            np.delete(each, group, 0).sum(axis=0) for each in (sums, weights, counts)
-        )
-        gap = own[group].minus(Estimate.of(rest_sums, rest_weights))
-        yield gap, counts.sum(axis=0), np.minimum(counts[group], rest_counts)
-
-
-def _gap_names(groups: Groups) -> list[str]:
-    names = groups.names
-    return [f"{names[0]} - {names[1]}"] if len(names) == 2 else [f"{name} - {groups.rest}" for name in names]
+def _table(
+    axes: Axes, lines: dict[str, Uses], axis: np.ndarray, groups: Groups, level: float, min_count: int
+) -> pd.DataFrame:
+    """Return what `track` does: for each of the ``lines``, each group's values and then the gaps."""
+    if not 0 < checks.number("level", level, 0, 1) < 1:
+        raise ValueError(f"level must lie between 0 and 1, such as 0.9, got {level!r}")
+    min_count, corpus = checks.whole_number("min_count", min_count, 0), axes.corpus
+    zero, gaps, parts = Estimate.of(*axes.ordinary_sums(axis)), [" - ".join(own) for own, _ in groups.contrasts()], []
+    for uses in lines.values():
+        sums, cells = axes.sums(uses, axis, groups), groups.cells_of(uses)
+        counts = np.bincount(cells[cells >= 0], uses.copies[cells >= 0], sums[0, ..., 0].size).reshape(sums.shape[1:3])
+        own, total = [Estimate.of(*pair) for pair in zip(*sums, strict=True)], counts.sum(axis=0)
+        # Each comes with its uses, and the fewest on which either of its ends rests.
+        found = [(estimate.minus(zero), count, count) for estimate, count in zip(own, counts, strict=True)]
+        for group in range(len(gaps)):
+            rest = Estimate.of(*np.delete(sums, group, 1).sum(axis=1))
+            found.append((own[group].minus(rest), total, np.minimum(counts[group], total - counts[group])))
+        for estimate, count, fewest in found:
+            parts.append([*np.where(fewest >= min_count, [estimate.value, *estimate.band(level)], np.nan), count])
+    levels = [list(lines), groups.names + gaps, corpus.periods]
+    # Coded in the order given, the rows count as sorted, and pandas looks one up without a warning.
+    codes = np.indices(list(map(len, levels))).reshape(3, -1)
+    index = pd.MultiIndex(levels, list(codes), names=["word", "group", "period"])
+    table = pd.DataFrame(np.hstack(parts).T, index, ["value", "low", "high", "count"]).astype({"count": np.int64})
+    table.attrs = {"timeline": corpus.timeline.to_json(), "level": float(level), "gaps": gaps}
+    return table if gaps else table.droplevel("group")

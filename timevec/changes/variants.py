@@ -31,28 +31,46 @@ class Variants:
 
     Attributes
     ----------
-    pairs : sparse array of shape (words, words)
-        The commonest words' `slips`, numbered afresh.
     edges : array of shape (periods + 1,)
         The edge between eras that is nearest to the start of each period.
-    is_rule : bool array of shape (slips, 2, edges)
     """
 
     def __init__(self, corpus: Corpus) -> None:
-        n_words, is_judged = np.count_nonzero(corpus.word_counts >= FEWEST_USES), judged_periods(corpus.period_tokens)
-        self._words = corpus.words[:n_words]
-        self.pairs = slips(self._words)
-        self._forms = np.repeat(np.arange(n_words), np.diff(self.pairs.indptr))
-        self._slips, self.pairs.data = np.unique(self.pairs.data, return_inverse=True)
-        eras = eras_of(corpus.period_tokens, _ERAS)
+        words = corpus.words[: np.count_nonzero(corpus.word_counts >= FEWEST_USES)]
+        self._pairs = slips(words).tocoo()
+        numbers, self._slips = np.unique(self._pairs.data, return_inverse=True)
+        eras, is_judged = eras_of(corpus.period_tokens, _ERAS), judged_periods(corpus.period_tokens)
         adding = csr_array((is_judged.astype(np.int64), (eras + 1, np.arange(len(eras)))))
-        self._uses = (adding @ corpus.counts[:, :n_words]).toarray().cumsum(axis=0)
+        self._uses = (adding @ corpus.counts[:, : len(words)]).toarray().cumsum(axis=0)
         self._tokens, before = (adding @ corpus.period_tokens).cumsum(), np.append(0, corpus.period_tokens * is_judged)
         self.edges = (self._tokens[1:] + self._tokens[:-1]).searchsorted(2 * before.cumsum())
-        self._support = np.zeros((len(self._slips), 2, len(self._tokens)), np.intp)
-        for edge in range(1, len(self._tokens) - 1):
-            self._support[:, :, edge] = np.transpose([*self._support_at(edge)])
-        self.is_rule = self._support > 0
+        self._support = np.array([[*self._support_at(edge, len(numbers))] for edge in range(len(self._tokens))])
+        self._standards = np.arange(len(corpus.words))
+        if len(rules := np.flatnonzero(self._support.any(axis=(0, 1)))):
+            commonest = _commonest_alike(words, numbers[rules])
+            for edge in np.unique(self._support[:, :, rules].sum(axis=1).argmax(axis=0)).tolist():
+                rates = self.rates(slice(None), edge)
+                odds = rates * rates[::-1, commonest]
+                respelt = np.flatnonzero(odds.min(axis=0) <= VANISHED * odds.max(axis=0))
+                self._standards[respelt] = commonest[respelt]
+
+    def shared_rows(self, rows: Labels) -> Labels:
+        """Give words that differ only by the rules, and replace each other, the row of the commonest among ``rows``.
+
+        As neighbours they are then one word, and no other word seems to change because they were respelt.
+        """
+        return np.where(rows[self._standards] >= 0, rows[self._standards], rows)
+
+    def alike(self, tokens: Labels, edges: Places) -> tuple[Places, Places, np.ndarray]:
+        """Pair each of ``tokens`` with the words that are one slip from it, or that the rules respell as it.
+
+        Returns its place, the other word, and whether a rule relates them before its edge and after it: (pairs, 2).
+        """
+        starts, stops = self._pairs.row.searchsorted(np.array([tokens, tokens + 1]))
+        places, pairs = np.repeat(np.arange(len(tokens)), stops - starts), runs(starts, stops - starts)
+        respelt = np.flatnonzero(self._standards[tokens] != tokens)
+        is_rule = np.vstack([self._support[edges[places], :, self._slips[pairs]], np.ones((len(respelt), 2))]) > 0
+        return np.append(places, respelt), np.append(self._pairs.col[pairs], self._standards[tokens[respelt]]), is_rule
 
     def rates(self, tokens: np.ndarray | slice, edges: Places | int) -> Doubles:
         """The share of the text that each of ``tokens`` has before one of ``edges``, and after it: (2, tokens)."""
@@ -60,41 +78,28 @@ class Variants:
         after = (self._uses[-1, tokens] - uses) / np.maximum(self._tokens[-1] - before, 1)
         return np.array([uses / np.maximum(before, 1), after])
 
-    def shared_rows(self, rows: Labels) -> Labels:
-        """Give words that differ only by the rules, and replace each other, the row of the commonest among ``rows``.
-
-        As neighbours they are then one word, and no other word seems to change because they were respelt.
-        """
-        if not len(rules := np.flatnonzero(self.is_rule.any(axis=(1, 2)))):
-            return rows
-        text = "".join(["\0" + word.replace("\0", "") for word in self._words]).casefold()
-        for before, *letters in np.transpose(np.unravel_index(self._slips[rules] - 1, _LETTERS)).tolist():
-            kept, dropped = sorted(letters)
-            text = (
-                text.replace(chr(dropped), chr(kept)) if kept else text.replace(chr(before) + chr(dropped), chr(before))
-            )
-        commonest: dict[str, int] = {}
-        standards = np.array([commonest.setdefault(key, token) for token, key in enumerate(text.split("\0")[1:])])
-        tokens, rows = np.flatnonzero(standards != np.arange(len(standards))), rows.copy()
-        for edge in np.unique(self._support[rules].sum(axis=1).argmax(axis=1)).tolist():
-            odds = self.rates(tokens, edge) * self.rates(standards[tokens], edge)[::-1]
-            respelt = tokens[(odds.min(axis=0) <= VANISHED * odds.max(axis=0)) & (rows[standards[tokens]] >= 0)]
-            rows[respelt] = rows[standards[respelt]]
-        return rows
-
-    def _support_at(self, edge: int) -> Iterator[Places]:
+    def _support_at(self, edge: int, n_slips: int) -> Iterator[Places]:
         """Yield for each side how many forms make each slip a rule there, or else zero."""
-        rates, pairs = self.rates(slice(None), edge), self.pairs
+        rates, (forms, others) = self.rates(slice(None), edge), self._pairs.coords
         shorter = min(self._tokens[edge], self._tokens[-1] - self._tokens[edge])
         for here, there in rates, rates[::-1]:
             # A form counts only if the shorter side is long enough to show that it is missing.
             is_common = here * shorter >= FEWEST_USES
-            n_forms = np.bincount(pairs.data[is_common[self._forms]], minlength=len(self._slips))
-            new = np.flatnonzero((is_common & (there < VANISHED * here))[self._forms])
-            own, theirs = here[self._forms[new]], there[pairs.indices[new]]
+            new = np.flatnonzero((is_common & (there < VANISHED * here))[forms])
+            own, theirs = here[forms[new]], there[others[new]]
             new = new[(own >= _TAKEN[0] * theirs) & (own <= _TAKEN[1] * theirs)]
-            n_new = np.bincount(pairs.data[new], minlength=len(self._slips))
+            n_new, n_forms = (np.bincount(self._slips[some], minlength=n_slips) for some in (new, is_common[forms]))
             yield n_new * (n_new >= np.maximum(_NEW_FORMS, _NEW_SHARE * n_forms))
+
+
+def _commonest_alike(words: Sequence[str], rules: np.ndarray) -> Places:
+    """For each word, the first that is the same once the slips with these numbers are undone throughout."""
+    text = "".join(["\0" + word.replace("\0", "") for word in words]).casefold()
+    for before, *letters in np.transpose(np.unravel_index(rules - 1, _LETTERS)).tolist():
+        kept, dropped = map(chr, sorted(letters))
+        text = text.replace(chr(before) + dropped, chr(before)) if kept == "\0" else text.replace(dropped, kept)
+    firsts: dict[str, int] = {}
+    return np.array([firsts.setdefault(key, token) for token, key in enumerate(text.split("\0")[1:])])
 
 
 def slips(words: Sequence[str]) -> csr_array:

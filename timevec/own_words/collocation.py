@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from timevec.changes.groups import check_corpus
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
 from timevec.corpus.queries import Query, look_up, named
@@ -14,6 +15,7 @@ from timevec.support import checks
 _WIDEST = 100
 _PAIRS_AT_ONCE = 2**22
 _FEWEST_PAIRS, _LEAST_FACTOR = 5, 1.5  # for a collocate to rise or fall: its count, and the change in its share
+_ENOUGH = 3  # times; a rare word that is counted less often may score high by chance
 _TOP_LOG_DICE = 14  # for two words that are only ever used together
 
 
@@ -45,27 +47,22 @@ def collocates(
 
     Returns
     -------
-    DataFrame by period and collocate, strongest first in each period
+    DataFrame by period and collocate, strongest first in each period, but with those counted once or twice last
         ``count``: how often it stands in a window. ``log_dice``: 14 + log2(2 * count / (the query's uses + the
         collocate's)), all in that period. It does not depend on the period's size; one point more is twice as often.
     """
-    if not isinstance(corpus, Corpus):
-        raise TypeError(f"corpus must be a timevec Corpus, got {type(corpus).__name__}")
-    window, min_count = (
-        checks.whole_number("window", window, 1, _WIDEST),
-        checks.whole_number("min_count", min_count, 0),
-    )
+    check_corpus(None, corpus)
+    window = checks.whole_number("window", window, 1, _WIDEST)
+    min_count = checks.whole_number("min_count", min_count, 0)
     checks.one_of("side", side, ["left", "right", None])
     ((name, members),) = named([query]).items()
     (uses,) = look_up(corpus, [members])
     before, after = range(-window, 0), range(uses.length, uses.length + window)
     pairs = pairs_of(corpus, uses, {"left": [*before], "right": [*after], None: [*before, *after]}[side])
     periods, tokens, counts, log_dice = (each[pairs.counts >= min_count] for each in pairs)
-    order, (known, codes) = np.lexsort((-log_dice, periods)), np.unique(tokens, return_inverse=True)
-    levels = [
-        pd.Index(corpus.periods, tupleize_cols=False),
-        pd.Index([corpus.words[at] for at in known.tolist()], dtype=str),
-    ]
+    order, (known, codes) = np.lexsort((-log_dice, counts < _ENOUGH, periods)), np.unique(tokens, return_inverse=True)
+    words = pd.Index([corpus.words[token] for token in known.tolist()], dtype=str)
+    levels = [pd.Index(corpus.periods, tupleize_cols=False), words]
     index = pd.MultiIndex(levels, [periods[order], codes[order]], names=["period", "collocate"])
     table = pd.DataFrame({"count": counts[order], "log_dice": log_dice[order]}, index)
     table.attrs = {"timeline": corpus.timeline.to_json(), "query": name}

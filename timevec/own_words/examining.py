@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ import pandas as pd
 
 from timevec.changes.engine import Engine, Reference, base_of
 from timevec.changes.fitting import judge
-from timevec.changes.groups import Column, check_corpus, columns_for
+from timevec.changes.groups import Column, check_corpus, columns_for, design_for
 from timevec.changes.paths import still
-from timevec.contexts import UseSample, design_of, find_design
+from timevec.changes.sides import days_of
+from timevec.contexts import UseSample
 from timevec.corpus import Corpus
 from timevec.corpus.queries import Queries, look_up, named
 from timevec.stats.cells import FEWEST_USES
@@ -46,31 +48,31 @@ def examine(
     queries : list, or dict by name
         Each is a word, a phrase, a pattern such as "reali*", or a list of these that counts as one word.
     start, end : time, optional
-        Read only the periods from one to the other, both included.
+        Read only the periods from one to the other, both included. Either may lie beyond the corpus.
     groups, control : str or False, optional
         As in `TimeWord2Vec`. By default they are the model's; False means none.
 
     Returns
     -------
     DataFrame by word, in the order given
-        The columns of `most_changed`. A query with too few uses to test is "unclear", and a warning names it.
+        The columns of `most_changed`. A query with too few uses to test has no ``change`` and is "unclear",
+        and a warning names it.
     """
     model, members = result_of(model), named(queries)
     check_corpus(model, corpus)
     text = _between(corpus, start, end)
     found = look_up(text, members.values())
-    engine = _engine(model, text, *columns_for(model, groups, control, None), is_span=_is_own(model, corpus))
+    engine = _engine(model, text, columns_for(model, groups, control), is_span=_is_own(model, corpus))
     sample = UseSample.among(found, engine.sample.most)
     judged = judge(replace(engine, sample=sample), model.fdr, None, Monitor())
-    if not judged.tests.tells_time_from_source:
-        warnings.warn(
-            f"{engine.design.n_texts} texts are too few to tell time from source, so nothing is tested", stacklevel=2
-        )
-    elif thin := [
-        repr(name) for name, uses, p in zip(members, found, judged.tests.p_value, strict=True) if uses and np.isnan(p)
-    ]:
-        need = f"{FEWEST_USES} uses, by several witnesses, on each side of some date"
-        warnings.warn(f"{abridged(thin)} cannot be tested: that takes {need}", stacklevel=2)
+    if judged.tests.tells_time_from_source:
+        judged.sizes[:, is_thin := np.isnan(judged.tests.p_value)] = np.nan
+        if thin := [repr(name) for name, uses in compress(zip(members, found, strict=True), is_thin) if uses]:
+            need = f"{FEWEST_USES} uses, by several witnesses, on each side of some date"
+            warnings.warn(f"{abridged(thin)} cannot be tested: that takes {need}", stacklevel=2)
+    else:
+        few = f"{engine.design.n_texts} texts are too few to tell time from source"
+        warnings.warn(f"{few}, so nothing is tested", stacklevel=2)
     no_vectors = still(np.zeros((len(found), 1), np.float32), len(text.periods))
     answer = Parts(
         list(members), text.timeline, sample.counts.toarray(), text.period_tokens, no_vectors,
@@ -80,34 +82,33 @@ def examine(
 
 
 def _between(corpus: Corpus, start: Any, end: Any) -> Corpus:
-    first = 0 if start is None else corpus.timeline.index(start)
-    last = len(corpus.periods) - 1 if end is None else corpus.timeline.index(end)
-    if np.count_nonzero(corpus.period_tokens[first : last + 1]) < 2:
+    spans = np.array(corpus.timeline.spans or [(at, at) for at in range(len(corpus.periods))])
+    is_within = spans[:, 1] >= (-np.inf if start is None else days_of(corpus, "start", start, start).first)
+    is_within &= spans[:, 0] <= (np.inf if end is None else days_of(corpus, "end", end, end).last)
+    if np.count_nonzero(corpus.period_tokens[is_within]) < 2:
         raise ValueError(
-            f"a change takes two periods with text, in order, got {corpus.periods[first]} to {corpus.periods[last]}"
+            f"a change takes two periods with text, in order, got start={start!r} and end={end!r}; the periods are"
+            f" {abridged(corpus.timeline.descriptions)}"
         )
-    documents = np.arange(corpus.period_starts[-1])
-    is_within = (documents >= corpus.period_starts[first]) & (documents < corpus.period_starts[last + 1])
-    return corpus if is_within.all() else corpus.select(is_within)
+    return corpus if is_within.all() else corpus.select(np.repeat(is_within, np.diff(corpus.period_starts)))
 
 
 def _is_own(model: TemporalVectors, corpus: Corpus) -> bool:
     return TRUST in model.extras and np.array_equal(model.period_tokens, corpus.period_tokens)
 
 
-def _engine(model: TemporalVectors, corpus: Corpus, groups: str | None, control: str | None, is_span: bool) -> Engine:
+def _engine(model: TemporalVectors, corpus: Corpus, columns: tuple[str | None, str | None], is_span: bool) -> Engine:
     """Set the engine up from a few words, and from what training learnt of all words wherever that applies.
 
     ``is_span`` says that the corpus is the model's own, or some periods of that.
     """
-    runner, is_models = Runner(usable_cores()), (groups, control) == columns_for(model, None, None, None)
-    design = design_of(model, corpus) if is_models else find_design(corpus, groups, control, runner)
-    trust = model.extras[TRUST] if is_span else None
-    engine = Engine.of(corpus, model.words, base_of(model), design, runner, trust=trust, samples_all=False)
-    if is_models and _is_own(model, corpus):
-        return replace(
-            engine, reference=Reference(np.array([model.extras[SCORES], model.extras[NULL_SCORES]]), model.word_counts)
-        )
+    design, trust = design_for(model, corpus, columns), model.extras[TRUST] if is_span else None
+    engine = Engine.of(
+        corpus, model.words, base_of(model), design, Runner(usable_cores()), trust=trust, samples_all=False
+    )
+    if columns == columns_for(model, None, None) and _is_own(model, corpus):
+        scores = np.array([model.extras[SCORES], model.extras[NULL_SCORES]])
+        return replace(engine, reference=Reference(scores, model.word_counts))
     scores = np.full((2, len(model.words)), np.nan)
     if design.controls is not None or not design.are_independent:  # or else chance is as theory says
         for rows, own in engine.map(lambda _, batch: engine.scores(batch), engine.rows_used(FEWEST_USES, FEWEST_USES)):

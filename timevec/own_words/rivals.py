@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from timevec.changes.groups import Groups
+from timevec.changes.groups import Column, Groups, check_corpus, column_named
 from timevec.contexts import find_design
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, outermost
@@ -17,7 +17,7 @@ from timevec.word_senses.shares import limit_links, measure
 def shares(
     corpus: Corpus,
     queries: Queries,
-    groups: str | None = None,
+    groups: Column = None,
     by: str | None = None,
     *,
     between: Any = None,
@@ -46,20 +46,15 @@ def shares(
         ``count``; ``share``, NaN where no rival is used; and its interval from ``low`` to ``high``, which is wider
         where a few witnesses each keep to one form.
     """
-    if not isinstance(corpus, Corpus):
-        raise TypeError(f"corpus must be a timevec Corpus, got {type(corpus).__name__}")
+    check_corpus(None, corpus)
     members, level = named(queries), checks.number("level", level, 0.01, 0.9999)
     if len(members) < 2:
         raise ValueError(f"queries must hold two rivals at least, got {queries!r:.80}")
-    if by is None and between is not None:
-        raise ValueError("between chooses among the values of by, which is not given")
-    compared, design = None if by is None else Groups.by(corpus, by, between), find_design(corpus, groups)
+    compared, design = Groups.by(corpus, by, between), find_design(corpus, column_named("groups", groups))
     uses, rivals = _divided(look_up(corpus, members.values()), list(members))
-    rows, cells = pd.Index(corpus.periods, name="period", tupleize_cols=False), uses.periods
-    if compared is not None:
-        cells = compared.of_document[uses.documents] * len(rows) + cells
-        rows = pd.MultiIndex.from_product([compared.names, rows], names=["group", "period"])
-        uses, rivals, cells = uses[cells >= 0], rivals[cells >= 0], cells[cells >= 0]
+    periods, cells = pd.Index(corpus.periods, tupleize_cols=False), compared.cells_of(uses)
+    rows = pd.MultiIndex.from_product([compared.names, periods], names=["group", "period"])
+    uses, rivals, cells = uses[cells >= 0], rivals[cells >= 0], cells[cells >= 0]
     if not len(uses):
         raise ValueError(f"there are no shares, since none of {', '.join(map(repr, members))} is used")
     witnesses = design.witnesses_of(uses)
@@ -69,7 +64,7 @@ def shares(
     table = measured.table(rows, pd.Index(list(members), name="name"), np.bincount(cells, uses.copies, len(rows)))
     table["count"] = table["count"].round().astype(np.int64)
     table.attrs = {"timeline": corpus.timeline.to_json(), "level": level}
-    return table
+    return table.droplevel("group") if by is None else table
 
 
 def _divided(found: list[Uses], names: list[str]) -> tuple[Uses, np.ndarray]:
