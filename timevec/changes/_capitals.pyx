@@ -1,7 +1,7 @@
 """How the original sentences write a word. Nothing here checks bounds."""
 
-from libc.stdint cimport int8_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport int8_t, int64_t, uint8_t
+from libc.string cimport memchr, memcmp, strlen
 
 from timevec._sgd_inner cimport PREFETCH
 from timevec.corpus.tokenize._characters cimport DIGIT, LETTER, LOWER, MARK, UPPER, Character, Text, character, text_of
@@ -12,24 +12,6 @@ cdef enum:
     LONG_WORD = 5  # letters; titles leave only shorter words in lower case
     IN_WORD = LETTER | DIGIT | MARK
     SENTENCES_AHEAD = 8
-
-
-cdef struct Word:
-    const uint8_t *spellings
-    const int64_t *bounds  # of its three spellings
-    uint64_t mask  # the bits of the first eight bytes on which they agree
-    uint64_t bits
-
-
-cdef Word word_of(const uint8_t *spellings, const int64_t *bounds) noexcept nogil:
-    cdef Word word = Word(spellings, bounds, 0, 0)
-    cdef Py_ssize_t at
-    cdef uint8_t first, differing
-    for at in range(min(8, bounds[1] - bounds[0], bounds[2] - bounds[1], bounds[3] - bounds[2])):
-        first = spellings[bounds[0] + at]
-        differing = (first ^ spellings[bounds[1] + at]) | (first ^ spellings[bounds[2] + at])
-        (<uint8_t *>&word.mask)[at], (<uint8_t *>&word.bits)[at] = ~differing, first & ~differing
-    return word
 
 
 cdef bint is_prose(const Text *text) noexcept nogil:
@@ -45,71 +27,61 @@ cdef bint is_prose(const Text *text) noexcept nogil:
     return n_letters >= LONG_WORD
 
 
-cdef bint stands_at(const Text *text, Py_ssize_t at, const Word *word) noexcept nogil:
-    cdef Py_ssize_t spelling, size, before = at - 1
-    while before > 0 and text.data[before] & 0xC0 == 0x80:
-        before -= 1
-    if character(text, before).kind & IN_WORD:
-        return False
-    for spelling in range(3):
-        size = word.bounds[spelling + 1] - word.bounds[spelling]
-        if at + size <= text.size and not memcmp(text.data + at, word.spellings + word.bounds[spelling], size):
-            if not character(text, at + size).kind & IN_WORD:
-                return True
-    return False
+cdef Py_ssize_t find(const Text *text, const uint8_t *word, Py_ssize_t at, Py_ssize_t end) noexcept nogil:
+    """Where ``word`` first stands whole between ``at`` and ``end``, or else ``end``."""
+    cdef Py_ssize_t size = strlen(<const char *>word), before
+    cdef const uint8_t *found
+    while at < end:
+        found = <const uint8_t *>memchr(text.data + at, word[0], end - at)
+        if found == NULL:
+            break
+        at = found - text.data
+        if at + size <= text.size and not memcmp(found, word, size) and not character(text, at + size).kind & IN_WORD:
+            before = at - 1
+            while before > 0 and text.data[before] & 0xC0 == 0x80:
+                before -= 1
+            if not character(text, before).kind & IN_WORD:
+                return at
+        at += 1
+    return end
 
 
-cdef int8_t case_in(const Text *text, const Word *word, Py_ssize_t readable) noexcept nogil:
-    """``readable`` bytes may be read from the start of ``text``."""
+cdef int8_t case_in(const Text *text, const uint8_t *spellings, Py_ssize_t width, bint only_capital) noexcept nogil:
     cdef Py_ssize_t first = 0, at
-    cdef uint64_t ahead
-    cdef int kind
-    if not is_prose(text):
-        return -1
-    while not character(text, first).kind & IN_WORD:
+    while first < text.size and not character(text, first).kind & IN_WORD:
         first += character(text, first).size
-    for at in range(first + 1, text.size):
-        if at + 8 <= readable:
-            memcpy(&ahead, text.data + at, 8)
-            if ahead & word.mask != word.bits:
-                continue
-        if stands_at(text, at, word):
-            kind = character(text, at).kind
-            if kind & IN_WORD and kind & (LOWER | UPPER):
-                return not kind & LOWER
-    return -1
+    at = find(text, spellings + 2 * width, first + 1, find(text, spellings + width, first + 1, text.size))
+    if at < text.size or not only_capital:
+        at = find(text, spellings, first + 1, at)
+    if not character(text, at).kind & (LOWER | UPPER) or not is_prose(text):
+        return -1
+    return not character(text, at).kind & LOWER
 
 
 def cases(
     const uint8_t[::1] texts,
     const int64_t[:, ::1] spans,
     const Py_ssize_t[::1] owners,
-    const uint8_t[::1] spellings,
-    const int64_t[::1] bounds,
+    const uint8_t[:, :, ::1] spellings,
     bint until_capital,
 ):
     """Return 1 for each sentence in ``spans`` that writes its word with a capital, 0 if not, and -1 if it cannot tell.
 
-    It cannot where the word comes first, or the sentence is a title or all capitals. ``bounds`` marks out three
-    ``spellings`` for each word: in lower case, with a capital, and all capitals. With ``until_capital``, the rest of
-    a run of one word's sentences is passed over once a capital is found.
+    It cannot where the word comes first, or the sentence is a title or all capitals. Each word has three ``spellings``,
+    which end with a zero: in lower case, with a capital, and all capitals. With ``until_capital``, only the first
+    capital in a run of one word's sentences is sought.
     """
     result = np.full(owners.shape[0], -1, np.int8)
     cdef int8_t[::1] out = result
-    cdef Py_ssize_t at, ahead, line
-    cdef bint is_done = False
+    cdef Py_ssize_t at, ahead, line, done = -1
     cdef Text text
-    cdef Word word
     with nogil:
         for at in range(owners.shape[0]):
             ahead = min(at + SENTENCES_AHEAD, owners.shape[0] - 1)
-            if spans[ahead, 1] > spans[ahead, 0]:
-                for line in range(3):
-                    PREFETCH(&texts[min(spans[ahead, 0] + 64 * line, spans[ahead, 1] - 1)])
-            if at == 0 or owners[at] != owners[at - 1]:
-                word, is_done = word_of(&spellings[0], &bounds[3 * owners[at]]), False
-            if spans[at, 1] > spans[at, 0] and not is_done:
+            for line in range(spans[ahead, 0], min(spans[ahead, 1], spans[ahead, 0] + 192), 64):
+                PREFETCH(&texts[line])
+            if spans[at, 1] > spans[at, 0] and owners[at] != done:
                 text = text_of(&texts[spans[at, 0]], spans[at, 1] - spans[at, 0])
-                out[at] = case_in(&text, &word, texts.shape[0] - spans[at, 0])
-                is_done = until_capital and out[at] > 0
+                out[at] = case_in(&text, &spellings[owners[at], 0, 0], spellings.shape[2], until_capital)
+                done = owners[at] if until_capital and out[at] > 0 else -1
     return result

@@ -32,12 +32,12 @@ def most_shifted(
     are left, and take those that have it out of ``is_left``. Each side has the ``bounds`` of its uses, and ``totals``
     of their ``weights``. A difference counts times the token's ``importance``, which starts with those of -2 and -1.
 
-    Returns the words for which it reaches ``least_shift``, and the window that is usual with the neighbour.
+    Returns the words for which it reaches ``least_shift``, and some evenly spaced uses that have the neighbour.
     """
-    cdef Py_ssize_t width = windows.shape[1], column = (width - PLACES) // 2, n_found = 0
-    results = np.empty(words.shape[0], np.intp), np.empty((words.shape[0], width), np.int32)
+    cdef Py_ssize_t column = (windows.shape[1] - PLACES) // 2, n_found = 0
+    results = np.empty(words.shape[0], np.intp), np.empty((words.shape[0], USES_TO_WORD), np.intp)
     cdef Py_ssize_t[::1] found = results[0], typical = np.empty(weights.shape[0], np.intp)
-    cdef int32_t[:, ::1] usual = results[1]
+    cdef Py_ssize_t[:, ::1] examples = results[1]
     cdef float[:, ::1] sums = np.zeros((importance.shape[0], PLACES), np.float32)
     cdef Py_ssize_t index, before, side, place, use, row, n_typical, best_place = 0, best_row = 0
     cdef float scale, shift, best
@@ -62,24 +62,8 @@ def most_shifted(
                 if is_left[use] and neighbor(&windows[use, column], best_place) - NOTHING == best_row:
                     is_left[use], typical[n_typical] = False, use
                     n_typical += (use >= bounds[before, 1]) == (best > 0)
-            for place in range(width):
-                usual[n_found, place] = usual_token(windows, place, &typical[0], n_typical)
+            for place in range(USES_TO_WORD):
+                examples[n_found, place] = typical[n_typical * place // USES_TO_WORD]
             found[n_found] = words[index]
             n_found += 1
     return [array[:n_found] for array in results]
-
-
-cdef int32_t usual_token(
-    const int32_t[:, ::1] windows, Py_ssize_t column, const Py_ssize_t *uses, Py_ssize_t n_uses
-) noexcept nogil:
-    """The token that two thirds of some evenly spaced ``uses`` have in this column, by Boyer and Moore's vote."""
-    cdef int32_t tokens[USES_TO_WORD]
-    cdef int32_t leader = 0
-    cdef int turn, lead = 0, votes = 0
-    for turn in range(USES_TO_WORD):
-        tokens[turn] = windows[uses[n_uses * turn // USES_TO_WORD], column]
-        leader = leader if lead else tokens[turn]
-        lead += 2 * (tokens[turn] == leader) - 1
-    for turn in range(USES_TO_WORD):
-        votes += tokens[turn] == leader
-    return leader if 3 * votes >= 2 * USES_TO_WORD else NOTHING

@@ -1,7 +1,5 @@
 """Which uses are written as names: with a capital that neither their place nor the language's grammar explains."""
 
-from itertools import accumulate
-
 import numpy as np
 
 from timevec.changes import _capitals
@@ -11,6 +9,7 @@ from timevec.corpus.finding import Uses
 from timevec.stats.cells import Doubles, Places
 
 _USES_TO_LEARN_FROM = 100_000  # enough to know the articles and prepositions
+_LONGEST = 64  # bytes in a word
 _USES_READ = 6, 40  # on each side of a change: at first, and then if the word has any capital
 
 
@@ -63,6 +62,7 @@ class Capitals:
             return np.full(len(sentences), -1, np.int8)
         words = [vocabulary[token].replace("_", " ") for token in tokens.tolist()]
         forms = [form.encode() for word in words for form in (word.lower(), word.capitalize(), word.upper())]
-        bounds = np.fromiter(accumulate(map(len, forms), initial=0), np.int64, len(forms) + 1)
+        spellings = np.array(forms, f"S{_LONGEST}").view(np.uint8).reshape(-1, 3, _LONGEST)
+        spellings[:, :, -1] = 0
         spans = np.ascontiguousarray(corpus.sentence_spans.take(sentences, axis=0), np.int64)
-        return _capitals.cases(corpus.originals.texts.data, spans, owners, b"".join(forms), bounds, until_capital)
+        return _capitals.cases(corpus.originals.texts.data, spans, owners, spellings, until_capital)

@@ -1,4 +1,4 @@
-"""What carries a change: spelling, style, a name, a set phrase, a few texts, a passing event, or else its sense."""
+"""What carries a change: style, a name, spelling, a set phrase, a few texts, a passing event, or else its sense."""
 
 import math
 
@@ -30,13 +30,8 @@ _LASTING = 0.4  # of the change, that must remain in the far half of each side
 class KindFinder:
     """Tells the kinds of change apart in one corpus."""
 
-    def __init__(
-        self,
-        engine: Engine,
-        side_names: tuple[str, str] = ("before", "after"),
-        both_sides: str = "throughout",
-    ) -> None:
-        self._engine, self._side_names, self._both_sides = engine, side_names, both_sides
+    def __init__(self, engine: Engine, names: tuple[str, str] = ("before", "after"), both: str = "throughout") -> None:
+        self._engine, self._side_names, self._both_sides = engine, names, both
         corpus, self._variants = engine.corpus, Variants(engine.corpus)
         self._capitals, self._phrase_finder = Capitals(corpus), PhraseFinder(corpus)
         self._shares, tokens = corpus.word_counts / corpus.period_tokens.sum(), corpus.period_tokens
@@ -132,9 +127,8 @@ class KindFinder:
         if not len(sides):
             return {}
         uses, places, shares, progress = divided.progress_of_uses(sides)
-        members, texts = grouped(
-            places, weighed.uses.sentences[uses] if design.by_sentence else design.texts[weighed.pieces[uses]]
-        )
+        texts = weighed.uses.sentences[uses] if design.by_sentence else design.texts[weighed.pieces[uses]]
+        members, texts = grouped(places, texts)
         parts = np.bincount(texts, shares * np.where(sides[places] % 2, progress, 1 - progress)).clip(0)
         totals, squares = (np.bincount(places[members], values) for values in (parts, parts**2))
         n_carriers = np.full((len(divided.words), 2), np.inf)
@@ -162,9 +156,5 @@ class KindFinder:
 def _is_scrap(word: str, is_common: bool) -> bool:
     """Initials, list marks and numbers. In a script without capitals, one character may well be a word."""
     letters = "".join(filter(str.isalpha, word))
-    is_initial = (
-        len(letters) == 1 == len(word.lstrip(".").rstrip(".'’"))
-        and letters.lower() != letters.upper()
-        and not is_common
-    )
-    return not letters or is_initial or word[0].isdigit() or word == NUMBER
+    is_letter = len(letters) == 1 == len(word.lstrip(".").rstrip(".'’")) and letters.lower() != letters.upper()
+    return not letters or (is_letter and not is_common) or word[0].isdigit() or word == NUMBER

@@ -10,6 +10,7 @@ from timevec.stats.cells import Places
 
 _PHRASE_REACH = 2  # as in the compiled search
 _TEMPLATE_FORMS = 2
+_USUAL, _NO_ONE_TOKEN = 2 / 3, -2  # of its uses, that must have a token for the phrase to be quoted with it
 _PHRASE_SHIFT = 0.2  # of the uses, that the phrase must gain or lose
 _FUNCTION_WORD_SHARE = 1e-2  # a neighbour this common counts for half towards that
 _EDGE_IN_PHRASE = 0.5  # and so does the edge of the sentence
@@ -42,7 +43,7 @@ class PhraseFinder:
         data = divided.uses, divided.weights, weighed.weights, weighed.windows, self._importance, _PHRASE_SHIFT
         forms: dict[int, list[list[int]]] = {}
         for _ in range(_TEMPLATE_FORMS):
-            words, usual = _phrases.most_shifted(*data, words, is_left)
+            words, examples = _phrases.most_shifted(*data, words, is_left)
             if not len(words):
                 break
             uses, sides, shares, progress = divided.progress_of_uses(both_sides(words))
@@ -50,6 +51,10 @@ class PhraseFinder:
             others = np.bincount(sides, shares).reshape(-1, 2)
             before, after = (np.bincount(sides, shares * progress).reshape(-1, 2) / np.maximum(others, 1e-9)).T
             is_carried = (after - before < _LEFT_WITHOUT_PHRASE) | (others.min(axis=1) < _OUTSIDE_PHRASE)
+            # A token that is usual in its place is also the median there.
+            windows = np.sort(weighed.windows[examples], axis=1)
+            medians = windows[:, len(examples.T) // 2]
+            usual = np.where((windows == medians[:, None]).mean(axis=1) >= _USUAL, medians, _NO_ONE_TOKEN)
             is_at_edge = (usual[:, middle - _PHRASE_REACH : middle + _PHRASE_REACH] == -1).any(axis=1)
             for at in np.flatnonzero(is_carried | is_at_edge).tolist():
                 word = int(words[at])
