@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import random
 import tarfile
 import time
 import tracemalloc
@@ -61,6 +62,13 @@ def test_records_that_are_not_read_are_named(tmp_path):
     for values in ([OLD, {"body": "lost"}, NEW], [{"data": [OLD]}, {"error": "slow down"}, {"data": [NEW]}]):
         with pytest.warns(UserWarning, match="neither a text nor a time: 1 .*line 2"):
             assert said(read_json(tmp_path, values)) == SAID
+
+
+def test_a_list_that_first_appears_late(tmp_path):
+    pages = [{"train": [OLD]}] * 150 + [{"train": [OLD], "test": [NEW]}] * 50
+    assert said(read_json(tmp_path, pages)) == {1850: ["a mill"] * 200, 1950: ["a van"] * 50}
+    with pytest.warns(UserWarning, match="inside or beside those that were read: 1 .*'thread.replies'"):
+        assert read_json(tmp_path, [OLD] * 150 + [OLD | {"thread": {"replies": [NEW]}}] * 2).periods == [1850]
 
 
 @pytest.mark.parametrize("index", ["0", "-1"])
@@ -192,6 +200,19 @@ def test_a_small_file_that_unpacks_without_end_is_refused_at_once(tmp_path, name
         with pytest.raises(ValueError, match=f"{name}.*(limit|line 2 has 1 columns)"):
             Corpus.from_folder(tmp_path)
         assert tracemalloc.get_traced_memory()[1] < 200e6 and time.process_time() - began < 10
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.parametrize("name", ["1850.xml.gz", "1850.html.gz"])
+def test_one_huge_element_is_not_copied_before_it_is_refused(tmp_path, name):
+    start = b"<doc><text>" + random.Random(1).randbytes(500_000).hex().encode()
+    fill(tmp_path, {name: gzip.compress(start) + gzip.compress(b"a " * 500_000) * 200})
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match="over 100 times its size"):
+            Corpus.from_folder(tmp_path)
+        assert tracemalloc.get_traced_memory()[1] < 40e6
     finally:
         tracemalloc.stop()
 

@@ -487,6 +487,8 @@ def test_a_page_that_is_too_deep_is_not_cut_short_in_silence(tmp_path):
         "<footer><table><tr><td>no<td>no</table><div>no</footer>",
         "<table><tr><td><button>no<td>",
         "<div><button>no</div>",
+        "<ul><li><div style='display:none'>no</li></ul>",
+        "<button><div>no<button>no</button>",
         "<p><font hidden>no<font size=2>no</font>no</font><font style='display: none'>no</font><font size=1><p>",
     ],
 )

@@ -14,7 +14,7 @@ from timevec.readers.formats.records import IsATable, NotText, Options
 from timevec.readers.listing import NOT_TEXT, Chosen, list_folder
 from timevec.readers.metadata import Metadata
 from timevec.readers.parts import Reader
-from timevec.readers.path_dates import PathDates, compile_pattern
+from timevec.readers.path_dates import compile_pattern, dated_paths
 from timevec.readers.table import Table
 from timevec.support.array_file import FilePath
 
@@ -24,11 +24,9 @@ def read_folder(folder: FilePath, files: str | None, pattern: str | None, table:
     root, regex, skipped = Path(folder).expanduser(), compile_pattern(pattern), Skipped()
     if not root.exists():
         raise FileNotFoundError(f"there is no folder {folder}; to choose among a folder's files use files=")
-    if isinstance(table, str | os.PathLike) and not Path(table).expanduser().exists() and (root / table).is_file():
-        table = root / table
     sources = list_folder(root, files, skipped)
     if isinstance(table, str | os.PathLike):
-        table = _take_out(table, sources)
+        table = _take_out(Path(table), root, sources)
     if not sources and not skipped:
         raise FileNotFoundError(f"there is no file in {folder}" + ("" if files is None else f" that matches {files!r}"))
     if table is None and (tables := _tables(sources, options, skipped)):
@@ -39,28 +37,24 @@ def read_folder(folder: FilePath, files: str | None, pattern: str | None, table:
     if options.count is not None or (options.id is not None and table is None):
         raise ValueError(f"{'count' if options.count else 'id'}= names a column of a table, and {folder} holds texts")
     groups = set(map(plain_name, regex.groupindex if regex else ()))
-    kept = {
-        name: new_name for name, new_name in columns_to_keep(options.keep).items() if plain_name(name) not in groups
-    }
+    kept = {name: new for name, new in columns_to_keep(options.keep).items() if plain_name(name) not in groups}
     if files is None:
         _take_out_copies(sources, skipped)
     is_chosen = files is not None or root in sources.values()
-    reader = DatedFiles(sources, options, PathDates.of(sources, regex), skipped, kept, is_chosen)
-    if table is not None and sources:
-        reader.join(Metadata(table, options, kept, skipped), root)
-    return reader
+    metadata = Metadata(table, root, options, kept, skipped) if table is not None and sources else None
+    return DatedFiles(dated_paths(sources, regex), options, skipped, kept, is_chosen, metadata)
 
 
-def _take_out(table: Any, sources: dict[str, Source]) -> Any:
+def _take_out(table: Path, root: Path, sources: dict[str, Source]) -> Any:
     """Take the table of metadata out of the files to read, and return it. It may be in the archive."""
-    path = Path(table).expanduser()
+    path = root / table if not table.expanduser().exists() and (root / table).is_file() else table.expanduser()
     for name, source in list(sources.items()):
         if isinstance(source, Member):
             if not path.exists() and f"/{name}".endswith(f"/{path.as_posix()}"):
                 return Chosen([sources.pop(name)])
         elif source.name == path.name and source.resolve() == path.resolve():
             del sources[name]
-    return table
+    return path
 
 
 def _take_out_copies(sources: dict[str, Source], skipped: Skipped) -> None:

@@ -12,6 +12,8 @@ from timevec.readers.files import Source, open_text
 
 _SCRIPT = re.compile(r"^\s*window\.[\w.]+ *= *")  # as a Twitter archive's tweets.js starts
 _BETWEEN = re.compile(r"[\s;]*")
+_OTHER_LISTS = "lists of records inside or beside those that were read"
+_NESTED = frozenset([dict, list])
 _DEEPEST = 8  # levels of nesting in which a column is looked for
 
 
@@ -22,10 +24,21 @@ def json_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> R
     while first and not any(value for *_, value in first) and (later := next(values, None)):
         first.append(later)
     filled = [value for *_, value in first if value]
-    lists, fields = _layout(filled, columns, path, skipped) if filled else ([()], [])
-    getters = list(map(getter, fields))
+    read, fields = _layout(filled, columns, path) if filled else ([()], [])
+    getters, named, shapes = list(map(getter, fields)), set(), set()
     for label, number, value in chain(first, values):
-        for record in [one for steps in lists for one in _inside(value, steps)] or [value] if lists[0] else [value]:
+        for place, records in _lists([value]).items():  # any line may be the first to have a list
+            if place in read or place in named or (shape := (place, frozenset(chain(*records)))) in shapes:
+                continue
+            shapes.add(shape)
+            if None in columns.find(list(columns.with_paths(fields_of(records))), path):
+                continue
+            if len(place) == len(read[0]):
+                read.append(place)
+            else:
+                named.add(place)
+                skipped.add(_OTHER_LISTS, (f"{'.'.join(place)!r} in {path}",))
+        for record in [one for place in read for one in _inside(value, place)] or [value] if read[0] else [value]:
             if not isinstance(record, dict):
                 raise ValueError(f"{label} {number}: expected an object with named fields, got {record!r:.80}")
             if record.get("truncated") is True and isinstance(whole := record.get("extended_tweet"), dict):
@@ -33,22 +46,10 @@ def json_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> R
             yield label, number, [get(record) for get in getters] if record else None
 
 
-def _layout(values: list[Any], columns: Columns, path: Source, skipped: Skipped) -> tuple[list[Steps], list[Steps]]:
+def _layout(values: list[Any], columns: Columns, path: Source) -> tuple[list[Steps], list[Steps]]:
     """Return the outermost places whose records have the columns, and where each column is in a record."""
-    places: list[Steps] = [()]
-    fields: dict[Steps, dict[str, Steps]] = {}
-    for place in places:
-        records = [one for value in values for one in _inside(value, place) if isinstance(one, dict)][
-            : 10 * HEADER_ROWS
-        ]
-        lists = (
-            steps
-            for record in records
-            for steps, value in _leaves(record)
-            if type(value) is list and dict in map(type, value)
-        )
-        places += [place + steps for steps in dict.fromkeys(lists) if len(place) < _DEEPEST]
-        fields[place] = columns.with_paths(fields_of(records))
+    places = {(): [value for value in values if isinstance(value, dict)]} | _lists(values)
+    fields = {place: columns.with_paths(fields_of(records[: 10 * HEADER_ROWS])) for place, records in places.items()}
     fitting = sorted((place for place in places if None not in columns.find(list(fields[place]), path)), key=len)
     if len(values) == 1 and len(fitting) > 1 and not fitting[0] and len(_inside(values[0], fitting[1])) > 1:
         del fitting[0]  # a file's one object is what its records come in, though it have a message and a date
@@ -56,10 +57,22 @@ def _layout(values: list[Any], columns: Columns, path: Source, skipped: Skipped)
         _refuse_other_orients(values, path)
         raise columns.not_found(sorted(map(list, fields.values()), key=len, reverse=True), path)
     lists_read = [place for place in fitting if len(place) == len(fitting[0])]
-    for place in fitting[len(lists_read) :]:
-        skipped.add("lists of records inside or beside those that were read", (f"{'.'.join(place)!r} in {path}",))
     header = {name: steps for place in lists_read for name, steps in fields[place].items()}
     return lists_read, [list(header.values())[at] for at in columns.require(list(header), path)]
+
+
+def _lists(values: list[Any]) -> dict[Steps, list[Any]]:
+    """Return the objects that are in lists inside some ``values``, at any depth, by where the lists are."""
+    found: dict[Steps, list[Any]] = {}
+    waiting: list[tuple[Steps, Any]] = [((), value) for value in values if type(value) is dict]
+    for above, record in waiting:
+        for key, value in () if _NESTED.isdisjoint(map(type, record.values())) else record.items():
+            if type(value) is dict:
+                waiting.append(((*above, key), value))
+            elif type(value) is list and value and (items := [item for item in value if type(item) is dict]):
+                found.setdefault(place := (*above, key), []).extend(items)
+                waiting += [(place, item) for item in items]
+    return found
 
 
 def _inside(value: Any, place: Steps) -> list[Any]:

@@ -3,21 +3,25 @@
 import os
 import re
 import unicodedata
+import warnings
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from timevec.readers.columns import Columns, Guess, NoColumn
 from timevec.readers.documents import Skipped, describe_place
-from timevec.readers.files import COMPRESSED
-from timevec.readers.formats.records import Options
+from timevec.readers.files import COMPRESSED, Source
+from timevec.readers.formats.choosing import read_texts
+from timevec.readers.formats.records import NotText, Options
 from timevec.readers.path_dates import catalogue_number_in
 from timevec.readers.table import announce, table_rows
 from timevec.readers.typed_rows import as_frame
+from timevec.support.text import printable
 from timevec.time.times import is_missing
 
-MOST_NAMED = 20  # of the files and rows that found no partner
+_MOST_NAMED = 20  # of the files and rows that found no partner
 
 _BY_NUMBER = 10_000  # the loosest way to read a cell
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,6}$")
@@ -29,6 +33,9 @@ class Row(NamedTuple):
     time: Any
     columns: dict[str, Any]
     place: tuple[str, int]
+
+
+Rows = dict[str, Row]  # of one file: by the id of a text in it, or else by ""
 
 
 class NoJoin(ValueError):
@@ -47,10 +54,15 @@ class Metadata:
         The part of ``keep`` that is in the table.
     """
 
-    def __init__(self, table: Any, options: Options, keep: dict[Any, str], skipped: Skipped) -> None:
+    def __init__(self, table: Any, root: Path, options: Options, keep: dict[Any, str], skipped: Skipped) -> None:
         table, time, id, codec = as_frame(table), options.time, options.id, options.codec
-        self.header = _header(table, time, id, list(keep), codec)
-        self.time, self._id, self._skipped = time or _guessed_time(self.header), id, skipped
+        self.header, self.time = _header(table, time, id, list(keep), codec), time
+        self._options, self._root, self._id, self._skipped = replace(options, time=None), root, id, skipped
+        if not time:
+            with suppress(NoColumn):
+                (dating := Columns(time=Guess("year"))).require(self.header, "the table")
+                announce(dating.guessed)
+                self.time = dating.found["time"]
         found = Columns(keep=list(keep)).find(self.header, "the table")
         self.keep = {name: keep[name] for name, at in zip(keep, found, strict=True) if at is not None}
         others = [name for name in self.header if _could_name_files(name, self.header)] if id is None else []
@@ -61,11 +73,37 @@ class Metadata:
             if cells is not None and not all(map(is_missing, cells))
         ]
         self._first_kept = len(columns.names)
-        self._candidates = (
-            {id: self._first_kept - 1} if id is not None else dict(zip(others, range(-len(others), 0), strict=True))
-        )
+        self._candidates = {id: self._first_kept - 1} if id else dict(zip(others, range(-len(others), 0), strict=True))
 
-    def join(self, index: "Index") -> dict[str, Row]:
+    def join(self, files: dict[str, Source]) -> dict[str, Rows]:
+        """Find each file's row; or each text's, if the rows are not one to a file. That reads the files once more."""
+        kind, labels = "file", {name: (name, "") for name in files}
+        try:
+            rows = self._join(Index(kind, {name: name for name in files}, self._root))
+        except NoJoin as by_file:
+            kind, labels = "text", {}
+            for name, source in files.items():
+                with suppress(NotText):
+                    ids = (text.record.fields.get("id", "") for text in read_texts(source, self._options))
+                    labels |= {f"{name}#{own}" if own else name: (name, own) for own in ids}
+            if not (ids_of := {label: own for label, (_, own) in labels.items() if own}):
+                raise
+            try:
+                rows = self._join(Index(kind, ids_of))
+            except NoJoin as by_id:
+                raise ValueError(f"{by_file}; and {by_id}") from None
+        found: dict[str, Rows] = defaultdict(dict)
+        alone, what = self._skipped if self.time else Skipped(), f"{kind}s with no row in the table"
+        for label, (name, own) in labels.items():
+            if label in rows:
+                found[name][own] = rows[label]
+            else:
+                alone.add(what + ", and so no columns" * (not self.time), (label,), _MOST_NAMED)
+        for message in () if self.time else alone.messages():
+            warnings.warn(printable(message.removeprefix("skipped ")), stacklevel=2)
+        return found
+
+    def _join(self, index: "Index") -> dict[str, Row]:
         """Return the row of each file or text of ``index`` that has one."""
         rows, skipped, first_kept, time = self._rows, self._skipped, self._first_kept, self.time
         at, matches = self._joining_column(index)
@@ -91,7 +129,7 @@ class Metadata:
             if not files or best[files[0]][0] < rank:
                 is_first = not skipped[alone := f"rows of the table with no {index.kind}"]
                 where = place[0] if is_first else place[0].rpartition(", ")[2]  # the table's path is given once
-                skipped.add(alone, (f"{cells[at]!r:.80} in {where}", place[1]), MOST_NAMED)
+                skipped.add(alone, (f"{cells[at]!r:.80} in {where}", place[1]), _MOST_NAMED)
         return {name: row for name, (_, row) in best.items()}
 
     def _joining_column(self, index: "Index") -> tuple[int, list[tuple[int, list[str]]]]:
@@ -107,7 +145,7 @@ class Metadata:
             if score == most:
                 best[column] = matches
         if not most[0]:
-            which = "no column of the table" if self._id is None else f"no cell of the table's column {self._id!r}"
+            which = f"no cell of the table's column {self._id!r}" if self._id else "no column of the table"
             raise NoJoin(f"{which} holds {index.wanted}")
         (column, matches), *rivals = best.items()
         for rival, other in rivals:
@@ -173,14 +211,6 @@ def _header(table: Any, time: str | None, id: str | None, keep: list[Any], codec
         except NoColumn as error:
             errors.append(error)
     raise errors[0]
-
-
-def _guessed_time(header: list[Any]) -> str | None:
-    dating = Columns(time=Guess("year"))
-    with suppress(NoColumn):
-        dating.require(header, "the table")
-    announce(dating.guessed)
-    return dating.found.get("time")
 
 
 def _could_name_files(name: Any, header: list[Any]) -> bool:

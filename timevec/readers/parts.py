@@ -1,8 +1,9 @@
 """Readers whose files can be dealt out in parts, to be read on other machines."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +14,8 @@ from timevec.readers.files import Source, open_bytes
 from timevec.readers.formats.records import Options
 from timevec.support import saving
 
+Tally = defaultdict[str, Counter[Any]]
+
 _SMALLEST_PART = 2**24  # bytes
 _MOST_PARTS = 1024  # the caller has to merge the vocabulary of each
 
@@ -22,20 +25,19 @@ class Reader(ABC):
 
     Attributes
     ----------
-    skipped : Skipped
-    tally
+    sources, notes : list
+        The files that it reads, and what is known of each beforehand, if anything.
+    tally : dict of Counter
         What has been noticed so far that can be judged only of the whole input.
-    n_positions : int
-        How many positions, the default ids of rows, the absorbed parts have used.
-    sources : list
-        The files that it reads.
+    first : int
+        The position in the whole input of its first file, or of a DataFrame's first row.
     """
 
-    options: Options
-    skipped: Skipped
-    tally: Any
-    sources: list[Source]
-    n_positions = 0
+    notes: Sequence[Any] = ()
+    first = 0
+
+    def __init__(self, sources: list[Source], options: Options, skipped: Skipped) -> None:
+        self.sources, self.options, self.skipped, self.tally = sources, options, skipped, Tally(Counter)
 
     def __iter__(self) -> Iterator[Document]:
         yield from self.documents()
@@ -46,16 +48,27 @@ class Reader(ABC):
         """Yield the documents."""
 
     @abstractmethod
-    def parts(self) -> list[Self]:
-        """Return readers of consecutive parts of the input, with nothing skipped or tallied yet."""
-
-    @abstractmethod
-    def absorb(self, tally: Any) -> None:
-        """Take in the tally of the next part."""
-
-    @abstractmethod
     def conclude(self) -> None:
         """Refuse, or warn of, what the tally shows."""
+
+    @property
+    def n_positions(self) -> int:
+        """How many positions, the default ids of rows, the absorbed parts have used."""
+        return self.tally["read"]["rows"]
+
+    def parts(self) -> list[Self]:
+        """Return readers of consecutive parts of the input."""
+        return [self.part(where.start, sources=run, notes=self.notes[where]) for where, run in _deal(self.sources)]
+
+    def part(self, first: int, **own: Any) -> Self:
+        """Return a reader like this one, with nothing skipped or tallied yet, and some attributes of its ``own``."""
+        vars(part := copy(self)).update(own, first=first, skipped=Skipped(), tally=Tally(Counter))
+        return part
+
+    def absorb(self, tally: Tally) -> None:
+        """Take in the tally of the next part."""
+        for kind, counts in tally.items():
+            self.tally[kind].update(counts)
 
 
 def file_of(source: Source) -> Path:
@@ -68,7 +81,7 @@ def part_size(n_bytes: float) -> float:
     return max(_SMALLEST_PART, n_bytes / _MOST_PARTS)
 
 
-def deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
+def _deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
     """Yield runs of whole files: where each is in ``sources``, and its files as any machine can open them."""
     files = list(map(file_of, sources))
     shares = {file: file.stat().st_size / n_members for file, n_members in Counter(files).items()}

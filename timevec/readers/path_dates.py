@@ -2,13 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, filterfalse
-from typing import Self
+from typing import Any, NamedTuple
 
-from timevec.readers.archives import Member
 from timevec.time.days import Days
 from timevec.time.times import parse_time
 
@@ -65,57 +62,54 @@ def catalogue_number_in(path: str) -> str | None:
     return match and (match[1] or match[2])
 
 
-@dataclass
-class PathDates:
-    """Dates a folder's files by their paths, which show each other's serial numbers and codes."""
+class DatedPath(NamedTuple):
+    """A file's path from its folder, which may date it, and its path inside its archive if it has one."""
 
+    name: str
+    inner: str
     pattern: re.Pattern[str] | None
-    serial: set[str]  # beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850
-    coded: set[str]  # beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco
+    is_serial: bool  # beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850
+    is_coded: bool  # beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco
 
-    @classmethod
-    def of(cls, paths: Iterable[str], pattern: re.Pattern[str] | None) -> Self:
-        """Look over all the ``paths``, unless a ``pattern`` says where the dates are."""
-        numbered: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
-        lettered: dict[str, dict[str, str]] = defaultdict(dict)
-        for path in () if pattern else paths:
-            if match := _ONE_NUMBER.fullmatch(path):
-                numbered[match[1], match[3]][path] = re.fullmatch(_YEAR, match[2]) is not None
-            if match := _LEADING_CODE.search(path):
-                lettered[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
-        serial = [series for series in numbered.values() if [*series.values()].count(False) >= max(2, len(series) / 20)]
-        coded = [series for series in lettered.values() if len({*filterfalse(_ANY_NAME.match, series.values())}) > 1]
-        months = {path for series in coded for path, code in series.items() if _ANY_NAME.match(code)}
-        return cls(pattern, set(chain(*serial)), months)
+    def date(self, number: str | None) -> int | str | None:
+        """Return the file's date. That of an archive may be of its release, so the path inside it comes first."""
+        names = [_LEADING_CODE.sub("###", name) if self.is_coded else name for name in (self.inner, self.name) if name]
+        return next(filter(None, (date_in(name, self.pattern, number) for name in names if not self.is_serial)), None)
 
-    def among(self, paths: Iterable[str]) -> Self:
-        """Return no more than what dates some of the paths."""
-        return type(self)(self.pattern, self.serial.intersection(paths), self.coded.intersection(paths))
-
-    def date_of(self, path: str, source: object, number: str | None) -> int | str | None:
-        """Return a file's date. That of an archive may be of its release, so the path inside it comes first."""
-        inner = isinstance(source, Member) and not self.pattern and source.inner
-        names = [_LEADING_CODE.sub("###", name) if path in self.coded else name for name in (inner, path) if name]
-        dates = (date_in(name, self.pattern, number) for name in names if path not in self.serial)
-        return next(filter(None, dates), None)
-
-    def why_undated(self, path: str, number: str | None) -> str:
-        """Say why a path gives no date."""
-        if self.pattern is not None and not self.pattern.search(path):
+    def why_undated(self, number: str | None) -> str:
+        """Say why it gives no date."""
+        if self.pattern is not None and not self.pattern.search(self.name):
             return f"does not match {self.pattern.pattern!r}"
-        number = catalogue_number_in(path) or (re.sub(r"\D", "", path) if path in self.serial else number)
-        if number is not None and re.search(rf"(?<!\d){number}(?!\d)", path):
+        number = catalogue_number_in(self.name) or (re.sub(r"\D", "", self.name) if self.is_serial else number)
+        if number is not None and re.search(rf"(?<!\d){number}(?!\d)", self.name):
             return f"has no year in its path or in a header: {number} is a book number or another serial number"
         return "has no year from 1000 to 2099 in its path, and no date in a header"
 
-    def is_marked(self, path: str) -> bool:
+    def is_marked(self) -> bool:
         """Tell whether there is a pattern that dates the file, and does not only find its columns."""
-        return self.pattern is not None and (not (match := self.pattern.search(path)) or bool(_date_groups(match)))
+        return self.pattern is not None and (not (match := self.pattern.search(self.name)) or bool(_date_groups(match)))
 
-    def columns_in(self, path: str) -> dict[str, str]:
-        """Return what the named groups of the pattern find in ``path``, but for those that are its date."""
-        match = self.pattern and self.pattern.search(path)
+    def columns(self) -> dict[str, str]:
+        """Return what the named groups of the pattern find, but for those that are the date."""
+        match = self.pattern and self.pattern.search(self.name)
         return {name: text for name, text in match.groupdict("").items() if name not in _DATE_GROUPS} if match else {}
+
+
+def dated_paths(files: dict[str, Any], pattern: re.Pattern[str] | None) -> dict[DatedPath, Any]:
+    """Look over the paths of all the ``files``, which show each other's serial numbers and codes."""
+    numbered: dict[tuple[str, str], dict[str, bool]] = defaultdict(dict)
+    lettered: dict[str, dict[str, str]] = defaultdict(dict)
+    for path in () if pattern else files:
+        if match := _ONE_NUMBER.fullmatch(path):
+            numbered[match[1], match[3]][path] = re.fullmatch(_YEAR, match[2]) is not None
+        if match := _LEADING_CODE.search(path):
+            lettered[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
+    serial = set(chain(*(run for run in numbered.values() if len(run) - sum(run.values()) >= max(2, len(run) / 20))))
+    coded = set(chain(*(run for run in lettered.values() if len({*filterfalse(_ANY_NAME.match, run.values())}) > 1)))
+    return {
+        DatedPath(path, "" if pattern else getattr(file, "inner", ""), pattern, path in serial, path in coded): file
+        for path, file in files.items()
+    }
 
 
 def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = None) -> int | str | None:

@@ -4,9 +4,8 @@ import datetime as dt
 import math
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from copy import copy
 from functools import partial
 from itertools import chain, repeat, takewhile
 from numbers import Real
@@ -22,7 +21,7 @@ from timevec.readers.formats.records import Options
 from timevec.readers.formats.stray_markup import without_markup
 from timevec.readers.json_rows import json_rows
 from timevec.readers.listing import Chosen, table_files
-from timevec.readers.parts import Reader, deal, part_size
+from timevec.readers.parts import Reader, part_size
 from timevec.readers.typed_rows import as_frame, columnar_rows, excel_rows, frame_rows
 from timevec.support.text import printable
 from timevec.time.times import is_missing, is_undated, no_time
@@ -50,15 +49,12 @@ class Table(Reader):
         self._columns, self._kept_names = Columns(text, time, id, options.count, list(kept)), list(kept.values())
         source = as_frame(source)
         self._frame = source if hasattr(source, "columns") else None
-        self.sources = table_files(source, skipped) if self._frame is None else []
-        self.options, self.skipped, self._first = options, skipped, 0  # the position of its first row or file
+        super().__init__(table_files(source, skipped) if self._frame is None else [], options, skipped)
 
     def documents(self) -> Iterator[Document]:
         columns, kept_names, skipped = self._columns, self._kept_names, self.skipped
-        if self._frame is None:
-            rows = table_rows(Chosen(self.sources), columns, self.options.codec, skipped)
-        else:
-            rows = frame_rows(self._frame, columns, self._first)
+        source = Chosen(self.sources) if self._frame is None else self._frame
+        rows = table_rows(source, columns, self.options.codec, skipped, self.first)
         position = -1
         has_id, has_count, first_kept = "id" in columns.names, "count" in columns.names, len(columns.names)
         for position, (label, number, cells) in enumerate(rows):
@@ -81,7 +77,7 @@ class Table(Reader):
             if not is_plain_time and isinstance(time, str) and _TOTAL.fullmatch(time):
                 skipped.add("rows of totals", place)
                 continue
-            if position == self._first == 0 and isinstance(text, str) and _FILE_NAME.fullmatch(text):
+            if position == self.first == 0 and isinstance(text, str) and _FILE_NAME.fullmatch(text):
                 raise ValueError(
                     f"{describe_place(*place)}: column {columns.found['text']!r} holds names of files, such as"
                     f" {text!r}; to read those files, pass their folder to Corpus.from_folder, and this table as table="
@@ -102,29 +98,21 @@ class Table(Reader):
             count = _count(cells[first_kept - 1], place) if has_count else 1
             values = dict(zip(kept_names, cells[first_kept:], strict=True)) if kept_names else _NO_COLUMNS
             yield _document((time, text, cells[2] if is_given else position, count, place, values, is_given))
-        self.tally = position + 1, columns.guessed
+        self.tally["read"]["rows"] += position + 1
+        self.tally["guessed"].update(list(columns.guessed))
 
     def parts(self) -> list[Self]:
         if self._frame is None:
-            return [self._part(where.start, sources, None) for where, sources in deal(self.sources)]
+            return super().parts()
         n_rows, n_bytes = max(len(self._frame), 1), self._frame.memory_usage(deep=True).sum() + 1
         step = math.ceil(n_rows * part_size(n_bytes) / n_bytes)
-        return [self._part(start, [], self._frame.iloc[start : start + step]) for start in range(0, n_rows, step)]
-
-    def _part(self, start: int, sources: list[Source], frame: Any) -> Self:
-        part = copy(self)
-        part.sources, part._frame, part.skipped, part._first = sources, frame, Skipped(), start
-        return part
-
-    def absorb(self, tally: tuple[int, dict[tuple[str, Any], None]]) -> None:
-        self.n_positions += tally[0]
-        self._columns.guessed |= tally[1]
+        return [self.part(start, _frame=self._frame.iloc[start : start + step]) for start in range(0, n_rows, step)]
 
     def conclude(self) -> None:
-        announce(self._columns.guessed)
+        announce(self.tally["guessed"])
 
 
-def announce(guessed: dict[tuple[str, Any], None]) -> None:
+def announce(guessed: Iterable[tuple[str, Any]]) -> None:
     """Tell the user which columns were read in place of "text" and "year"."""
     for argument, name in guessed:
         warnings.warn(
@@ -133,10 +121,10 @@ def announce(guessed: dict[tuple[str, Any], None]) -> None:
         )
 
 
-def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped) -> Rows:
-    """Yield the rows of a DataFrame, or of the files that ``source`` names."""
+def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped, first: int = 0) -> Rows:
+    """Yield the rows of a DataFrame, numbered from ``first``, or of the files that ``source`` names."""
     if hasattr(source, "columns"):
-        return frame_rows(source, columns)
+        return frame_rows(source, columns, first)
     return chain.from_iterable(_partition_rows(path, columns, codec, skipped) for path in table_files(source, skipped))
 
 
@@ -180,10 +168,8 @@ def _partition_rows(path: Source, columns: Columns, codec: str, skipped: Skipped
         if keys[0] in partition:
             given[at] = Untyped("-".join(takewhile(bool, map(partition.get, keys, repeat("")))))
             columns.found[argument] = keys[0]
-    if not given:
-        return _file_rows(path, columns, codec, skipped)
     rows = _file_rows(path, columns.without(given), codec, skipped)
-    return ((label, number, None if cells is None else _merged(cells, given)) for label, number, cells in rows)
+    return ((label, n, None if cells is None else _merged(cells, given)) for label, n, cells in rows) if given else rows
 
 
 def _merged(cells: Sequence[Any], given: dict[int, Untyped]) -> list[Any]:

@@ -15,9 +15,10 @@ HIDING = {key: lru_cache(maxsize=4096)(re.compile(pattern).search) for key, patt
 _ATTRIBUTE = re.compile(rb"""\s(hidden|style|role|class)\b(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""", re.I)
 _LEFT_OUT = b"aside nav footer button search dialog object select template noscript svg video audio canvas".split()
 _WATCHED = b"|".join([*_LEFT_OUT, b"font|body|html|section|header|article|main|figure|details|form|[uod]l"])
-_OUTSIDE = re.compile(rb"<(?=[^/][^ >]|/[fbhFBH])(/?)((?i:%s))(?=[\s/>])[^<>]*>" % _WATCHED)
+# Few tags need a look until an element that is left out has begun.
+_OUTSIDE = re.compile(rb"<(?=[^/][^ >]|/[fbh])(/?)(%s|div(?=[^<>]*(?:hidden|none)))(?=[\s/>])[^<>]*>" % _WATCHED, re.I)
 _INSIDE = re.compile(
-    rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(%s|div|table|t[dhr])(?=[\s/>])[^<>]*>)" % _WATCHED,
+    rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(%s|div|li|table|t[dhr])(?=[\s/>])[^<>]*>)" % _WATCHED,
     re.I | re.S,
 )
 
@@ -46,15 +47,17 @@ def _replacement(tag: re.Match[bytes], opened: list[bytes]) -> bytes:
         return b"" if is_end else tag[0]  # a browser reads on after the end of the page
     if name == b"font" and not is_left_out and name not in opened:
         return b""  # old pages open one on every line and close none, which is too deep for lxml
-    if name in (b"td", b"th", b"tr", b"div", b"table") and name not in opened and b"table" not in opened:  # noqa: SIM102
-        if is_end or name not in (b"div", b"table"):  # it ends the cell or the division around them all
-            opened.clear()
-            return tag[0] if is_end else b"</td></th>" + tag[0]
-    if not is_end:
-        is_second_button = name == b"button" and name in opened
-        opened += [name] * (bool(opened) or is_left_out)
-        return b"</button>" * is_second_button + tag[0]
+    if is_end:
+        return _closing(name, opened) + tag[0]
+    is_next = name in opened if name == b"button" else name in (b"td", b"th", b"tr") and b"table" not in opened
+    before = _closing(name, opened) + (b"</button>" if name == b"button" else b"</td></th>") if is_next else b""
+    opened += [name] * (bool(opened) or is_left_out)
+    return before + tag[0]
+
+
+def _closing(name: bytes, opened: list[bytes]) -> bytes:
+    """Close all that is inside an element, which may be around all that is ``opened``. Only a div needs its end tag."""
     inner = []
-    while name in opened and (last := opened.pop()) != name:
+    while opened and (name in opened or b"table" not in opened) and (last := opened.pop()) != name:
         inner.append(last)
-    return b"</div>" * inner.count(b"div") + tag[0]
+    return b"</div>" * inner.count(b"div")

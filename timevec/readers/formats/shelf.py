@@ -1,8 +1,8 @@
 """Keeps the text of a long document on disk, so that its tree stays small until all its dates have been seen."""
 
+import os
 import pickle
 import tempfile
-import uuid
 import weakref
 from collections.abc import Iterator
 from typing import Any
@@ -16,7 +16,7 @@ class Shelf:
     """Takes the parts that a collector made, and gives a ticket to stand in the text as a paragraph in their place."""
 
     def __init__(self) -> None:
-        self._file, self.mark = tempfile.TemporaryFile(prefix="timevec-"), uuid.uuid4().hex  # noqa: SIM115
+        self._file, self.mark = tempfile.TemporaryFile(prefix="timevec-"), os.urandom(16).hex()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
     def put(self, parts: list[Any]) -> str:
