@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timevec import Corpus, Tokenizer
-from timevec.corpus import _streams, assembly, spool
+from timevec.corpus import pieces, spool, vocabulary
 from timevec.time.periods import Timeline
 
 PAIRS = [(2001, "The cat sat.  “The dog\nran!” It hid", "b"), (1995, "A cat.", 7), ("2003-05-06", "The end")]
@@ -131,7 +131,7 @@ def test_bad_input(documents, error, message):
 
 
 def test_the_limit_on_the_vocabulary_stops_the_reading(monkeypatch):
-    monkeypatch.setattr(assembly, "MAX_WORDS", 1000)
+    monkeypatch.setattr(vocabulary, "MAX_WORDS", 1000)
     numbers = iter(range(10**6))
     with pytest.raises(ValueError, match="more than 1,000 distinct words"):
         Corpus((1, f"w{number}") for number in numbers)
@@ -177,7 +177,7 @@ def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
     monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TOKEN_BYTES_HELD", 20)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", 20)
-    monkeypatch.setattr(assembly, "_TOKENS_AT_ONCE", 4)
+    monkeypatch.setattr(pieces, "_TOKENS_AT_ONCE", 4)
     corpus = Corpus((year, sentences, None, count) for year, sentences, count in documents)
     ordered = sorted(documents, key=lambda document: document[0])
     assert list(corpus.sentences()) == [sentence for _, sentences, _ in ordered for sentence in sentences]
@@ -243,13 +243,14 @@ def test_a_tokenizer_of_the_users_is_called_from_their_own_thread():
 
 
 @seeded
-@given(st.lists(st.tuples(st.sampled_from(["", "internat"]), st.text("ab\xe9\uffee\U00010400", max_size=3))))
-def test_strings_are_numbered_as_python_sorts_them(halves):
+@given(
+    st.lists(st.tuples(st.sampled_from(["", "internat"]), st.text("ab\xe9\uffee\U00010400", max_size=3)), min_size=1)
+)
+def test_words_of_one_count_are_ranked_as_python_sorts_them(halves):
     strings = ["".join(pair) for pair in halves]
-    numbers, examples = _streams.sort_strings("\0".join([*strings, ""]).encode(), len(strings))
-    distinct = sorted(set(strings))
-    assert [strings[i] for i in examples] == distinct
-    assert [distinct[i] for i in numbers] == strings
+    words, ranks = vocabulary.ranked(strings, np.ones(len(strings), np.int64))
+    assert words == sorted(set(strings), key=lambda word: (-strings.count(word), word))
+    assert [words[rank] for rank in ranks] == strings
 
 
 def test_large_arrays_are_mapped_from_files_with_no_name(tmp_path, monkeypatch):

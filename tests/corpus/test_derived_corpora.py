@@ -232,7 +232,7 @@ def test_the_repeated_share_is_that_of_plain_counting(monkeypatch, rows):
     corpus = Corpus((1, [word] * size, None, count) for word, size, count in rows)
     long = [(word, size) for word, size, count in rows for _ in range(count) if size >= 6]
     copied = sum(size for _, size in long) - sum(size for _, size in set(long))
-    assert repeats.repeated_share(corpus._contents) == pytest.approx(copied / corpus.period_tokens.sum())
+    assert repeats.repeated_share(corpus) == pytest.approx(copied / corpus.period_tokens.sum())
 
 
 def test_the_summary_tells_of_copies_and_of_a_group_that_dominates():

@@ -1,8 +1,6 @@
 """Passes over token streams. Nothing here checks bounds: the callers validate whatever comes from outside."""
 
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.stdlib cimport qsort
-from libc.string cimport strcmp, strlen
 
 from timevec.corpus.tokenize._key_table cimport KeyTable
 from timevec.readers._hashing cimport mix
@@ -64,6 +62,38 @@ def gather(
     return gathered, gathered_starts
 
 
+def count_words(
+    const int32_t[::1] tokens,
+    const int64_t[::1] starts,
+    const int64_t[::1] weights,
+    const int64_t[::1] sentences,
+    int64_t[::1] uses,
+    int32_t[::1] used,
+):
+    """Add the words of ``sentences`` to ``uses``, and list in ``used`` those that had none. ``weights`` may be None.
+
+    Returns how many words that is, how many tokens there are, and their weight. It stops before that would overflow.
+    """
+    cdef Py_ssize_t i, at, n_used = 0, n_tokens = 0
+    cdef int64_t weight = 1
+    cdef double total = 0
+    cdef bint is_weighted = weights is not None
+    with nogil:
+        for i in range(sentences.shape[0]):
+            if is_weighted:
+                weight = weights[sentences[i]]
+            n_tokens += starts[sentences[i] + 1] - starts[sentences[i]]
+            total += <double>weight * (starts[sentences[i] + 1] - starts[sentences[i]])
+            if total > 9e18:
+                break
+            for at in range(starts[sentences[i]], starts[sentences[i] + 1]):
+                if not uses[tokens[at]]:
+                    used[n_used] = tokens[at]
+                    n_used += 1
+                uses[tokens[at]] += weight
+    return n_used, n_tokens, total
+
+
 def hash_sentences(const int32_t[::1] tokens, const int64_t[::1] starts, const uint64_t[::1] word_hashes=None):
     """Return a uint64 hash of each sentence. With ``word_hashes`` it does not depend on how words are numbered."""
     hashes = np.empty(starts.shape[0] - 1, np.uint64)
@@ -90,50 +120,6 @@ def number_strings(const unsigned char[::1] data, const int64_t[::1] starts, Py_
         for i in range(out.shape[0]):
             out[i] = table.add(&data[starts[i]] + skipped, starts[i + 1] - starts[i] - skipped)
     return numbers
-
-
-cdef struct Entry:
-    const char* text
-    int64_t position
-
-
-cdef int by_text(const void* one, const void* other) noexcept nogil:
-    return strcmp((<const Entry*>one).text, (<const Entry*>other).text)
-
-
-def sort_strings(bytes data not None, Py_ssize_t count):
-    """Number ``count`` strings, each ended by a zero byte, in sorted order; equal ones share a number.
-
-    Returns the int32 number of each string, and the position of a string with each number.
-    """
-    all_heads, numbers, examples = np.zeros(count, np.uint64), np.empty(count, np.int32), np.empty(count, np.int64)
-    cdef uint64_t[::1] heads = all_heads
-    cdef int32_t[::1] out = numbers
-    cdef int64_t[::1] positions = examples, starts = np.empty(count, np.int64)
-    cdef const char* text = data
-    cdef Py_ssize_t i, at, size, start = 0, first = 0, n_distinct = 0
-    for i in range(count):
-        starts[i], size = start, strlen(text + start)
-        for at in range(min(size, 8)):
-            heads[i] |= <uint64_t><unsigned char>text[start + at] << (56 - 8 * at)
-        start += size + 1
-    # The first eight bytes settle most of the order, and NumPy sorts those as numbers.
-    cdef const int64_t[::1] order = np.argsort(all_heads).astype(np.int64, copy=False)
-    cdef unsigned char[::1] room = np.empty((count + 1) * sizeof(Entry), np.uint8)
-    cdef Entry* entries = <Entry*>&room[0]
-    with nogil:
-        for i in range(count):
-            entries[i] = Entry(text + starts[order[i]], order[i])
-            if i + 1 < count and heads[order[i + 1]] == heads[order[i]]:
-                continue
-            qsort(entries + first, i + 1 - first, sizeof(Entry), by_text)
-            for at in range(first, i + 1):
-                if at == first or strcmp(entries[at - 1].text, entries[at].text):
-                    positions[n_distinct] = entries[at].position
-                    n_distinct += 1
-                out[entries[at].position] = n_distinct - 1
-            first = i + 1
-    return numbers, examples[:n_distinct]
 
 
 def join_phrases(int32_t[::1] tokens, int64_t[::1] starts, const int32_t[::1] word_ids, dict phrases):

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from timevec.corpus import spool
-from timevec.corpus.contents import Draft
+from timevec.corpus.assembly import assemble
+from timevec.corpus.contents import AnyCorpus, Draft
 from timevec.time.periods import Timeline
 
 
@@ -39,17 +40,22 @@ def check_timeline(timeline: Any) -> None:
         )
 
 
-def draft_from_arrays(
+def from_arrays(
+    cls: type[AnyCorpus],
     words: Sequence[str],
     tokens: ArrayLike,
     sentence_starts: ArrayLike,
     document_starts: ArrayLike,
     document_periods: ArrayLike,
-    timeline: Any,
-    sentence_counts: ArrayLike | None,
-    has_documents: bool,
-) -> Draft:
-    """Check the arguments of `Corpus.from_arrays`, and give them the types that the compiled code needs."""
+    timeline: Timeline,
+    sentence_counts: ArrayLike | None = None,
+    has_documents: bool = True,
+) -> AnyCorpus:
+    """Make a corpus of text that is already encoded. The arguments have the shapes of the attributes.
+
+    Words and documents may come in any order: ``document_periods``, of shape (documents,), gives each document's
+    position in ``timeline``. Unused words and empty sentences and documents are dropped.
+    """
     check_timeline(timeline)
     if not all(isinstance(word, str) for word in words):
         raise TypeError("words must all be strings")
@@ -62,14 +68,7 @@ def draft_from_arrays(
     if sentence_counts is not None:
         check_range("sentence_counts", np.asarray(sentence_counts), 1, 2**63 - 1, len(sentences) - 1)
         counts = np.ascontiguousarray(sentence_counts, np.int64)
-    has_words = np.diff(sentences[documents]) > 0
-    return Draft(
-        list(map(str, words)),
-        np.ascontiguousarray(ids, np.int32),
-        np.ascontiguousarray(sentences, np.int64),
-        np.ascontiguousarray(documents, np.int64),
-        np.where(has_words, periods.astype(np.int32), np.int32(-1)),
-        timeline,
-        counts,
-        has_documents=bool(has_documents),
-    )
+    sentences, documents = np.ascontiguousarray(sentences, np.int64), np.ascontiguousarray(documents, np.int64)
+    draft = Draft(list(map(str, words)), np.ascontiguousarray(ids, np.int32), sentences, documents, counts)
+    periods = np.where(np.diff(sentences[documents]) > 0, periods.astype(np.int32), np.int32(-1))
+    return cls._holding(assemble(draft, periods, timeline), has_documents=bool(has_documents))

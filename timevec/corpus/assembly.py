@@ -1,143 +1,117 @@
-"""Puts encoded documents in their final order: words by frequency, documents by period."""
+"""Makes a corpus of one or more pieces: words by frequency, documents by period.
 
-from collections.abc import Iterator
-from itertools import pairwise
+Each piece is measured by itself. Once the words and the periods of the whole are known, each is written straight to
+its places in the corpus's arrays. So on a cluster the caller never touches the text.
+"""
+
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from timevec.corpus import _streams, spool
 from timevec.corpus.contents import Contents, Draft
-from timevec.corpus.spool import Spool
-from timevec.support.text import word_spellings
-
-MAX_WORDS = 50_000_000
-MAX_TOKENS = 10**18  # with counts honoured; int64 holds nine times as many
-
-_TOKENS_AT_ONCE = 1 << 19
-
-
-def check_word_count(count: int) -> None:
-    """Refuse a vocabulary that no real language has."""
-    if count > MAX_WORDS:
-        raise ValueError(
-            f"the text has more than {MAX_WORDS:,} distinct words, which is the limit;"
-            " remove identifiers and encoded data from it, or read a sample"
-        )
+from timevec.corpus.originals import OriginalsSpool
+from timevec.corpus.pieces import Piece, Places
+from timevec.corpus.spool import SharedSpool, Spool
+from timevec.corpus.strings import Strings
+from timevec.corpus.vocabulary import Vocabulary, check_token_count, ranked
+from timevec.support.progress import progress_bar
+from timevec.support.tasks import Runner
+from timevec.time.periods import Timeline
 
 
-def assemble(draft: Draft, ranking: tuple[list[str], np.ndarray] | None = None) -> Contents:
-    """Sort the documents, drop empty sentences and unused words, and count. The draft is not modified.
+class Assembly:
+    """The pieces of a corpus in order, with their ``words`` numbered together, and the ``uses`` of those.
 
-    A draft that is part of a larger corpus is given that one's words, as a ``ranking`` like that of `rank_words`.
+    Once all are added, ``words`` may be respelt, and may then repeat.
     """
-    if ranking is None:
-        uses = count_ids(draft.tokens, draft.sentence_starts, draft.sentence_counts, len(draft.words))
-        ranking = rank_words(draft.words, uses, draft.skipped)
-    words, new_ids = ranking
-    documents, period_starts = group(draft.document_periods, len(draft.timeline))
-    sentences = spool.zeros(len(draft.sentence_starts) - 1, np.int64)
-    document_starts = spool.zeros(len(documents) + 1, np.int64)
-    _streams.list_sentences(documents, draft.document_starts, draft.sentence_starts, sentences, document_starts)
-    sentences = sentences[: document_starts[-1]]
-    weights = None if draft.sentence_counts is None else spool.take(draft.sentence_counts, sentences)
 
-    tokens, sentence_starts = Spool(np.int32), Spool(np.int64, [0])
-    uses, rows = np.zeros(len(words), np.int64), []
-    for first, after in pairwise(document_starts[period_starts]):
-        n_before, piece = tokens.size, np.zeros(0, np.int32)
-        for piece, starts in gathered(draft.tokens, draft.sentence_starts, sentences[first:after], new_ids):
-            _count(uses, piece, starts, None if weights is None else weights[sentence_starts.size - 1 :])
-            sentence_starts.append(starts[1:] + tokens.size)
-            tokens.append(piece)
-        # Where periods are many and short, none can afford to look through the vocabulary.
-        is_short = len(piece) == tokens.size - n_before < len(words) // 50
-        used = np.unique(piece) if is_short else np.flatnonzero(uses != 0).astype(np.int32)
-        rows.append((used, uses[used]))
-        uses[used] = 0
-    columns, counts = zip(*rows, strict=True)
-    row_starts = np.cumsum([0, *map(len, columns)])
-    return Contents(
-        words=words,
-        timeline=draft.timeline,
-        counts=csr_array((np.concatenate(counts), np.concatenate(columns), row_starts), (len(rows), len(words))),
-        tokens=tokens.finish(),
-        sentence_starts=sentence_starts.finish(),
-        document_starts=document_starts,
-        period_starts=period_starts,
-        sentence_counts=None if weights is None or weights.max(initial=1) == 1 else weights,
-        has_documents=draft.has_documents,
-        skipped=draft.skipped,
-        rules=draft.rules,
-        document_sources=documents if draft.document_sources is None else spool.take(draft.document_sources, documents),
-        sentence_spans=None if draft.sentence_spans is None else spool.take(draft.sentence_spans, sentences),
-        originals=draft.originals,
-        document_offsets=None if draft.document_offsets is None else spool.take(draft.document_offsets, documents),
-    )
+    def __init__(self, runner: Runner | None = None) -> None:
+        self.pieces: list[Piece] = []
+        self._vocabulary = Vocabulary()
+        self.words, self.uses = self._vocabulary.words, np.zeros(0, np.int64)
+        self.runner, self._word_ids, self._word_ends = runner or Runner(), Spool(np.int32), [0]
+
+    def add(self, piece: Piece) -> None:
+        """Add the next piece."""
+        self.pieces.append(piece)
+        check_token_count(sum(own.n_uses for own in self.pieces))
+        ids = self._vocabulary.add(piece.words)
+        self.uses = np.pad(self.uses, (0, len(self.words) - len(self.uses)))
+        np.add.at(self.uses, ids, piece.uses)
+        self._word_ids.append(ids)
+        self._word_ends.append(self._word_ids.size)
+        del piece.words, piece.uses
+
+    def word_ids(self) -> list[np.ndarray]:
+        """Return each piece's words as positions in ``words``. No piece may be added after this."""
+        return np.split(self._word_ids.finish(), self._word_ends[1:-1])
+
+    def finish(self, timeline: Timeline, skipped: dict[str, int]) -> Contents:
+        """Return the corpus, without empty sentences and unused words."""
+        if not self.uses.any():
+            reasons = "; ".join(f"skipped {what}: {count:,}" for what, count in skipped.items())
+            raise ValueError(f"the corpus is empty ({reasons or 'there are no documents with words in them'})")
+        words, ranks = ranked(self.words, self.uses)
+        pieces, folder = self.pieces, self.runner.folder
+        sizes = np.zeros((len(timeline) + 1, len(pieces), 3), np.int64)  # the last period is -1
+        for number, piece in enumerate(pieces):
+            np.add.at(sizes[:, number], piece.periods, piece.sizes)
+        ends = np.cumsum(sizes[:-1].reshape(-1, 3), axis=0).reshape(sizes[:-1].shape)
+        text_starts = np.cumsum([(0, 0), *(piece.text_sizes for piece in pieces)], axis=0).tolist()
+        # Originals that are all in one place already are shared, not copied.
+        originals = pieces[0].open()[0].originals if len(pieces) == 1 and folder is None else None
+        arrays = self._allocate(ends[-1, -1].tolist(), None if originals else text_starts[-1])
+        places = map(Places, self.word_ids(), (ends - sizes[:-1]).swapaxes(0, 1), *zip(*text_starts, strict=True))
+        items = list(zip(pieces, places, strict=True))
+        results = self.runner.map(lambda item: item[0].place(item[1], arrays, ranks), items)
+        joined, counts = OriginalsSpool(), []
+        with progress_bar("Joining", "parts", results, total=len(items), delay=5, shown=len(items) > 1) as progress:
+            for own_counts, own_originals in progress:
+                if own_originals is not None:
+                    joined.append(own_originals)
+                counts.append(own_counts)
+                # Only tables of like size are added, so that the largest is seldom copied.
+                while len(counts) > 1 and 2 * counts[-1].nnz >= counts[-2].nnz:
+                    counts.append(counts.pop() + counts.pop())
+        done: dict[str, Any] = {name: array.finish() for name, array in arrays.items()}
+        if "texts" in done:
+            originals = joined.finish(Strings(done.pop("texts"), done.pop("text_starts")))
+        if "sentence_spans" in done:
+            done["sentence_spans"] = done["sentence_spans"].reshape(-1, 2)
+        done |= {"counts": sum(counts[1:], counts[0]).tocsr(), "period_starts": np.append(0, ends[:, -1, 0])}
+        return Contents(words=words, timeline=timeline, originals=originals, skipped=skipped, **done)
+
+    def _allocate(self, totals: list[int], texts: list[int] | None) -> dict[str, Spool]:
+        n_documents, n_sentences, n_tokens = totals
+        has, folder = set().union(*(piece.has for piece in self.pieces)), self.runner.folder
+        sizes = {"sentence_starts": n_sentences + 1, "document_starts": n_documents + 1}
+        sizes |= {"tokens": n_tokens, "document_sources": n_documents}
+        optional = {"sentence_spans": 2 * n_sentences, "document_offsets": n_documents}
+        sizes |= {name: size for name, size in optional.items() if name in has}
+        if self.uses.sum() > n_tokens:
+            sizes["sentence_counts"] = n_sentences
+        if texts and "originals" in has:
+            sizes["text_starts"], sizes["texts"] = texts[0] + 1, texts[1]
+        arrays = {}
+        for name, size in sizes.items():
+            dtype = {"tokens": np.int32, "texts": np.uint8}.get(name, np.int64)
+            arrays[name] = SharedSpool(folder / name, dtype) if folder and size else Spool(dtype)
+            if size:
+                arrays[name].write(size - 1, [0])
+        return arrays
 
 
-def group(groups: np.ndarray, n_groups: int, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Sort int64 ``values`` (by default their positions) by group, stably; also return each group's start."""
-    sizes = np.zeros(n_groups + 1, np.int64)
-    for chunk in spool.chunks(len(groups)):
-        sizes += np.bincount(groups[chunk] + 1, minlength=n_groups + 1)
-    starts = np.cumsum(sizes) - sizes[0]
-    grouped, positions = spool.zeros(starts[-1], np.int64), starts.copy()
-    for chunk in spool.chunks(len(groups)):
-        part = np.arange(chunk.start, chunk.stop) if values is None else values[chunk]
-        _streams.scatter(groups[chunk], part, positions, grouped)
-    return grouped, starts
-
-
-def gathered(
-    tokens: np.ndarray, starts: np.ndarray, sentences: np.ndarray, new_ids: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Yield the renumbered tokens of ``sentences`` a piece at a time, with where each sentence starts in the piece."""
-    while len(sentences):
-        piece, piece_starts = _streams.gather(tokens, starts, sentences, new_ids, _TOKENS_AT_ONCE)
-        yield piece, piece_starts
-        sentences = sentences[len(piece_starts) - 1 :]
+def assemble(draft: Draft, periods: np.ndarray, timeline: Timeline, documents: np.ndarray | None = None) -> Contents:
+    """Return the corpus of one draft, or of some of its ``documents``, given the int32 period of each, or -1."""
+    assembly = Assembly()
+    assembly.add(Piece(draft, periods, len(timeline), documents))
+    return assembly.finish(timeline, draft.skipped)._with(has_documents=draft.has_documents, rules=draft.rules)
 
 
 def count_ids(tokens: np.ndarray, starts: np.ndarray, weights: np.ndarray | None, n_ids: int) -> np.ndarray:
     """Return how often each id is used, as int64 of shape (n_ids,)."""
-    uses, total = np.zeros(n_ids, np.int64), 0.0
+    uses, used = np.zeros(n_ids, np.int64), np.zeros(n_ids, np.int32)
     for chunk in spool.chunks(len(starts) - 1):
-        own = starts[chunk.start : chunk.stop + 1]
-        if weights is not None:
-            total += (np.diff(own) * weights[chunk].astype(np.float64)).sum()
-            check_token_count(total)
-        _count(uses, tokens[own[0] : own[-1]], own, None if weights is None else weights[chunk])
+        _streams.count_words(tokens, starts, weights, np.arange(chunk.start, chunk.stop), uses, used)
     return uses
-
-
-def _count(uses: np.ndarray, tokens: np.ndarray, starts: np.ndarray, weights: np.ndarray | None) -> None:
-    np.add.at(uses, tokens, 1 if weights is None else np.repeat(weights[: len(starts) - 1], np.diff(starts)))
-
-
-def check_token_count(count: float) -> None:
-    """Refuse counts whose sum could overflow."""
-    if count > MAX_TOKENS:
-        raise ValueError(f"the counts add up to more than {MAX_TOKENS:.0e} tokens, which is the limit")
-
-
-def merge_repeats(words: list[str]) -> tuple[dict[str, int], np.ndarray]:
-    """Number the distinct ``words``, and return the int32 number of each item."""
-    numbers: dict[str, int] = {}
-    return numbers, np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.int32, len(words))
-
-
-def rank_words(words: list[str], uses: np.ndarray, skipped: dict[str, int]) -> tuple[list[str], np.ndarray]:
-    """Return the words in use, most frequent first, and the position among them of each of ``words``."""
-    words = word_spellings(words)
-    merged, examples = _streams.sort_strings("\0".join([*words, ""]).encode(), len(words))
-    check_word_count(len(examples))
-    counts = np.zeros(len(examples), np.int64)
-    np.add.at(counts, merged, uses)
-    if not counts.any():
-        reasons = "; ".join(f"skipped {what}: {count:,}" for what, count in skipped.items())
-        raise ValueError(f"the corpus is empty ({reasons or 'there are no documents with words in them'})")
-    order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    ranks = np.full(len(counts), -1, np.int32)
-    ranks[order] = np.arange(len(order))
-    return list(map(words.__getitem__, examples[order].tolist())), ranks[merged]

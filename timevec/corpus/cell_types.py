@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable
 from functools import partial
+
+from timevec.support.cautions import warn
 
 # What a cell means; None if it is not of the type.
 Reading = Callable[[str], int | float | bool | None]
@@ -52,10 +53,9 @@ def reading_of(cells: Iterable[str], column: str, has_numbers: bool) -> Reading 
         if len(set(meanings.values())) > 1:
             unclear = cell, meanings[_WITH_POINT], meanings[_WITH_COMMA]
     if unclear and len(readings) > 1:
-        warnings.warn(
+        warn(
             f"the column {column!r} is kept as text, since {unclear[0]!r} could be {unclear[1]} or {unclear[2]};"
-            " for numbers, write it without separators of thousands, or pass a DataFrame",
-            stacklevel=2,
+            " for numbers, write it without separators of thousands, or pass a DataFrame"
         )
         return None
     return readings[0] if has_value else None

@@ -15,20 +15,7 @@ from timevec.time.times import MAX_YEAR
 if TYPE_CHECKING:
     import pandas as pd
 
-_RESERVED = (
-    "left",
-    "word",
-    "right",
-    "count",
-    "sense",
-    "probability",
-    "use",
-    "document",
-    "rank",
-    "sentence",
-    "sure",
-    "checked",
-)
+_RESERVED = "left word right count sense probability use document rank sentence sure checked"
 
 
 def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | None, seed: int) -> Positions:
@@ -47,9 +34,8 @@ def numbers_of(uses: Uses) -> Positions:
 
     Other periods or a selection leave that as it is, and a number from another reading is seldom a use of the word.
     """
-    contents: Contents = uses.corpus._contents  # type: ignore[attr-defined]
-    firsts = contents.sentence_starts[contents.document_starts[uses.documents]]
-    return contents.first_tokens[uses.documents] + uses.positions - firsts
+    firsts = uses.corpus.sentence_starts[uses.corpus.document_starts[uses.documents]]
+    return uses.corpus._first_tokens[uses.documents] + uses.positions - firsts
 
 
 def places_of(uses: Uses, numbers: Any) -> Positions:
@@ -68,7 +54,7 @@ def as_frame(uses: Uses, places: Positions, documents: "pd.DataFrame", window: i
     quotes = quote(chosen, checks.whole_number("window", window, 0))
     context = {name: [getattr(own, name).strip() for own in quotes] for name in ("left", "word", "right")}
     sources = documents.drop(columns="tokens").take(chosen.documents).set_axis(index)
-    sources = sources.rename(columns={name: f"{name}_column" for name in _RESERVED} | {"id": "document"})
+    sources = sources.rename(columns={name: f"{name}_column" for name in _RESERVED.split()} | {"id": "document"})
     sources.insert(2, "document", sources.pop("document"))
     table = pd.concat([pd.DataFrame(context, index, dtype=str), sources], axis=1)
     return table if uses.corpus.sentence_counts is None else table.assign(count=chosen.copies)

@@ -1,21 +1,19 @@
 """The Corpus class: its interface. The work is done in the modules beside this one."""
 
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise, repeat
-from typing import TYPE_CHECKING, Any, Self
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from timevec.corpus import concordance, document_table, joining, regrouping, storage, summary
-from timevec.corpus.arrays import draft_from_arrays
-from timevec.corpus.assembly import assemble
+from timevec.corpus import arrays, concordance, document_table, joining, regrouping, storage
+from timevec.corpus import summary as summaries
 from timevec.corpus.builder import build
 from timevec.corpus.contents import Contents
-from timevec.corpus.ngrams.job import read_ngrams
+from timevec.corpus.ngrams import job
 from timevec.corpus.queries import Query, look_up
 from timevec.corpus.quoting import WINDOW
 from timevec.corpus.tokenize.splitting import AnyTokenizer
@@ -27,15 +25,20 @@ from timevec.readers.formats.records import Options
 from timevec.readers.table import Table
 from timevec.support import checks
 from timevec.support.array_file import FilePath
-from timevec.support.tasks import runner_of
-from timevec.support.text import word_spellings
-from timevec.time.periods import Period, Timeline
+from timevec.time.periods import Period
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_Arguments = ParamSpec("_Arguments")
 
-class Corpus:
+
+def _constructor(function: Callable[Concatenate[Any, _Arguments], Any]) -> Callable[_Arguments, "Corpus"]:
+    """Make a class method of ``function``, in a way that type checkers can follow."""
+    return classmethod(function)  # type: ignore[return-value]
+
+
+class Corpus(Contents):
     """Dated texts, split into words once and held in memory-mapped arrays.
 
     Parameters
@@ -92,7 +95,7 @@ class Corpus:
     ) -> None:
         keys = documents.keys() if isinstance(documents, Mapping) else None
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        self._hold(build(read_pairs(documents), *settings, keys=keys))
+        vars(self).update(vars(build(read_pairs(documents), *settings, keys=keys)))
 
     @classmethod
     def from_folder(
@@ -164,8 +167,7 @@ class Corpus:
         options = Options(text_codec(encoding), text, time, id, count, keep, skip_undated, layer, unit, has_tokenizer)
         documents = read_folder(folder, files, pattern, table, options)
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        with runner_of(1, executor, work_folder) as runner:
-            return cls._holding(build(documents, *settings, runner=runner))
+        return cls._holding(build(documents, *settings, executor, work_folder))
 
     @classmethod
     def from_table(
@@ -210,97 +212,19 @@ class Corpus:
         """
         documents = Table(table, Options(text_codec(encoding), text, time, id, count, keep, skip_undated), Skipped())
         settings = (period, time_format, tokenizer, phrases, sentence_per_line, keep_text)
-        with runner_of(1, executor, work_folder) as runner:
-            return cls._holding(build(documents, *settings, runner=runner))
+        return cls._holding(build(documents, *settings, executor, work_folder))
 
-    @classmethod
-    def from_ngrams(
-        cls,
-        files: FilePath | Iterable[FilePath],
-        period: Period = None,
-        *,
-        per_period: int | None = None,
-        years: tuple[int, int] | None = None,
-        seed: int = 1,
-        executor: Any = None,
-        work_folder: FilePath | None = None,
-        pattern: str | None = None,
-        encoding: str = "utf-8",
-        tokenizer: Tokenizer | None = None,
-        phrases: Any = None,
-        progress: bool = True,
-    ) -> Self:
-        """Read Google Books n-grams (2009, 2012 or 2020), or files of plain n-grams with the year in their names.
-
-        Parameters
-        ----------
-        files : path, glob, folder or list of those
-        per_period : int, optional
-            Draw this many uses from each period, so an n-gram's chance follows its count. By default all are kept.
-        years : (first, last), optional
-            Read only these years.
-        seed : int
-            With the files' content, this alone decides the sample.
-        executor : Dask Client or concurrent.futures.Executor, optional
-            Where shards are read. By default, a thread on each core.
-        work_folder : path, optional
-            Where finished shards are kept until the end, so that the same call resumes after a kill. Every worker must
-            be able to reach it. By default it is the temporary folder.
-        progress : bool
-            Whether a long scan shows a progress bar.
-
-        The other parameters are those of `from_folder`.
-        """
-        settings = (executor, work_folder, pattern, encoding, tokenizer or Tokenizer(), phrases, progress)
-        return cls._holding(read_ngrams(files, period, per_period, years, seed, *settings))
-
-    @classmethod
-    def from_arrays(
-        cls,
-        words: Sequence[str],
-        tokens: ArrayLike,
-        sentence_starts: ArrayLike,
-        document_starts: ArrayLike,
-        document_periods: ArrayLike,
-        timeline: Timeline,
-        sentence_counts: ArrayLike | None = None,
-        has_documents: bool = True,
-    ) -> Self:
-        """Make a corpus of text that is already encoded. The arguments have the shapes of the attributes.
-
-        Words and documents may come in any order: ``document_periods``, of shape (documents,), gives each document's
-        position in ``timeline``. Unused words and empty sentences and documents are dropped.
-        """
-        draft = draft_from_arrays(
-            words, tokens, sentence_starts, document_starts, document_periods, timeline, sentence_counts, has_documents
-        )
-        return cls._holding(assemble(draft))
-
-    @classmethod
-    def concat(cls, corpora: Iterable["Corpus"]) -> Self:
-        """Join corpora that were split into words in the same way, and whose periods are the same or do not overlap.
-
-        A column that one of them lacks is missing in its documents.
-        """
-        parts = list(corpora) if isinstance(corpora, Iterable) else []
-        if not parts or not all(isinstance(part, Corpus) for part in parts):
-            got = type(next((part for part in parts if not isinstance(part, Corpus)), corpora)).__name__
-            raise TypeError(f"concat takes a list of one Corpus or more, got {'none' if got == 'list' else got}")
-        return cls._holding(joining.concat([part._contents for part in parts]))
-
-    @classmethod
-    def load(cls, path: FilePath, mmap: str | None = None) -> Self:
-        """Open a file made by `save`. It is read into memory up to 2 GB, and mapped above that or with ``mmap="r"``."""
-        checks.one_of("mmap", mmap, ["r", None])
-        return cls._holding(storage.load(path, mmap == "r"))
-
-    def save(self, path: FilePath) -> None:
-        """Write the corpus to one file. If that fails, an earlier file of the same name stays whole."""
-        storage.save(self._contents, path)
-
-    def summary(self) -> "pd.DataFrame":
-        """Return the documents, sentences, tokens and distinct words of each period."""
-        return summary.as_frame(self._contents)
+    from_ngrams = _constructor(job.from_ngrams)
+    from_arrays = _constructor(arrays.from_arrays)
+    concat = _constructor(joining.concat)
+    load = _constructor(storage.load)
+    save = storage.save
+    summary = summaries.summary
+    codes_of = document_table.codes_of
+    select = regrouping.select
+    with_period = regrouping.with_period
+    regroup = regrouping.regroup
+    with_tokens = regrouping.with_tokens
 
     @property
     def documents(self) -> "pd.DataFrame":
@@ -308,48 +232,9 @@ class Corpus:
         return self._documents.copy()
 
     @property
-    def columns(self) -> list[str]:
-        """The names of the kept columns."""
-        return list(self._contents.columns)
-
-    @property
     def has_ids(self) -> bool:
         """Whether any document was given an id, which others may share."""
         return self.originals is not None and bool(self.originals.ids_given[self.document_sources].any())
-
-    def codes_of(self, name: str) -> np.ndarray:
-        """Number the values of "id" or a kept column from 0, with -1 for missing ones: int32 of shape (documents,).
-
-        A document that was given no id has a number of its own.
-        """
-        return document_table.codes_of(self._contents, name)
-
-    def select(self, mask: ArrayLike) -> Self:
-        """Return the corpus of the documents for which ``mask`` is true. Periods that are left empty are dropped."""
-        return self._holding(regrouping.select(self._contents, mask))
-
-    def with_period(self, period: Period, *, time_format: str | None = None) -> Self:
-        """Return the corpus cut into other periods, by its documents' own times.
-
-        ``time_format`` is needed only if the corpus does not know how those are written, as in a file of format 1.
-        """
-        return self._holding(regrouping.with_period(self._contents, period, time_format))
-
-    def regroup(self, documents: ArrayLike, periods: ArrayLike, timeline: Timeline) -> Self:
-        """Return the corpus of some ``documents`` (positions), each in its entry of ``periods`` (into ``timeline``).
-
-        They keep their text, ids, times and columns, and inside a period the order in which they are listed.
-        """
-        return self._holding(regrouping.regroup(self._contents, documents, periods, timeline))
-
-    def with_tokens(
-        self, tokens: ArrayLike, sentence_starts: ArrayLike | None = None, words: Sequence[str] | None = None
-    ) -> Self:
-        """Return the same documents with other ``tokens`` in their sentences, keeping ids, times and columns.
-
-        The text as it was written is not kept. ``sentence_starts`` and ``words`` default to this corpus's.
-        """
-        return self._holding(regrouping.with_tokens(self._contents, tokens, sentence_starts, words))
 
     @cached_property
     def periods(self) -> list[Any]:
@@ -377,11 +262,7 @@ class Corpus:
 
         Where the periods are plain labels, both are its period's position.
         """
-        return document_table.days_of(self._contents)
-
-    @cached_property
-    def _word_ids(self) -> dict[str, int]:
-        return {word: i for i, word in enumerate(self.words)}
+        return document_table.days_of(self)
 
     def vocabulary(self, min_count: int = 5, min_period_count: int = 0, max_words: int | None = None) -> list[str]:
         """Return the words that are frequent enough to train, most frequent first.
@@ -479,20 +360,20 @@ class Corpus:
             in other periods and in a selection.
         """
         (uses,) = look_up(self, [word])
-        numbers = concordance.choose(self._contents, uses, start, end, sample, seed)
+        numbers = concordance.choose(self, uses, start, end, sample, seed)
         return concordance.as_frame(uses, numbers, self._documents, window)
 
     def document_id(self, document: int) -> int | str:
         """Return a document's id: the one given, its path in the folder, or else its position in the input."""
         source = int(self.document_sources[self._position("document", document)])
-        return source if self.originals is None else self.originals.ids[source]
+        return source if self.originals is None else self.originals.cells["id"][source]
 
     def document_time(self, document: int) -> Any:
         """Return a document's time as it was given (a number or a string), or else its period's label."""
         document = self._position("document", document)
         if self.originals is None:
             return self.periods[np.searchsorted(self.period_starts, document, side="right") - 1]
-        return self.originals.times[self.document_sources[document]]
+        return self.originals.cells["time"][self.document_sources[document]]
 
     def document_text(self, document: int) -> str:
         """Return a document as it was written; if no text was kept, its tokens, one sentence a line."""
@@ -510,50 +391,27 @@ class Corpus:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What is cached is not sent to another process."""
-        return self._holding, (self._contents,)
+        return self._holding, (Contents._holding(self),)
 
     def __repr__(self) -> str:
-        return summary.as_text(self._contents, self._notes)
+        return summaries.as_text(self, self._notes)
 
     def _repr_html_(self) -> str:
-        return summary.as_html(self._contents, self._notes)
+        return summaries.as_html(self, self._notes)
 
     @cached_property
     def _notes(self) -> list[str]:
-        return summary.notes_on(self._contents)
+        return summaries.notes_on(self)
 
     @cached_property
     def _documents(self) -> "pd.DataFrame":
-        return document_table.as_frame(self._contents)
+        return document_table.as_frame(self)
 
     def _words_between(self, start: int, end: int) -> list[str]:
         return [self.words[token] for token in self.tokens[start:end].tolist()]
-
-    def _ids_of(self, words: Iterable[str]) -> np.ndarray:
-        if isinstance(words, str):
-            raise TypeError(f"words must be a list of words, got the string {words!r}")
-        if isinstance(words, list) and words == self.words[: len(words)]:  # a vocabulary, as in training
-            return np.arange(len(words))
-        return np.fromiter(map(self._word_ids.get, word_spellings(words), repeat(-1)), np.int64)
 
     def _position(self, what: str, position: int) -> int:
         count = len(getattr(self, f"{what}_starts")) - 1
         if not -count <= operator.index(position) < count:
             raise IndexError(f"there is no {what} {position}: the corpus has {count:,}")
         return int(position) % count
-
-    @classmethod
-    def _holding(cls, contents: Contents) -> Self:
-        corpus = cls.__new__(cls)
-        corpus._hold(contents)
-        return corpus
-
-    def _hold(self, contents: Contents) -> None:
-        self._contents = contents
-        self.words, self.timeline, self.counts = contents.words, contents.timeline, contents.counts
-        self.tokens, self.sentence_starts = contents.tokens, contents.sentence_starts
-        self.document_starts, self.period_starts = contents.document_starts, contents.period_starts
-        self.sentence_counts, self.has_documents = contents.sentence_counts, contents.has_documents
-        self.skipped, self.rules = contents.skipped, contents.rules
-        self.originals, self.document_sources = contents.originals, contents.document_sources
-        self.sentence_spans = contents.sentence_spans

@@ -85,7 +85,7 @@ class Dating:
     @property
     def n_slots(self) -> int:
         """How many slots have been given out."""
-        return len(self._slots)
+        return len(self._slots if self._keyed is None else self._keyed)
 
     def absorb(self, later: "Dating") -> np.ndarray:
         """Take in the times of a later part of the corpus, and return the slot here of each of its slots."""

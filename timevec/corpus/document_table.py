@@ -8,9 +8,10 @@ import xxhash
 
 from timevec.corpus import spool
 from timevec.corpus.contents import Contents
-from timevec.corpus.labels import Labels, renumber
-from timevec.corpus.originals import with_originals
+from timevec.corpus.labels import Labels, labels_of, renumber
+from timevec.corpus.originals import Originals
 from timevec.corpus.own_times import own_times
+from timevec.corpus.strings import Strings
 from timevec.readers.columns import column_key
 from timevec.support.text import table_cell
 from timevec.time.times import calendar_date, years
@@ -28,12 +29,15 @@ class IndexName(str):
 def order_of(contents: Contents) -> int:
     """Return a digest of which documents a corpus has, and in what order."""
     return xxhash.xxh3_64_intdigest(
-        np.column_stack([contents.first_tokens, np.diff(contents.document_starts)]).tobytes()
+        np.column_stack([contents._first_tokens, np.diff(contents.document_starts)]).tobytes()
     )
 
 
 def codes_of(contents: Contents, name: str) -> np.ndarray:
-    """Return an int32 for each document: equal for equal values of "id" or a kept column, -1 where it is missing."""
+    """Number the values of "id" or a kept column from 0, with -1 for missing ones: int32 of shape (documents,).
+
+    A document that was given no id has a number of its own.
+    """
     sources, originals = contents.document_sources, contents.originals
     if column_key(name) != "id":
         return _column(contents, name).codes(sources)[0]
@@ -41,7 +45,7 @@ def codes_of(contents: Contents, name: str) -> np.ndarray:
         return np.unique(sources, return_inverse=True)[1].astype(np.int32)
     n_sources, is_given = len(originals.ids_given), originals.ids_given[sources]
     if is_given.any():
-        sources = np.where(is_given, originals.ids.codes(sources)[0].astype(np.int64) + n_sources, sources)
+        sources = np.where(is_given, originals.cells["id"].codes(sources)[0].astype(np.int64) + n_sources, sources)
     return renumber(sources, 2 * n_sources)[0]
 
 
@@ -51,7 +55,7 @@ def document_tokens(contents: Contents) -> np.ndarray:
         return np.diff(contents.sentence_starts[contents.document_starts])
     tokens = np.zeros(contents.n_documents, np.int64)
     for chunk in spool.chunks(len(contents.sentence_counts)):
-        documents = np.searchsorted(contents.document_starts, np.arange(chunk.start, chunk.stop), side="right") - 1
+        documents = spool.owners(contents.document_starts, chunk)
         lengths = np.diff(contents.sentence_starts[chunk.start : chunk.stop + 1])
         np.add.at(tokens, documents, lengths * contents.sentence_counts[chunk])
     return tokens
@@ -72,29 +76,38 @@ def days_of(contents: Contents) -> np.ndarray:
     return days if (days[:, 0] <= days[:, 1]).all() else spans
 
 
+def with_originals(contents: Contents) -> tuple[Originals, np.ndarray]:
+    """Return the originals and each document's place in them. Arrays have their positions and periods to stand in."""
+    if contents.originals is not None:
+        return contents.originals, contents.document_sources
+    size, timeline = contents.n_documents, contents.timeline
+    times = labels_of(timeline.descriptions if timeline.spans else timeline.names).take(contents.document_periods)
+    cells = {"id": labels_of(contents.document_sources.tolist()), "time": times}
+    return Originals(cells, np.zeros(size, bool), Strings.blank(size)), np.arange(size)
+
+
 def as_frame(contents: Contents) -> "pd.DataFrame":
     """Return each document's id, time, period, tokens and kept columns."""
     import pandas as pd
 
     originals, sources = with_originals(contents)
+    times = _times(contents) if contents.timeline.spans else None
     columns = {
-        "id": _cells(originals.ids, sources),
-        "time": _times(contents) if contents.timeline.spans else None,
+        "id": _cells(originals.cells["id"], sources),
+        "time": _cells(originals.cells["time"], sources) if times is None else times,
         "period": pd.Index(contents.timeline.labels)[contents.document_periods],
         "tokens": document_tokens(contents),
-        **{table_cell(name): _cells(labels, sources) for name, labels in originals.columns.items()},
+        **{table_cell(name): _cells(originals.cells[name], sources) for name in contents.columns},
     }
-    if columns["time"] is None:
-        columns["time"] = _cells(originals.times, sources)
     name = IndexName("document")
     name.order = order_of(contents)
     return pd.DataFrame(columns, index=pd.RangeIndex(contents.n_documents, name=name))
 
 
 def _column(contents: Contents, name: str) -> Labels:
-    for kept, labels in contents.columns.items():
+    for kept in contents.columns:
         if column_key(kept) == column_key(name):
-            return labels
+            return with_originals(contents)[0].cells[kept]
     if not contents.has_documents:
         raise ValueError(f"n-grams have no documents, and so no column {name!r}")
     others = f"its columns are {', '.join(map(repr, ['id', *contents.columns]))}"

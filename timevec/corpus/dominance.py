@@ -24,10 +24,11 @@ class Dominance(NamedTuple):
 
 def dominant_groups(contents: Contents) -> Iterator[tuple[str, list[Dominance]]]:
     """Yield each kept column that has such periods, with them in order of time."""
-    if not contents.columns:
+    if contents.originals is None or not contents.columns:
         return
     tokens = document_tokens(contents)
-    for name, labels in contents.columns.items():
+    for name in contents.columns:
+        labels = contents.originals.cells[name]
         codes, positions = labels.codes(contents.document_sources)
         if len(positions) < 2:
             continue

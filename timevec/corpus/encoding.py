@@ -4,24 +4,22 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from timevec.corpus import spool
-from timevec.corpus.assembly import assemble, count_ids, rank_words
-from timevec.corpus.contents import Contents, Draft, Originals
+from timevec.corpus.contents import Draft
 from timevec.corpus.dating import OUTSIDE, Dating
-from timevec.corpus.labels import LabelSpool, typed, with_type
+from timevec.corpus.labels import with_type
+from timevec.corpus.originals import OriginalsSpool
+from timevec.corpus.pieces import Piece
 from timevec.corpus.spool import Spool
 from timevec.corpus.strings import Strings
-from timevec.corpus.tokenize.phrases import PhraseJoiner
 from timevec.corpus.tokenize.splitting import Splitter
 from timevec.readers.columns import column_key
 from timevec.readers.documents import Document, Skipped, describe_place
 from timevec.support import checks
-from timevec.support.progress import progress_bar
-from timevec.time.periods import Timeline
 
 MAX_COUNT = 10**15
 MAX_COLUMNS = 1000
@@ -40,10 +38,8 @@ _NO_SPACES = (
 
 @dataclass
 class Totals:
-    """How much has been encoded, and how much of it is in a script that has no spaces."""
+    """How much text has been encoded, and how much of it is in a script that has no spaces."""
 
-    n_documents: int = 0
-    n_sentences: int = 0
     text_size: int = 0  # in bytes, whether kept or not
     n_unspaced: int = 0
     unspaced_size: int = 0
@@ -51,8 +47,6 @@ class Totals:
 
     def absorb(self, later: "Totals") -> None:
         """Add those of a later part of the corpus."""
-        self.n_documents += later.n_documents
-        self.n_sentences += later.n_sentences
         self.text_size += later.text_size
         self.n_unspaced += later.n_unspaced
         self.unspaced_size += later.unspaced_size
@@ -73,25 +67,17 @@ class Builder:
     """Encodes documents. If they are not the ``whole`` corpus, their totals are left for another to judge."""
 
     def __init__(self, dating: Dating, splitter: Splitter, skipped: Skipped, whole: bool = True) -> None:
-        self.dating, self._splitter, self._stream, self._skipped = dating, splitter, splitter.stream, skipped
+        self.dating, self.splitter, self._stream, self._skipped = dating, splitter, splitter.stream, skipped
         # The fields of the documents that the stream has not finished, end to end: tuples would keep Python's
         # collector of garbage busy.
         self._held: list[Any] = []
-        self._sentence_counts = Spool(np.int64)
-        self._slots = Spool(np.int32)
+        self._sentence_counts, self._slots, self._originals = Spool(np.int64), Spool(np.int32), OriginalsSpool()
         self._document_starts, self._text_starts = Spool(np.int64, [0]), Spool(np.int64, [0])
-        self._ids, self._ids_given, self._times = LabelSpool(), Spool(bool), LabelSpool()
-        self._columns: dict[str, LabelSpool] = {}
         self._reached = np.zeros((1, 3), np.int64)  # the last row of the stream's `finished` that was taken
         self.totals, self._is_whole = Totals(), whole
 
-    def read(self, documents: Iterable[Document]) -> None:
-        """Encode ``documents``."""
-        with progress_bar("Reading", "documents", documents, delay=5) as progress:
-            self.encode(progress)
-
-    def encode(self, documents: Iterable[Document]) -> None:
-        """Do the same with no progress bar."""
+    def encode(self, documents: Iterable[Document], folder: Path | None = None) -> Piece:
+        """Return all that does not depend on other text: spellings for words, slots for periods, untyped columns."""
         try:
             self._add(documents)
             self._stream.encoder()
@@ -109,9 +95,10 @@ class Builder:
         self._write_documents()
         if self._is_whole:
             self.totals.refuse_unspaced(is_end=True)
+        return Piece(self._draft(), self._slots.finish(), self.dating.n_slots, folder=folder)
 
     def _add(self, documents: Iterable[Document]) -> None:
-        slot_of, add_content, held = self.dating.slot_of, self._splitter.add, self._held
+        slot_of, add_content, held = self.dating.slot_of, self.splitter.add, self._held
         finished, most_held = self._stream.finished, _N_FIELDS * _DOCUMENTS_HELD
         for time, content, identifier, count, place, columns, id_is_given in documents:
             try:
@@ -134,47 +121,17 @@ class Builder:
                 self._write_documents()
                 most_held = len(held) + _N_FIELDS * _DOCUMENTS_HELD
 
-    def finish(self, joiner: PhraseJoiner | None) -> Contents:
-        """Return the corpus."""
-        draft = self.raw_draft()
-        draft.timeline, slot_periods = self.dating.finish()
-        draft.document_periods = spool.take(np.append(slot_periods, np.int32(OUTSIDE)), draft.document_periods)
-        spellings: list[Any] = draft.words
-        uses = count_ids(draft.tokens, draft.sentence_starts, draft.sentence_counts, len(spellings))
-        draft.words = self._splitter.tokenizer.words(spellings, uses)
-        columns = {} if draft.originals is None else draft.originals.columns
-        columns.update({name: typed(column, name) for name, column in columns.items()})
-        if joiner is None:
-            return assemble(draft, rank_words(draft.words, uses, draft.skipped))
-        joiner.join(draft)
-        return assemble(draft)
-
-    def raw_draft(self) -> Draft:
-        """Return all that does not depend on other text: spellings for words, slots for periods, untyped columns."""
-        stream = self._stream
-        tokens, starts = stream.tokens.finish(), stream.sentence_starts.finish()
-        document_starts = self._document_starts.finish()
-        counts = self._sentence_counts.finish() if self._sentence_counts.size else None
-        spellings: list[Any] = stream.encoder().spellings.keys()
-        keep_text = self._splitter.keep_text
-        text_starts = self._text_starts.finish() if keep_text else spool.zeros(len(document_starts), np.int64)
+    def _draft(self) -> Draft:
+        stream, keep_text = self._stream, self.splitter.keep_text
+        texts = Strings(stream.texts.finish(), self._text_starts.finish())
         return Draft(
-            spellings,
-            tokens,
-            starts,
-            document_starts,
-            self._slots.finish(),
-            Timeline(),
-            sentence_counts=counts,
+            stream.encoder().spellings.keys(),
+            stream.tokens.finish(),
+            stream.sentence_starts.finish(),
+            self._document_starts.finish(),
+            sentence_counts=self._sentence_counts.finish() if self._sentence_counts.size else None,
             sentence_spans=stream.sentence_spans.finish().reshape(-1, 2) if keep_text else None,
-            originals=Originals(
-                self._ids.finish(),
-                self._ids_given.finish(),
-                self._times.finish(),
-                Strings(stream.texts.finish(), text_starts),
-                {name: column.finish() for name, column in self._columns.items()},
-            ),
-            skipped=dict(self._skipped),
+            originals=self._originals.finish(texts if keep_text else Strings.blank(len(texts))),
         )
 
     def _write_documents(self) -> None:
@@ -191,16 +148,15 @@ class Builder:
         slots = np.where(sizes[:, 0] > 0, all_slots, OUTSIDE)
         for slot in np.unique(slots[slots != OUTSIDE]).tolist():
             self.dating.use(slot)
+        self._originals.column("id").extend(ids)
+        self._originals.column("time").extend(times)
         self._write_columns(rows)
+        self._originals.ids_given.append(ids_given)
         self._slots.append(slots)
         self._document_starts.append(reached[1:, 0])
         self._text_starts.append(reached[1:, 1])
-        self._ids.extend(ids)
-        self._ids_given.append(ids_given)
-        self._times.extend(times)
         if self._sentence_counts.size or max(counts) > 1:
-            for chunk in spool.chunks(reached[0, 0] - self._sentence_counts.size):
-                self._sentence_counts.append(np.ones(chunk.stop - chunk.start))
+            self._sentence_counts.append(np.broadcast_to(1, reached[0, 0] - self._sentence_counts.size))
             self._sentence_counts.append(np.repeat(counts, sizes[:, 0]))
 
     def _add_to_totals(self, reached: np.ndarray, sizes: np.ndarray, places: list[tuple[Any, ...]]) -> None:
@@ -214,22 +170,16 @@ class Builder:
             totals.text_size = int(reached[at, 1])
             if self._is_whole:
                 totals.refuse_unspaced(is_end=False)
-        totals.n_documents += len(sizes)
-        totals.n_sentences, totals.text_size, _ = reached[-1].tolist()
+        totals.text_size = int(reached[-1, 1])
 
     def _write_columns(self, rows: list[Mapping[str, Any]]) -> None:
+        names = self._originals.names
         for name in dict.fromkeys(chain.from_iterable(filter(None, rows))):
-            if name in self._columns:
-                continue
-            if len(self._columns) == MAX_COLUMNS:
+            if (other := names.get(column_key(name), name)) != name:
+                raise ValueError(f"the documents have columns {other!r} and {name!r}; spell them alike, or apart")
+            self._originals.column(name).extend([row.get(name) for row in rows], with_type)
+            if len(names) - 2 > MAX_COLUMNS:  # besides the id and the time
                 raise ValueError(f"the documents have more than {MAX_COLUMNS:,} columns, which is the limit")
-            for other in self._columns:
-                if column_key(other) == column_key(name):
-                    raise ValueError(f"the documents have columns {other!r} and {name!r}; spell them alike, or apart")
-            self._columns[name] = LabelSpool(with_type)
-            self._columns[name].pad(self._slots.size)
-        for name, column in self._columns.items():
-            column.extend([row.get(name) for row in rows])
 
 
 def _placed(error: Exception, place: tuple[Any, ...]) -> Exception:

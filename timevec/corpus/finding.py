@@ -1,36 +1,18 @@
 """Every use of a word or a phrase in a corpus."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from timevec.corpus.contents import Originals
-from timevec.corpus.rules import Rules
+from timevec.corpus.contents import Contents
 
 Positions = NDArray[np.int64]
 
 _SCAN_TOKENS = 2**16  # what the processor's cache holds
-
-
-class Text(Protocol):
-    """What finding and quoting need of a `Corpus`, which is built on them."""
-
-    words: list[str]
-    tokens: np.ndarray
-    sentence_starts: np.ndarray
-    document_starts: np.ndarray
-    period_starts: np.ndarray
-    sentence_counts: np.ndarray | None
-    document_sources: np.ndarray
-    sentence_spans: np.ndarray | None
-    originals: Originals | None
-    rules: Rules | None
-
-    def _ids_of(self, words: Iterable[str]) -> np.ndarray: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +31,14 @@ class Uses:
         Where uses differ in length, the tokens that each has beyond ``length``.
     """
 
-    corpus: Text
+    corpus: Contents
     positions: Positions
     sentences: Positions
     length: int = 1
     further: Positions | None = None
 
     @classmethod
-    def at(cls, corpus: Text, positions: Positions, length: int = 1) -> Self:
+    def at(cls, corpus: Contents, positions: Positions, length: int = 1) -> Self:
         """The uses that start at these positions in ``corpus.tokens``."""
         return cls(corpus, positions, _containing(corpus.sentence_starts, positions), length)
 
@@ -109,12 +91,12 @@ class Uses:
         return np.where(inside, self.corpus.tokens[around * inside], np.int32(-1))
 
 
-def find_each(corpus: Text, words: Sequence[str]) -> list[Uses]:
+def find_each(corpus: Contents, words: Sequence[str]) -> list[Uses]:
     """Return the uses of each of ``words``, found in one pass."""
     return find_runs(corpus, [[own[own >= 0]] for own in corpus._ids_of(words)[:, None]])
 
 
-def find_runs(corpus: Text, runs: Sequence[Sequence[Positions]]) -> list[Uses]:
+def find_runs(corpus: Contents, runs: Sequence[Sequence[Positions]]) -> list[Uses]:
     """Return the uses of each run of words, found in one pass. A run gives the tokens that may stand in each place."""
     nothing = np.zeros(0, np.int64)
     runs = [run if run and all(map(len, run)) else [nothing] for run in runs]
@@ -155,7 +137,7 @@ def draw(weights: np.ndarray, size: int, seed: int = 0) -> tuple[Positions, np.n
     return drawn, -np.expm1(-weights[drawn] * waiting_times[order[size]])
 
 
-def _positions_of(corpus: Text, ids: Positions) -> Positions:
+def _positions_of(corpus: Contents, ids: Positions) -> Positions:
     is_wanted = np.zeros(len(corpus.words), bool)
     is_wanted[ids] = True
     parts = []

@@ -5,19 +5,19 @@ A value is stored as its spelling, after one byte that tells its type.
 
 import datetime as dt
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, count, islice, repeat
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from timevec.corpus import _streams, spool
-from timevec.corpus.cell_types import Reading, reading_of
+from timevec.corpus import _streams, spool, strings
+from timevec.corpus.cell_types import reading_of
 from timevec.corpus.spool import Spool
-from timevec.corpus.strings import Strings, StringSpool
+from timevec.corpus.strings import Strings
 from timevec.readers.documents import Untyped
 from timevec.time.times import is_missing
 
@@ -54,6 +54,11 @@ class Labels:
         positions = self.positions[sources]
         numbers, firsts = renumber(self._spelling_numbers[positions], len(self.values))
         return numbers, positions[firsts].astype(np.int64)
+
+    def take(self, sources: np.ndarray) -> "Labels":
+        """Return a copy of the values of some documents, and of no others."""
+        codes, positions = self.codes(sources)
+        return Labels(codes, self.values.take(positions))
 
     @cached_property
     def _spelling_numbers(self) -> np.ndarray:
@@ -102,39 +107,40 @@ def with_type(value: Any) -> bytes | None:
 class LabelSpool:
     """`Labels` that grow a batch of documents at a time. Nothing is remembered between batches."""
 
-    def __init__(self, spell: Callable[[Any], bytes | None] = as_given) -> None:
-        self._spell, self._positions, self._values = spell, Spool(np.int32), StringSpool()
+    def __init__(self) -> None:
+        self._positions, self._data, self._starts = Spool(np.int32), Spool(np.uint8), Spool(np.int64, [0])
 
-    def extend(self, values: Sequence[Any]) -> None:
+    def extend(self, values: Sequence[Any], spell: Callable[[Any], bytes | None] = as_given) -> None:
         """Add one value for each document."""
-        spell = self._spell
         # Only for these types does equality mean the same spelling, and only they are sure to have a hash.
         if not {str, Untyped, bytes, int, type(None)}.issuperset(map(type, values)):
             values, spell = list(map(spell, values)), lambda spelling: spelling
         spellings = {value: spelling for value in dict.fromkeys(values) if (spelling := spell(value)) is not None}
-        positions = dict(zip(spellings, range(len(self._values), len(self._values) + len(spellings)), strict=True))
+        positions = dict(zip(spellings, count(self._starts.size - 1)))
         self._positions.append(np.fromiter(map(positions.get, values, repeat(MISSING)), np.int32, len(values)))
-        self._values.extend(list(spellings.values()))
+        strings.extend(self._data, self._starts, list(spellings.values()))
 
     def pad(self, size: int) -> None:
         """Add documents with no value, until there are ``size``."""
-        for chunk in spool.chunks(size - self._positions.size):
-            self._positions.append(np.full(chunk.stop - chunk.start, MISSING))
+        self._positions.append(np.broadcast_to(MISSING, size - self._positions.size))
 
     def append(self, labels: Labels) -> None:
         """Add all the documents of other ``labels``."""
-        self._positions.append(np.where(labels.positions == MISSING, MISSING, labels.positions + len(self._values)))
-        self._values.append(labels.values)
-
-    def copy(self, labels: Labels, sources: np.ndarray) -> None:
-        """Add the values of some documents of other ``labels``, and no other values."""
-        codes, positions = labels.codes(sources)
-        self._positions.append(np.where(codes == MISSING, MISSING, codes + len(self._values)))
-        self._values.copy(labels.values, positions)
+        self._positions.append(np.where(labels.positions == MISSING, MISSING, labels.positions + self._starts.size - 1))
+        self._starts.append(labels.values.starts[1:], self._data.size)
+        self._data.append(labels.values.data)
 
     def finish(self) -> Labels:
-        """Return the labels."""
-        return Labels(self._positions.finish(), self._values.finish())
+        """Return the labels, whose arrays are writable."""
+        return Labels(self._positions.finish(), Strings(self._data.finish(), self._starts.finish()))
+
+
+def labels_of(values: Iterable[Any], spell: Callable[[Any], bytes | None] = as_given) -> Labels:
+    """Store a value for each document."""
+    labels, values = LabelSpool(), iter(values)
+    while batch := list(islice(values, _VALUES_HELD)):
+        labels.extend(batch, spell)
+    return labels.finish()
 
 
 def typed(labels: Labels, column: str) -> Labels:
@@ -143,25 +149,18 @@ def typed(labels: Labels, column: str) -> Labels:
     types = {int(mark) for chunk in spool.chunks(len(starts)) for mark in np.unique(data[starts[chunk]])}
     if _UNTYPED[0] not in types:
         return labels
-    cells = (stored[1:].decode() for batch in _batches(labels.values) for stored in batch if stored[:1] == _UNTYPED)
+    cells = (stored[1:].decode() for stored in _each(labels.values) if stored[:1] == _UNTYPED)
     if reading := reading_of(cells, column, has_numbers=not types.isdisjoint(b"#.")):
-        return _respelt(labels, reading)
+        table = labels_of(
+            chain(_each(labels.values), [None]),  # MISSING is the last position
+            lambda stored: with_type(reading(stored[1:].decode())) if stored and stored[:1] == _UNTYPED else stored,
+        )
+        return Labels(spool.take(table.positions, labels.positions), table.values)
     for chunk in spool.chunks(len(starts)):
         data[starts[chunk][data[starts[chunk]] == _UNTYPED[0]]] = ord("'")
     return labels
 
 
-def _batches(values: Strings) -> Iterator[list[bytes]]:
-    return (
-        values.bytes_at(np.arange(first, min(first + _VALUES_HELD, len(values))))
-        for first in range(0, len(values), _VALUES_HELD)
-    )
-
-
-def _respelt(labels: Labels, reading: Reading) -> Labels:
-    respelt = LabelSpool(lambda stored: with_type(reading(stored[1:].decode())) if stored[:1] == _UNTYPED else stored)
-    for batch in _batches(labels.values):
-        respelt.extend(batch)
-    respelt.pad(len(labels.values) + 1)  # for MISSING, which is the last position
-    table = respelt.finish()
-    return Labels(spool.take(table.positions, labels.positions), table.values)
+def _each(values: Strings) -> Iterator[bytes]:
+    for first in range(0, len(values), _VALUES_HELD):
+        yield from values.bytes_at(np.arange(first, min(first + _VALUES_HELD, len(values))))

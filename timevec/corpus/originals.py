@@ -1,83 +1,74 @@
-"""Copies the text, ids, times and columns of the documents that corpora have, and of no others."""
+"""The documents as they were given: their text, ids, times and kept columns."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from timevec.corpus import spool
-from timevec.corpus.contents import Contents, Originals
-from timevec.corpus.labels import Labels, LabelSpool, renumber
+from timevec.corpus.labels import Labels, LabelSpool, labels_of
 from timevec.corpus.spool import Spool
-from timevec.corpus.strings import Strings, StringSpool
+from timevec.corpus.strings import Strings
 from timevec.readers.columns import column_key
 
 
-def with_originals(contents: Contents) -> tuple[Originals, np.ndarray]:
-    """Return the originals and each document's place in them. Arrays have their positions and periods to stand in."""
-    if contents.originals is not None:
-        return contents.originals, contents.document_sources
-    n_documents, timeline = contents.n_documents, contents.timeline
-    times = labels_of(timeline.descriptions if timeline.spans else timeline.names)
-    originals = Originals(
-        ids=labels_of(contents.document_sources.tolist()),
-        ids_given=np.zeros(n_documents, bool),
-        times=Labels(times.positions[contents.document_periods], times.values),
-        texts=Strings(np.zeros(0, np.uint8), np.zeros(n_documents + 1, np.int64)),
-        columns={},
-    )
-    return originals, np.arange(n_documents)
+@dataclass(frozen=True)
+class Originals:
+    """Documents in the order they were given. Texts that were not kept are empty.
+
+    A corpus made from another shares these with it, so there may be more of them than it has documents.
+    """
+
+    cells: dict[str, Labels]  # "id", "time", and then the kept columns, which never have those names
+    ids_given: np.ndarray  # bool; a default id, such as a position or a path, is shared with no other document
+    texts: Strings
+
+    def take(self, sources: np.ndarray) -> "Originals":
+        """Return a copy of some documents, with nothing of the others."""
+        cells = {name: labels.take(sources) for name, labels in self.cells.items()}
+        return Originals(cells, self.ids_given[sources], self.texts.take(sources))
+
+    def with_cells(self, name: str, labels: Labels) -> Self:
+        """Return the same documents with other ids, times or values of a column."""
+        return replace(self, cells=self.cells | {name: labels})
+
+    def without_texts(self) -> Self:
+        """Return the same documents with empty texts."""
+        return replace(self, texts=Strings.blank(len(self.texts)))
+
+    def counting_from(self, first: int) -> Self:
+        """Return the same documents, with the positions that stand in for missing ids counted from ``first``."""
+        if not first or self.ids_given.all():
+            return self
+        ids = self.cells["id"]
+        batches = (
+            zip(ids.decoded(ids.positions[chunk].astype(np.int64)), self.ids_given[chunk].tolist(), strict=True)
+            for chunk in spool.chunks(len(self.texts))
+        )
+        return self.with_cells("id", labels_of(id if given else id + first for own in batches for id, given in own))
 
 
-def labels_of(values: Sequence[object]) -> Labels:
-    """Store ids or times."""
-    labels = LabelSpool()
-    for chunk in spool.chunks(len(values)):
-        labels.extend(values[chunk])
-    return labels.finish()
+class OriginalsSpool:
+    """`Originals` that grow at their end, but for the texts. Fill each `column` first, and then ``ids_given``."""
 
+    def __init__(self) -> None:
+        self.ids_given = Spool(bool)
+        self.names: dict[str, str] = {}  # by `column_key`
+        self._cells: dict[str, LabelSpool] = {}
 
-def without_leftovers(contents: Contents) -> Contents:
-    """Return the corpus without the originals of documents that it does not have."""
-    if (
-        contents.originals is None
-        or np.bincount(contents.document_sources, minlength=len(contents.originals.texts)).all()
-    ):
-        return contents
-    originals, sources, spans = join_originals([contents])
-    return replace(contents, originals=originals, document_sources=sources, sentence_spans=spans)
+    def column(self, name: str) -> LabelSpool:
+        """Return the column of this name in any letter case. Documents that did not fill it have no value."""
+        if (name := self.names.setdefault(column_key(name), name)) not in self._cells:
+            self._cells[name] = LabelSpool()
+        self._cells[name].pad(self.ids_given.size)
+        return self._cells[name]
 
+    def append(self, originals: Originals) -> None:
+        """Add all the documents of other ``originals``."""
+        for name, labels in originals.cells.items():
+            self.column(name).append(labels)
+        self.ids_given.append(originals.ids_given)
 
-def join_originals(parts: Sequence[Contents]) -> tuple[Originals, np.ndarray, np.ndarray | None]:
-    """Return the originals of the parts end to end, with each document's source and each sentence's span in them."""
-    names: dict[str, str] = {}
-    for name in (name for part in parts for name in part.columns):
-        names.setdefault(column_key(name), name)
-    ids, times, columns = LabelSpool(), LabelSpool(), {name: LabelSpool() for name in names.values()}
-    given, sources, spans = Spool(bool), Spool(np.int64), Spool(np.int64)
-    texts, text_size = StringSpool(), 0
-    has_text = any(part.sentence_spans is not None for part in parts)
-    for part in parts:
-        originals, old_sources = with_originals(part)
-        new_sources, documents = renumber(old_sources, len(originals.texts))
-        kept = old_sources[documents]
-        sources.append(given.size + new_sources.astype(np.int64))
-        given.append(originals.ids_given[kept])
-        ids.copy(originals.ids, kept)
-        times.copy(originals.times, kept)
-        for name, labels in originals.columns.items():
-            columns[names[column_key(name)]].copy(labels, kept)
-        for column in columns.values():
-            column.pad(given.size)
-        texts.copy(originals.texts, kept)
-        old_starts = originals.texts.starts[kept]
-        sizes = originals.texts.starts[kept + 1] - old_starts
-        new_starts, text_size = text_size + np.cumsum(sizes) - sizes, text_size + sizes.sum()
-        for chunk in spool.chunks(len(part.sentence_starts) - 1 if has_text else 0):
-            sentences = np.arange(chunk.start, chunk.stop)
-            source = new_sources[np.searchsorted(part.document_starts, sentences, side="right") - 1, None]
-            old = np.zeros((len(sentences), 2), np.int64) if part.sentence_spans is None else part.sentence_spans[chunk]
-            spans.append(new_starts[source] + (old - old_starts[source]).clip(0, sizes[source]))
-    finished = {name: column.finish() for name, column in columns.items()}
-    joined = Originals(ids.finish(), given.finish(), times.finish(), texts.finish(), finished)
-    return joined, sources.finish(), spans.finish().reshape(-1, 2) if has_text else None
+    def finish(self, texts: Strings) -> Originals:
+        """Return the originals."""
+        return Originals({name: self.column(name).finish() for name in self._cells}, self.ids_given.finish(), texts)

@@ -22,10 +22,6 @@ class OwnTimes:
     readings: list[list[Days]]
     has_order: bool = False  # whether a time is written as 01/02/2024 is, with the day or the month first
 
-    def spelt(self) -> list[str] | None:
-        """Return each time in a form that needs no ``time_format``; None if one is unclear."""
-        return None if any(len(days) > 1 for days in self.readings) else [describe(days) for (days,) in self.readings]
-
 
 def own_times(contents: Contents, time_format: str | None = None) -> OwnTimes:
     """Return the documents' times. N-grams and arrays have only those of their periods."""
@@ -36,11 +32,11 @@ def own_times(contents: Contents, time_format: str | None = None) -> OwnTimes:
         return OwnTimes(codes, [[contents.timeline.spans[period]] for period in used])
     if time_format is None and contents.rules is not None:
         time_format = contents.rules.time_format
-    codes, positions = contents.originals.times.codes(contents.document_sources)
+    codes, positions = (labels := contents.originals.cells["time"]).codes(contents.document_sources)
     numbers: dict[Any, int] = {}
     days = [
         numbers.setdefault(time[:10] if isinstance(time, str) and _DAY_AND_HOUR.match(time) else time, len(numbers))
-        for time in contents.originals.times.decoded(positions)
+        for time in labels.decoded(positions)
     ]
     codes, parsed = np.array(days)[codes], [_parse(time, time_format) for time in numbers]
     day_first = any(time.month_first is None for time in parsed)

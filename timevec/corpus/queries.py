@@ -3,15 +3,16 @@
 import fnmatch
 import glob
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from timevec.corpus.finding import Positions, Text, Uses, find_runs, merged
+from timevec.corpus.contents import Contents
+from timevec.corpus.finding import Positions, Uses, find_runs, merged
 from timevec.corpus.tokenize.tokenizer import NUMBER, URL, Tokenizer
+from timevec.support import cautions
 from timevec.support.text import word_spelling
 from timevec.time.periods import abridged
 
@@ -46,7 +47,7 @@ def named(queries: Queries) -> dict[str, list[str]]:
     return by_name
 
 
-def look_up(corpus: Text, queries: Iterable[Query], warn: bool = True, strict: bool = True) -> list[Uses]:
+def look_up(corpus: Contents, queries: Iterable[Query], warn: bool = True, strict: bool = True) -> list[Uses]:
     """Return the uses of each query, in corpus order and found in one pass, and warn of what matches nothing.
 
     What a person typed is tried first in its exact spelling, and then by the corpus's own rules. If those read it
@@ -67,11 +68,11 @@ def look_up(corpus: Text, queries: Iterable[Query], warn: bool = True, strict: b
                 f" {stand_ins[0]}; look that up instead, and choose among its uses by the column 'word'"
             )
     if warn and (missing := [f"{member!r:.80}" for member, uses in found.items() if not len(uses)]):
-        warnings.warn(f"no use of {abridged(missing)} was found in the corpus", NoMatchWarning, stacklevel=3)
+        cautions.warn(f"no use of {abridged(missing)} was found in the corpus", NoMatchWarning)
     return [merged([found[member] for member in members]) for members in lists]
 
 
-def _readings(corpus: Text, text: str) -> list[list[str]]:
+def _readings(corpus: Contents, text: str) -> list[list[str]]:
     """The runs of words that ``text`` may stand for, likeliest first."""
     if corpus._ids_of([text])[0] >= 0:
         return [[text]]
@@ -85,7 +86,7 @@ def _readings(corpus: Text, text: str) -> list[list[str]]:
     return list(map(list, runs))
 
 
-def _with_phrases_joined(corpus: Text, words: list[str]) -> list[str]:
+def _with_phrases_joined(corpus: Contents, words: list[str]) -> list[str]:
     """Join the longest runs that the corpus holds as one word."""
     joined: list[str] = []
     while words:
@@ -95,7 +96,7 @@ def _with_phrases_joined(corpus: Text, words: list[str]) -> list[str]:
     return joined
 
 
-def _matching(corpus: Text, word: str) -> Positions:
+def _matching(corpus: Contents, word: str) -> Positions:
     """The corpus's words that one word of a query stands for."""
     if (ids := corpus._ids_of([word]))[0] >= 0 or "*" not in word:
         return ids[ids >= 0]

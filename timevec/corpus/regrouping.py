@@ -1,78 +1,46 @@
 """Makes a corpus from another: some of its documents, in other periods, or with other tokens."""
 
-import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from timevec.corpus import _streams, spool
-from timevec.corpus.arrays import check_range, check_timeline, draft_from_arrays
-from timevec.corpus.assembly import assemble, gathered
-from timevec.corpus.contents import Contents, Draft
+from timevec.corpus import spool
+from timevec.corpus.arrays import check_range, check_timeline, from_arrays
+from timevec.corpus.assembly import assemble
+from timevec.corpus.contents import AnyCorpus, Contents
 from timevec.corpus.dating import OUTSIDE
 from timevec.corpus.document_table import IndexName, order_of
 from timevec.corpus.encoding import OUTSIDE_SPANS
 from timevec.corpus.ngrams.merge import merged_again
 from timevec.corpus.own_times import own_times
-from timevec.corpus.spool import Spool
+from timevec.support.cautions import warn
 from timevec.time.periods import Binning, Period, Timeline, describe, lies_within, placed_by_middle
 
 
-def regroup(contents: Contents, documents: ArrayLike, periods: ArrayLike, timeline: Timeline) -> Contents:
-    """Return the corpus of some ``documents``, each in its entry of ``periods``."""
+def regroup(contents: AnyCorpus, documents: ArrayLike, periods: ArrayLike, timeline: Timeline) -> AnyCorpus:
+    """Return the corpus of some ``documents`` (positions), each in its entry of ``periods`` (into ``timeline``).
+
+    They keep their text, ids, times and columns, and inside a period the order in which they are listed.
+    """
     documents, periods = np.asarray(documents), np.asarray(periods)
     check_timeline(timeline)
     check_range("documents", documents, 0, contents.n_documents - 1)
     check_range("periods", periods, 0, len(timeline) - 1, len(documents))
     if not len(documents):
         raise ValueError("no document is chosen, and a corpus cannot be empty")
-    documents = np.ascontiguousarray(documents, np.int64)
-    n_sentences = (contents.document_starts[documents + 1] - contents.document_starts[documents]).sum()
-    sentences, document_starts = spool.zeros(n_sentences, np.int64), spool.zeros(len(documents) + 1, np.int64)
-    _streams.list_sentences(documents, contents.document_starts, contents.sentence_starts, sentences, document_starts)
-    tokens, starts = copy_sentences([(contents, sentences, np.arange(len(contents.words), dtype=np.int32))])
-    counts, spans, rules = contents.sentence_counts, contents.sentence_spans, contents.rules
-    draft = Draft(
-        contents.words,
-        tokens,
-        starts,
-        document_starts,
-        periods.astype(np.int32),
-        timeline,
-        sentence_counts=None if counts is None else spool.take(counts, sentences),
-        sentence_spans=None if spans is None else spool.take(spans, sentences),
-        originals=contents.originals,
-        document_sources=contents.document_sources[documents],
-        has_documents=contents.has_documents,
-        skipped=contents.skipped,
-        rules=rules if rules is None or rules.period is None else rules.with_period(rules.period, timeline),
-        document_offsets=contents.first_tokens[documents],
-    )
-    return finished(draft)
+    if (rules := contents.rules) is not None and rules.period is not None:
+        rules = rules.with_period(rules.period, timeline)
+    draft = contents._with(rules=rules, document_offsets=contents._first_tokens)
+    result = assemble(draft, periods.astype(np.int32), timeline, np.ascontiguousarray(documents, np.int64))
+    return contents._holding(merged_again(result))
 
 
-def copy_sentences(parts: Iterable[tuple[Contents, np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """Return the tokens and starts of some sentences of each corpus, whose words get the new numbers given."""
-    tokens, sentence_starts = Spool(np.int32), Spool(np.int64, [0])
-    for contents, sentences, new_ids in parts:
-        for piece, starts in gathered(contents.tokens, contents.sentence_starts, sentences, new_ids):
-            sentence_starts.append(starts[1:] + tokens.size)
-            tokens.append(piece)
-    return tokens.finish(), sentence_starts.finish()
-
-
-def finished(draft: Draft) -> Contents:
-    """Assemble a draft. N-grams that have come to share a period are added up."""
-    must_merge = not draft.has_documents and np.bincount(draft.document_periods).max() > 1
-    return assemble(merged_again(draft) if must_merge else draft)
-
-
-def select(contents: Contents, mask: Any) -> Contents:
-    """Return the corpus of the documents that ``mask`` marks, without the periods that this leaves empty."""
+def select(contents: AnyCorpus, mask: ArrayLike) -> AnyCorpus:
+    """Return the corpus of the documents for which ``mask`` is true. Periods that are left empty are dropped."""
     documents = np.flatnonzero(_checked_mask(mask, contents))
     used, periods = np.unique(contents.document_periods[documents], return_inverse=True)
     old = contents.timeline
@@ -83,8 +51,11 @@ def select(contents: Contents, mask: Any) -> Contents:
     return regroup(contents, documents, periods, timeline)
 
 
-def with_period(contents: Contents, period: Period, time_format: str | None) -> Contents:
-    """Return the corpus cut into other periods, by its documents' own times."""
+def with_period(contents: AnyCorpus, period: Period, *, time_format: str | None = None) -> AnyCorpus:
+    """Return the corpus cut into other periods, by its documents' own times.
+
+    ``time_format`` is needed only if the corpus does not know how those are written, as in a file of format 1.
+    """
     binning = Binning(period)
     try:
         times = own_times(contents, time_format)
@@ -103,7 +74,7 @@ def with_period(contents: Contents, period: Period, time_format: str | None) -> 
     across = [code for code, span in enumerate(spans) if not lies_within(times.readings[code][0], span)]
     if across:
         count = int(np.isin(times.codes, across).sum())
-        warnings.warn(placed_by_middle(count, describe(times.readings[across[0]][0])), stacklevel=3)
+        warn(placed_by_middle(count, describe(times.readings[across[0]][0])))
     timeline = binning.timeline(span for span in spans if span)
     positions = {span: position for position, span in enumerate(timeline.spans)}
     periods = np.array([positions[span] if span else OUTSIDE for span in spans])[times.codes]
@@ -116,31 +87,45 @@ def with_period(contents: Contents, period: Period, time_format: str | None) -> 
     rules = contents.rules
     if rules is not None:
         rules = replace(rules, time_format=time_format or rules.time_format).with_period(period, timeline)
-    return replace(result, skipped=dict(Counter(contents.skipped) + left_out), rules=rules)
+    return result._with(skipped=dict(Counter(contents.skipped) + left_out), rules=rules)
 
 
 def with_tokens(
-    contents: Contents, tokens: ArrayLike, sentence_starts: ArrayLike | None, words: Sequence[str] | None
-) -> Contents:
-    """Return the same documents and sentences with other tokens in them."""
+    contents: AnyCorpus, tokens: ArrayLike, sentence_starts: ArrayLike | None = None, words: Sequence[str] | None = None
+) -> AnyCorpus:
+    """Return the same documents with other ``tokens`` in their sentences, keeping ids, times and columns.
+
+    The text as it was written is not kept. ``sentence_starts`` and ``words`` default to this corpus's.
+    """
     starts = contents.sentence_starts if sentence_starts is None else np.asarray(sentence_starts)
     check_range("sentence_starts", starts, 0, np.size(tokens), len(contents.sentence_starts))
-    draft = draft_from_arrays(
-        contents.words if words is None else words,
-        tokens,
-        starts,
-        contents.document_starts,
-        contents.document_periods,
-        contents.timeline,
-        contents.sentence_counts,
-        contents.has_documents,
+    rest = contents.document_starts, contents.document_periods, contents.timeline, contents.sentence_counts
+    bare = from_arrays(type(contents), contents.words if words is None else words, tokens, starts, *rest)
+    return bare._with(
+        originals=contents.originals and contents.originals.without_texts(),
+        document_sources=contents.document_sources[bare.document_sources],
+        has_documents=contents.has_documents,
+        skipped=contents.skipped,
+        rules=contents.rules,
     )
-    draft.document_sources, draft.skipped, draft.rules = contents.document_sources, contents.skipped, contents.rules
-    if (originals := contents.originals) is not None:
-        # The text no longer says what the tokens do.
-        texts = replace(originals.texts, data=np.zeros(0, np.uint8), starts=np.zeros_like(originals.texts.starts))
-        draft.originals = replace(originals, texts=texts)
-    return assemble(draft)
+
+
+def without_leftovers(contents: Contents) -> Contents:
+    """Return the corpus without the originals of documents that it does not have."""
+    old, old_spans, spans = contents.originals, contents.sentence_spans, None
+    if old is None or np.bincount(contents.document_sources, minlength=len(old.texts)).all():
+        return contents
+    kept, sources = np.unique(contents.document_sources, return_inverse=True)
+    new = old.take(kept)
+    if old_spans is not None:
+
+        def moved(chunk: slice) -> np.ndarray:
+            own = sources[spool.owners(contents.document_starts, chunk), None]
+            start, end = new.texts.starts[own], new.texts.starts[own + 1]
+            return (old_spans[chunk] - old.texts.starts[kept[own]] + start).clip(start, end)
+
+        spans = spool.computed(len(old_spans), np.int64, moved).reshape(-1, 2)
+    return contents._with(originals=new, document_sources=sources, sentence_spans=spans)
 
 
 def _checked_mask(mask: Any, contents: Contents) -> np.ndarray:

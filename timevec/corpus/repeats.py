@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from timevec.corpus import _streams, spool
-from timevec.corpus.assembly import group
 from timevec.corpus.contents import Contents
+from timevec.corpus.pieces import group
 from timevec.corpus.spool import Spool
 
 # "Thank you very much, sir" is said again by people who never heard it; a longer sentence is mostly copied.

@@ -1,12 +1,12 @@
 """The rules by which a corpus was read, as plain data, so that more text can be read in the same way."""
 
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any
 
 from timevec.corpus.tokenize.tokenizer import Tokenizer
+from timevec.support.cautions import warn
 from timevec.time.periods import Binning, Timeline
 
 
@@ -128,16 +128,14 @@ def common_rules(parts: Sequence[Rules | None]) -> Rules | None:
                 )
             is_sure = False
     if len({rules.fingerprint for rules in known} - {None}) > 1:
-        warnings.warn(
+        warn(
             "the corpora were split by different functions, so there is no telling whether they have the same words"
-            " for the same text; if not, that will look like change. Read them with the same tokenizer=",
-            stacklevel=4,
+            " for the same text; if not, that will look like change. Read them with the same tokenizer="
         )
     elif not is_sure:
-        warnings.warn(
+        warn(
             "there is no telling whether the corpora were split into words in the same way; if they were not, the"
-            " difference will look like change",
-            stacklevel=4,
+            " difference will look like change"
         )
     mixed: dict[str, Any] = {
         name: None

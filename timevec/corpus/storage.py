@@ -7,13 +7,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from timevec.corpus.arrays import check_range, check_starts
-from timevec.corpus.assembly import MAX_TOKENS
-from timevec.corpus.contents import Contents, Originals
+from timevec.corpus.contents import AnyCorpus, Contents
 from timevec.corpus.labels import MISSING, READERS, Labels
-from timevec.corpus.originals import without_leftovers
+from timevec.corpus.originals import Originals
+from timevec.corpus.regrouping import without_leftovers
 from timevec.corpus.rules import Rules
 from timevec.corpus.strings import Strings
-from timevec.support import array_file
+from timevec.corpus.vocabulary import MAX_TOKENS
+from timevec.support import array_file, checks
 from timevec.support.array_file import FilePath
 from timevec.support.text import spelt_apart, word_spellings
 from timevec.time.periods import Timeline
@@ -29,7 +30,7 @@ _BLANK_IDS_OF_FORMAT_1 = {"", "None", "nan", "<NA>"}
 
 
 def save(contents: Contents, path: FilePath) -> None:
-    """Write ``contents`` to one file, atomically. Nothing is written of documents that were left out."""
+    """Write the corpus to one file. If that fails, an earlier file of the same name stays whole."""
     contents = without_leftovers(contents)
     arrays = {name: array for name in _STREAMS + _OPTIONAL if (array := getattr(contents, name)) is not None}
     arrays["words"] = array_file.pack_strings(contents.words)
@@ -39,27 +40,24 @@ def save(contents: Contents, path: FilePath) -> None:
     if contents.rules is not None:  # a long list of phrases would not fit in the header
         arrays["rules"] = np.frombuffer(json.dumps(contents.rules.to_json()).encode(), np.uint8)
     if (originals := contents.originals) is not None:
-        arrays |= {
-            "ids_given": originals.ids_given,
-            "texts": originals.texts.data,
-            "texts_starts": originals.texts.starts,
-        }
-        columns = {f"column_{i}": labels for i, labels in enumerate(originals.columns.values())}
-        for name, labels in {"ids": originals.ids, "times": originals.times, **columns}.items():
+        arrays["ids_given"] = originals.ids_given
+        arrays["texts"], arrays["texts_starts"] = originals.texts.data, originals.texts.starts
+        for name, labels in zip(_stored_names(contents.columns), originals.cells.values(), strict=True):
             arrays[name], arrays[f"{name}_starts"] = labels.values.data, labels.values.starts
             arrays[f"{name}_positions"] = labels.positions
     metadata = {
         "timeline": contents.timeline.to_json(),
         "has_documents": contents.has_documents,
         "skipped": contents.skipped,
-        "columns": list(contents.columns),
+        "columns": contents.columns,
     }
     array_file.write(path, KIND, VERSION, metadata, arrays)
 
 
-def load(path: FilePath, mmap: bool = False) -> Contents:
-    """Open a file that `save` wrote, having checked every id and offset in it."""
-    metadata, arrays = array_file.read(path, KIND, VERSION, mmap)
+def load(cls: type[AnyCorpus], path: FilePath, mmap: str | None = None) -> AnyCorpus:
+    """Open a file made by `save`. It is read into memory up to 2 GB, and mapped above that or with ``mmap="r"``."""
+    checks.one_of("mmap", mmap, ["r", None])
+    metadata, arrays = array_file.read(path, KIND, VERSION, mmap == "r")
     with array_file.refusing_damage(path, KIND):
         if "columns" not in metadata:
             metadata, arrays = _from_format_1(metadata, arrays)
@@ -69,7 +67,7 @@ def load(path: FilePath, mmap: bool = False) -> Contents:
         if len(set(words)) < len(words):
             raise ValueError("a word is listed twice")
         counts = (arrays["counts"], arrays["counts_words"], arrays["counts_starts"])
-        return Contents(
+        contents = Contents(
             words=spelt_apart(words, word_spellings(words)),
             timeline=timeline,
             counts=csr_array(counts, (len(timeline), len(words)), copy=True),
@@ -79,6 +77,11 @@ def load(path: FilePath, mmap: bool = False) -> Contents:
             originals=_originals(arrays, metadata["columns"]),
             **{name: arrays.get(name) for name in _STREAMS + _OPTIONAL},  # type: ignore[arg-type]
         )
+    return cls._holding(contents)
+
+
+def _stored_names(columns: list[str]) -> list[str]:
+    return ["ids", "times", *(f"column_{i}" for i in range(len(columns)))]
 
 
 def _from_format_1(metadata: dict[str, Any], arrays: Arrays) -> tuple[dict[str, Any], Arrays]:
@@ -89,7 +92,7 @@ def _from_format_1(metadata: dict[str, Any], arrays: Arrays) -> tuple[dict[str, 
     if "ids" in arrays:
         each = np.arange(len(arrays["ids_starts"]) - 1, dtype=np.int32)
         arrays = arrays | {"ids_positions": each, "times_positions": each}
-        ids = _labels(arrays, "ids", len(each), 0)
+        ids = _labels(arrays, "ids", len(each))
         codes, positions = ids.codes(each)
         repeated = np.flatnonzero(np.bincount(codes) > 1)
         is_blank = np.zeros(len(positions), bool)
@@ -108,20 +111,19 @@ def _originals(arrays: Arrays, names: list[str]) -> Originals | None:
         check_range("sentence_spans", arrays["sentence_spans"].reshape(-1), 0, len(arrays["texts"]))
     if "ids" not in arrays:
         return None
-    texts = Strings(_typed(arrays, "texts", np.uint8), _typed(arrays, "texts_starts", np.int64))
-    check_starts("texts_starts", texts.starts, len(texts.data), size=size + 1)
-    return Originals(
-        _labels(arrays, "ids", size, 0),
-        _typed(arrays, "ids_given", np.bool_),
-        _labels(arrays, "times", size, 0),
-        texts,
-        {str(name): _labels(arrays, f"column_{i}", size, MISSING) for i, name in enumerate(names)},
-    )
+    stored = zip(["id", "time", *map(str, names)], _stored_names(names), strict=True)
+    cells = {name: _labels(arrays, stored_name, size) for name, stored_name in stored}
+    return Originals(cells, _typed(arrays, "ids_given", np.bool_), _strings(arrays, "texts", size=size + 1))
 
 
-def _labels(arrays: Arrays, name: str, size: int, lowest: int) -> Labels:
-    values = Strings(_typed(arrays, name, np.uint8), _typed(arrays, f"{name}_starts", np.int64))
-    check_starts(f"{name}_starts", values.starts, len(values.data), least_step=1)
+def _strings(arrays: Arrays, name: str, **limits: int) -> Strings:
+    strings = Strings(_typed(arrays, name, np.uint8), _typed(arrays, f"{name}_starts", np.int64))
+    check_starts(f"{name}_starts", strings.starts, len(strings.data), **limits)
+    return strings
+
+
+def _labels(arrays: Arrays, name: str, size: int) -> Labels:
+    values, lowest = _strings(arrays, name, least_step=1), 0 if name in ("ids", "times") else MISSING
     if not np.isin(values.data[values.starts[:-1]], list(READERS)).all():
         raise ValueError(f"{name} holds a value of no known type")
     positions = _typed(arrays, f"{name}_positions", np.int32)

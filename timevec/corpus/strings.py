@@ -1,6 +1,5 @@
 """Many strings in two arrays, which can be mapped from a file."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +17,11 @@ class Strings:
     data: np.ndarray
     starts: np.ndarray
 
+    @classmethod
+    def blank(cls, count: int) -> "Strings":
+        """Return ``count`` empty strings."""
+        return cls(np.zeros(0, np.uint8), spool.zeros(count + 1, np.int64))
+
     def __len__(self) -> int:
         return len(self.starts) - 1
 
@@ -33,34 +37,18 @@ class Strings:
         data, starts, ends = self.data.data, self.starts[positions].tolist(), self.starts[positions + 1].tolist()
         return [data[start:end].tobytes() for start, end in zip(starts, ends, strict=True)]
 
-
-class StringSpool:
-    """`Strings` that grow at their end."""
-
-    def __init__(self) -> None:
-        self._data, self._starts = Spool(np.uint8), Spool(np.int64, [0])
-
-    def __len__(self) -> int:
-        return self._starts.size - 1
-
-    def extend(self, strings: Sequence[bytes]) -> None:
-        """Add ``strings``."""
-        self._starts.append(self._data.size + np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings))))
-        self._data.append(np.frombuffer(b"".join(strings), np.uint8))
-
-    def append(self, strings: Strings) -> None:
-        """Add all of other ``strings``."""
-        self._starts.append(self._data.size + strings.starts[1:])
-        self._data.append(strings.data)
-
-    def copy(self, strings: Strings, positions: np.ndarray) -> None:
-        """Add some of other ``strings``, holding few of them in memory."""
+    def take(self, positions: np.ndarray) -> "Strings":
+        """Return a copy of some of the strings, holding few of them in memory."""
+        data, starts = Spool(np.uint8), Spool(np.int64, [0])
         for chunk in spool.chunks(len(positions)):
             some = positions[chunk]
-            batches = np.cumsum(strings.starts[some + 1] - strings.starts[some]) // _BYTES_AT_ONCE
+            batches = np.cumsum(self.starts[some + 1] - self.starts[some]) // _BYTES_AT_ONCE
             for batch in np.split(some, np.flatnonzero(np.diff(batches)) + 1):
-                self.extend(strings.bytes_at(batch))
+                extend(data, starts, self.bytes_at(batch))
+        return Strings(data.finish(), starts.finish())
 
-    def finish(self) -> Strings:
-        """Return the strings, whose arrays are writable."""
-        return Strings(self._data.finish(), self._starts.finish())
+
+def extend(data: Spool, starts: Spool, strings: list[bytes]) -> None:
+    """Add ``strings`` to the arrays of `Strings` that are still being written."""
+    starts.append(np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings))), data.size)
+    data.append(np.frombuffer(b"".join(strings), np.uint8))

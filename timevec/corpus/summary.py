@@ -17,8 +17,8 @@ _MOST_ROWS = 30
 _MOST_GROUPS_NAMED = 4
 
 
-def as_frame(corpus: Contents) -> "pd.DataFrame":
-    """Return the size of each period."""
+def summary(corpus: Contents) -> "pd.DataFrame":
+    """Return the documents, sentences, tokens and distinct words of each period."""
     import pandas as pd
 
     return pd.DataFrame(_sizes(corpus), index=pd.Index(corpus.timeline.labels, name="period"))

@@ -1,18 +1,19 @@
 """Builds a corpus from n-gram shards: a pass to total each period if there is a sample to draw, then one to encode."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from timevec.corpus.assembly import assemble
-from timevec.corpus.contents import Contents, Draft
+from timevec.corpus.contents import AnyCorpus
 from timevec.corpus.ngrams.merge import merge
 from timevec.corpus.ngrams.shard_map import map_shards, shard_folder
 from timevec.corpus.ngrams.shards import Scan, read_output
 from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
-from timevec.corpus.tokenize.phrases import PhraseJoiner
+from timevec.corpus.tokenize.phrases import PhraseJoiner, warn_if_none_joined
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.readers._ngram_parser import N_YEARS
 from timevec.readers.files import text_codec
@@ -29,25 +30,47 @@ from timevec.time.periods import Binning, Period, Timeline
 MAX_PER_PERIOD = 10**9
 
 
-def read_ngrams(
-    files: Any,
-    period: Period,
-    per_period: int | None,
-    years: tuple[int, int] | None,
-    seed: int,
-    executor: Any,
-    work_folder: FilePath | None,
-    pattern: str | None,
-    encoding: str,
-    tokenizer: Tokenizer,
-    phrases: Any,
-    progress: bool,
-) -> Contents:
-    """Return the corpus of the shards that ``files`` names. The arguments are those of `Corpus.from_ngrams`."""
+def from_ngrams(
+    cls: type[AnyCorpus],
+    files: FilePath | Iterable[FilePath],
+    period: Period = None,
+    *,
+    per_period: int | None = None,
+    years: tuple[int, int] | None = None,
+    seed: int = 1,
+    executor: Any = None,
+    work_folder: FilePath | None = None,
+    pattern: str | None = None,
+    encoding: str = "utf-8",
+    tokenizer: Tokenizer | None = None,
+    phrases: Any = None,
+    progress: bool = True,
+) -> AnyCorpus:
+    """Read Google Books n-grams (2009, 2012 or 2020), or files of plain n-grams with the year in their names.
+
+    Parameters
+    ----------
+    files : path, glob, folder or list of those
+    per_period : int, optional
+        Draw this many uses from each period, so an n-gram's chance follows its count. By default all are kept.
+    years : (first, last), optional
+        Read only these years.
+    seed : int
+        With the files' content, this alone decides the sample.
+    executor : Dask Client or concurrent.futures.Executor, optional
+        Where shards are read. By default, a thread on each core.
+    work_folder : path, optional
+        Where finished shards are kept until the end, so that the same call resumes after a kill. Every worker must
+        be able to reach it. By default it is the temporary folder.
+    progress : bool
+        Whether a long scan shows a progress bar.
+
+    The other parameters are those of `from_folder`.
+    """
     if per_period is not None:
         checks.whole_number("per_period", per_period, 1, MAX_PER_PERIOD)
     checks.whole_number("seed", seed, 0, 2**64 - 1)
-    if not isinstance(tokenizer, Tokenizer):
+    if not isinstance(tokenizer := tokenizer or Tokenizer(), Tokenizer):
         raise TypeError(f"n-grams are split already, so tokenizer must be a Tokenizer, got {tokenizer!r}")
     binning = Binning(period)
     timeline, periods = _periods_by_year(binning, years)
@@ -66,12 +89,16 @@ def read_ngrams(
             bounds = _key_bounds(uses, per_period)
         scan = replace(scan, bounds=bounds, seed=seed)
         outputs = map_shards(scan, shards, folder, runner, "Encoding" if progress else None)
-        draft = merge(outputs, timeline, per_period, tokenizer)
-        _drop_unused_periods(draft, binning)
+        draft, used = merge(outputs, len(timeline), per_period, tokenizer)
+        spans = [timeline.spans[period] for period in used]
+        timeline = binning.timeline(spans)
+        positions = {span: position for position, span in enumerate(timeline.spans)}
         if joiner is not None:
+            n_tokens = len(draft.tokens)
             joiner.join(draft)
-        draft.rules = rules.with_period(period, draft.timeline)
-        return assemble(draft)
+            warn_if_none_joined(n_tokens, len(draft.tokens))
+        contents = assemble(draft, np.array([positions[span] for span in spans], np.int32), timeline)
+    return cls._holding(contents, rules=rules.with_period(period, timeline))
 
 
 def _periods_by_year(binning: Binning, years: Any) -> tuple[Timeline, np.ndarray]:
@@ -101,10 +128,3 @@ def _key_bounds(uses: np.ndarray, size: int) -> np.ndarray:
     bounds = np.array([size - margin, size + margin]) / np.maximum(uses, 1)[:, None]
     bounds[uses <= size] = 1
     return bounds.clip(0, 1)
-
-
-def _drop_unused_periods(draft: Draft, binning: Binning) -> None:
-    used = [draft.timeline.spans[period] for period in draft.document_periods]
-    draft.timeline = binning.timeline(used)
-    positions = {span: position for position, span in enumerate(draft.timeline.spans)}
-    draft.document_periods = np.array([positions[span] for span in used], np.int32)

@@ -2,153 +2,112 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from timevec.corpus import _streams, spool
-from timevec.corpus.assembly import check_token_count, check_word_count, gathered, group
-from timevec.corpus.contents import Draft
+from timevec.corpus.assembly import assemble
+from timevec.corpus.contents import Contents, Draft
 from timevec.corpus.ngrams.shards import read_output
+from timevec.corpus.pieces import gathered, group
 from timevec.corpus.spool import Spool
 from timevec.corpus.tokenize.tokenizer import Tokenizer
-from timevec.time.periods import Timeline
+from timevec.corpus.vocabulary import Vocabulary, check_token_count
 
 _ENTRIES_SORTED_AT_ONCE = 1 << 18
 _NO_WORDS = "uses of n-grams with no words"
+# Encoded n-grams; entries that each say how often one is used in one period; and uses that a sample may yet need.
+_POOLED: dict[str, type] = {"tokens": np.int32, "ngram_starts": np.int64}
+_POOLED |= {"entry_ngrams": np.int64, "entry_periods": np.int32, "entry_counts": np.int64}
+_POOLED |= {"marginal_entries": np.int64, "marginal_keys": np.float64}
 
 
-class _Entries(NamedTuple):
-    """Encoded n-grams, and entries that each say how often one of them is used in one period."""
+def merge(
+    outputs: list[Path], n_periods: int, per_period: int | None, tokenizer: Tokenizer
+) -> tuple[Draft, np.ndarray]:
+    """Return each period's distinct n-grams with their counts as one document, and the documents' periods.
 
-    tokens: np.ndarray
-    starts: np.ndarray
-    ngrams: np.ndarray
-    periods: np.ndarray
-    counts: np.ndarray
-
-
-class _Pool:
-    """The `_Entries` of all shards, end to end."""
-
-    def __init__(self, outputs: Iterable[Path], n_periods: int) -> None:
-        self.skipped: Counter[str] = Counter()
-        self._sure_uses = np.zeros(n_periods, np.int64)
-        spellings: dict[bytes, int] = {}
-        tokens, starts = Spool(np.int32), Spool(np.int64, [0])
-        ngrams, periods, counts = Spool(np.int64), Spool(np.int32), Spool(np.int64)
-        marginal_entries, marginal_keys, uses = Spool(np.int64), Spool(np.float64), 0.0
-        for output in outputs:
-            skipped, shard = read_output(output)
-            self.skipped.update(skipped)
-            uses += shard["entry_counts"].sum()
-            check_token_count(uses)
-            local = shard["spellings"].tobytes().split(b"\n") if len(shard["spellings"]) else []
-            ids = np.array([spellings.setdefault(spelling, len(spellings)) for spelling in local], np.int32)
-            check_word_count(len(spellings))
-            _append_shifted(marginal_entries, shard["marginal_entries"], ngrams.size)
-            marginal_keys.append(shard["marginal_keys"])
-            _append_shifted(ngrams, shard["entry_ngrams"], starts.size - 1)
-            _append_shifted(starts, shard["ngram_starts"][1:], tokens.size)
-            for chunk in spool.chunks(len(shard["tokens"])):
-                tokens.append(ids[shard["tokens"][chunk]])
-            periods.append(shard["entry_periods"])
-            counts.append(shard["entry_counts"])
-            np.add.at(self._sure_uses, shard["entry_periods"], shard["entry_counts"])
-        self.spellings, self.tokens, self.starts = list(spellings), tokens.finish(), starts.finish()
-        self.ngrams, self.periods, self.counts = ngrams.finish(), periods.finish(), counts.finish()
-        self._marginal_entries, self._marginal_keys = marginal_entries.finish(), marginal_keys.finish()
-
-    def complete_sample(self, size: int) -> None:
-        """Bring each period up to ``size`` uses, with those of the marginal ones that have the smallest keys."""
-        positions, starts = group(spool.take(self.periods, self._marginal_entries), len(self._sure_uses))
-        for period in np.flatnonzero(np.diff(starts)):
-            marginal, sure = positions[starts[period] : starts[period + 1]], self._sure_uses[period]
-            chosen = marginal[np.argsort(self._marginal_keys[marginal])[: max(size - sure, 0)]]
-            np.add.at(self.counts, self._marginal_entries[chosen], 1)
-
-
-def merge(outputs: list[Path], timeline: Timeline, per_period: int | None, tokenizer: Tokenizer) -> Draft:
-    """Return each period's distinct n-grams with their counts, in the order of a hash of their words.
-
-    That order is also a shuffle, which training needs: shards are sorted by spelling.
+    They are in the order of a hash of their words. That is also a shuffle, which training needs: shards are sorted.
     """
-    pool = _Pool(outputs, len(timeline))
-    if per_period is not None:
-        pool.complete_sample(per_period)
-    words = tokenizer.words(pool.spellings, np.ones(len(pool.spellings), np.int64))
-    entries = _Entries(pool.tokens, pool.starts, pool.ngrams, pool.periods, pool.counts)
-    return _added_up(entries, words, timeline, pool.skipped)
+    spellings = Vocabulary()
+    pool = {name: Spool(dtype, [0] * (name == "ngram_starts")) for name, dtype in _POOLED.items()}
+    skipped, sure_uses, n_uses = Counter[str](), np.zeros(n_periods, np.int64), 0.0
+    for own_skipped, shard in map(read_output, outputs):
+        skipped.update(own_skipped)
+        check_token_count(n_uses := n_uses + shard["entry_counts"].sum())
+        np.add.at(sure_uses, shard["entry_periods"], shard["entry_counts"])
+        ids = spellings.add(shard["spellings"].tobytes().split(b"\n") if len(shard["spellings"]) else [])
+        pool["marginal_entries"].append(shard["marginal_entries"], pool["entry_ngrams"].size)
+        pool["entry_ngrams"].append(shard["entry_ngrams"], pool["ngram_starts"].size - 1)
+        pool["ngram_starts"].append(shard["ngram_starts"][1:], pool["tokens"].size)
+        for chunk in spool.chunks(len(shard["tokens"])):
+            pool["tokens"].append(ids[shard["tokens"][chunk]])
+        for name in "entry_periods", "entry_counts", "marginal_keys":
+            pool[name].append(shard[name])
+    tokens, starts, ngrams, periods, counts, marginal_entries, keys = map(Spool.finish, pool.values())
+    # Each period is brought up to its size with the marginal uses that have the smallest keys.
+    positions, edges = group(spool.take(periods, marginal_entries), n_periods)
+    for period in np.flatnonzero(np.diff(edges)) if per_period else ():
+        marginal = positions[edges[period] : edges[period + 1]]
+        chosen = marginal[np.argsort(keys[marginal])[: max(per_period - sure_uses[period], 0)]]
+        np.add.at(counts, marginal_entries[chosen], 1)
+    words = tokenizer.words(spellings.words, np.ones(len(spellings.words), np.int64))
+    return _added_up(Draft(words, tokens, starts, starts[:0], skipped=skipped), ngrams, periods, counts, n_periods)
 
 
-def merged_again(draft: Draft) -> Draft:
-    """Return a draft of n-grams as `merge` would make it: one document a period, with each n-gram in it once."""
-    ngrams, periods, counts = Spool(np.int64), Spool(np.int32), Spool(np.int64)
-    for chunk in spool.chunks(len(draft.sentence_starts) - 1):
-        some = np.arange(chunk.start, chunk.stop)
-        ngrams.append(some)
-        periods.append(draft.document_periods[np.searchsorted(draft.document_starts, some, side="right") - 1])
-        counts.append(np.ones(len(some)) if draft.sentence_counts is None else draft.sentence_counts[chunk])
-    entries = _Entries(draft.tokens, draft.sentence_starts, ngrams.finish(), periods.finish(), counts.finish())
-    check_token_count(entries.counts.sum(dtype=np.float64))
-    return replace(_added_up(entries, draft.words, draft.timeline, Counter(draft.skipped)), rules=draft.rules)
+def merged_again(contents: Contents) -> Contents:
+    """Add up n-grams that have come to share a period, as `merge` would. Any other corpus stays as it is."""
+    if contents.has_documents or np.diff(contents.period_starts).max() == 1:
+        return contents
+    size, periods, counts = len(contents.sentence_starts) - 1, contents.document_periods, contents.sentence_counts
+    ngrams = spool.computed(size, np.int64, lambda chunk: np.arange(chunk.start, chunk.stop))
+    own_periods = spool.computed(size, np.int32, lambda chunk: periods[spool.owners(contents.document_starts, chunk)])
+    counts = Spool(np.int64, np.broadcast_to(1, size)).finish() if counts is None else counts
+    return assemble(*_added_up(contents, ngrams, own_periods, counts, len(contents.timeline)), contents.timeline)
 
 
-def _added_up(pool: _Entries, words: list[str], timeline: Timeline, skipped: Counter[str]) -> Draft:
-    hashes = _hash_ngrams(pool, words)
-
+def _added_up(
+    pool: Draft, ngrams: np.ndarray, periods: np.ndarray, counts: np.ndarray, n_periods: int
+) -> tuple[Draft, np.ndarray]:
+    """Add up entries, each of which is a sentence of the ``pool`` with a period and a count."""
+    hashes, starts = _hash_ngrams(pool), pool.sentence_starts
     # A period is cut into ranges of hashes, each small enough to sort in memory.
-    period_entries = np.zeros(len(timeline), np.int64)
-    for chunk in spool.chunks(len(pool.periods)):
-        period_entries += np.bincount(pool.periods[chunk], minlength=len(timeline))
-    parts = int(period_entries.max()) // _ENTRIES_SORTED_AT_ONCE + 1
-    buckets = Spool(np.int32)
-    for chunk in spool.chunks(len(pool.ngrams)):
-        part = ((hashes[pool.ngrams[chunk]] >> 32) * parts >> 32).astype(np.int32)
-        buckets.append(np.where(pool.counts[chunk] > 0, pool.periods[chunk] * parts + part, -1))
-    bucket_of = buckets.finish()
-    ngrams, bucket_starts = group(bucket_of, len(timeline) * parts, pool.ngrams)
-    counts, _ = group(bucket_of, len(timeline) * parts, pool.counts)
+    n_entries = sum(np.bincount(periods[chunk], minlength=n_periods) for chunk in spool.chunks(len(periods)))
+    parts = int(np.max(n_entries)) // _ENTRIES_SORTED_AT_ONCE + 1
 
+    def buckets(chunk: slice) -> np.ndarray:
+        part = ((hashes[ngrams[chunk]] >> 32) * parts >> 32).astype(np.int32)
+        return np.where(counts[chunk] > 0, periods[chunk] * parts + part, -1)
+
+    bucket_of = spool.computed(len(ngrams), np.int32, buckets)
+    (ngrams, edges), (counts, _) = (group(bucket_of, n_periods * parts, values) for values in (ngrams, counts))
     tokens, sentence_starts, sentence_counts = Spool(np.int32), Spool(np.int64, [0]), Spool(np.int64)
-    sizes, same_ids = np.zeros(len(timeline), np.int64), np.arange(len(words), dtype=np.int32)
-    for bucket in np.flatnonzero(np.diff(bucket_starts)):
-        span = slice(*bucket_starts[bucket : bucket + 2])
+    sizes, same_ids = np.zeros(n_periods, np.int64), np.arange(len(pool.words), dtype=np.int32)
+    skipped = Counter(pool.skipped)
+    for bucket in np.flatnonzero(np.diff(edges)):
+        span = slice(*edges[bucket : bucket + 2])
         distinct, totals = _add_up_repeats(ngrams[span], counts[span], hashes)
-        has_words = pool.starts[distinct + 1] > pool.starts[distinct]
+        has_words = starts[distinct + 1] > starts[distinct]
         skipped[_NO_WORDS] += int(totals[~has_words].sum())
         sizes[bucket // parts] += has_words.sum()
         sentence_counts.append(totals[has_words])
-        for piece, starts in gathered(pool.tokens, pool.starts, distinct[has_words], same_ids):
-            sentence_starts.append(starts[1:] + tokens.size)
-            tokens.append(piece)
-    return Draft(
-        words,
-        tokens.finish(),
-        sentence_starts.finish(),
-        np.cumsum([0, *sizes[sizes > 0]]),
-        np.flatnonzero(sizes).astype(np.int32),
-        timeline,
-        sentence_counts.finish(),
-        has_documents=False,
-        skipped=dict(+skipped),
+        for own, own_starts, _ in gathered(pool.tokens, starts, distinct[has_words], same_ids):
+            sentence_starts.append(own_starts[1:], tokens.size)
+            tokens.append(own)
+    arrays = tokens.finish(), sentence_starts.finish(), np.cumsum([0, *sizes[sizes > 0]]), sentence_counts.finish()
+    draft = Draft(pool.words, *arrays, has_documents=False, skipped=dict(+skipped), rules=pool.rules)
+    return draft, np.flatnonzero(sizes).astype(np.int32)
+
+
+def _hash_ngrams(pool: Draft) -> np.ndarray:
+    digests = (hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest() for word in pool.words)
+    word_hashes, starts = np.frombuffer(b"".join(digests), "<u8"), pool.sentence_starts
+    return spool.computed(
+        len(starts) - 1,
+        np.uint64,
+        lambda chunk: _streams.hash_sentences(pool.tokens, starts[chunk.start : chunk.stop + 1], word_hashes),
     )
-
-
-def _append_shifted(target: Spool, values: np.ndarray, shift: int) -> None:
-    for chunk in spool.chunks(len(values)):
-        target.append(values[chunk] + shift)
-
-
-def _hash_ngrams(pool: _Entries, words: list[str]) -> np.ndarray:
-    digests = b"".join(hashlib.blake2b(word.encode("utf-8", "surrogatepass"), digest_size=8).digest() for word in words)
-    word_hashes, hashes = np.frombuffer(digests, "<u8"), Spool(np.uint64)
-    for chunk in spool.chunks(len(pool.starts) - 1):
-        hashes.append(_streams.hash_sentences(pool.tokens, pool.starts[chunk.start : chunk.stop + 1], word_hashes))
-    return hashes.finish()
 
 
 def _add_up_repeats(ngrams: np.ndarray, counts: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

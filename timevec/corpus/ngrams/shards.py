@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from timevec.corpus.assembly import check_token_count, check_word_count
 from timevec.corpus.spool import Spool
 from timevec.corpus.tokenize.tokenizer import Tokenizer
+from timevec.corpus.vocabulary import check_token_count, check_word_count
 from timevec.readers._ngram_parser import NgramParser
 from timevec.readers.ngram_lines import layout_of, parse_shard
 from timevec.support import array_file

@@ -1,13 +1,15 @@
 """Joins the words of a phrase into one token: "soviet union" becomes ``soviet_union``."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from timevec.corpus import _streams
-from timevec.corpus.assembly import merge_repeats
 from timevec.corpus.contents import Draft
+from timevec.corpus.spool import Spool
+from timevec.support.cautions import warn
 
 
 class PhraseJoiner:
@@ -40,15 +42,12 @@ class PhraseJoiner:
             self._listed[" ".join(readings[-1])] = readings
 
     def join(self, draft: Draft) -> None:
-        """Rewrite the draft's words and tokens, and warn if that joins nothing."""
-        n_tokens = len(draft.tokens)
-        self.rewrite(draft)
-        if len(draft.tokens) == n_tokens > 0:
-            warn_of_no_phrases()
-
-    def rewrite(self, draft: Draft) -> None:
         """Rewrite the draft's words and tokens."""
-        numbers, word_ids = merge_repeats(draft.words)
+        if not draft.tokens.flags.writeable:
+            draft.tokens = Spool(np.int32, draft.tokens).finish()
+            draft.sentence_starts = Spool(np.int64, draft.sentence_starts).finish()
+        numbers: dict[str, int] = {}
+        word_ids = np.array([numbers.setdefault(word, len(numbers)) for word in draft.words], np.int32)
         found = [
             (words, joined) for words, joined in self._candidates(numbers) if all(word in numbers for word in words)
         ]
@@ -72,9 +71,10 @@ class PhraseJoiner:
                     yield words, joined
 
 
-def warn_of_no_phrases() -> None:
-    """Say that the whole corpus has none of the phrases."""
-    warnings.warn("none of the phrases occurs in the corpus; check their spelling and case", stacklevel=6)
+def warn_if_none_joined(n_tokens_before: int, n_tokens: int) -> None:
+    """Say so if the whole corpus has none of the phrases."""
+    if n_tokens == n_tokens_before > 0:
+        warn("none of the phrases occurs in the corpus; check their spelling and case")
 
 
 def _splits(parts: list[str], delimiter: str, known: dict[str, int]) -> Iterator[tuple[str, ...]]:

@@ -4,9 +4,9 @@ from threading import Thread
 
 import numpy as np
 
-from timevec.corpus.assembly import check_word_count
 from timevec.corpus.spool import Spool
 from timevec.corpus.tokenize._encoder import Encoder, has_word
+from timevec.corpus.vocabulary import check_word_count
 
 _TEXT_HELD = 3 << 19  # bytes, which make about as many tokens as are held
 _TOKEN_BYTES_HELD = 1 << 20
