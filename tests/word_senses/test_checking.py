@@ -103,6 +103,29 @@ def test_bad_checks_are_refused(mouse):
         ((None, {3: "x"}), r"some of \[1, 2\]"),
         ((None, {1: " "}), "new names"),
         ((sample.assign(checked=1, sense=3 - sample["sense"]),), "may mean others"),
+        ((sample.assign(sense=sample["sense"].mask(sample.index == sample.index[3], "toy")),), "nothing in 'checked'"),
     ]:
         with pytest.raises(ValueError, match=message):
             mouse.corrected(*arguments)
+
+
+def test_intervals_widen_where_the_errors_gather():
+    rng, groups, ones, held = np.random.default_rng(0), np.arange(4000) % 4, np.ones(4000), []
+    for _ in range(300):
+        truth, is_drawn = 1 * (rng.random(4000) < 0.4), rng.permutation(4000) < 100
+        guesses = np.eye(2)[truth ^ (rng.random(4000) < np.array([0.5, 0.02, 0.02, 0.02])[groups])]
+        ours = CheckedSample(guesses, np.where(is_drawn, truth, -1), is_drawn / 40, ones, ones).shares(groups, 4, 0.9)
+        held.append(ours.low[0, 1] <= truth[groups == 0].mean() <= ours.high[0, 1])
+    assert np.mean(held) > 0.83
+
+
+def test_the_ends_of_an_interval_are_whole_uses(careless):
+    fixed = careless.corrected(careless.to_check(380).assign(checked=lambda table: table["topic"]))
+    counts = fixed.low.mul(fixed.counts, axis=0)
+    np.testing.assert_allclose(counts, counts.round(), atol=1e-6)
+
+
+def test_a_thin_period_gets_more_than_its_share_of_the_checks(sense_texts, sense_model):
+    is_thinned = (sense_texts["year"] > 1952) & (sense_texts["year"] < 1960)
+    senses = tv.senses(sense_model, tv.Corpus.from_table(sense_texts[~is_thinned], period=10), "mouse")
+    assert (senses.to_check(100)["period"] == 1950).mean() > 1.3 * senses.counts[1950] / senses.counts.sum()

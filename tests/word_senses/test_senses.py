@@ -57,7 +57,7 @@ def test_first_uses_pass_over_an_accident_unless_asked(sense_model, sense_corpus
     senses, accident = tv.senses(sense_model, sense_corpus, "mouse"), mouse.first_uses(1).loc[(1, 1), "use"]
     found, place = senses._found, mouse.uses.index.get_loc(accident)
     found._priors[:, found._time.bins_of(found.days[found.periods == 0])] = [[0.9], [0.1]]
-    found.memberships[place] = posterior(np.array([[1], [300]]), found.priors_of(np.array([place])).T).T
+    found._known[place] = posterior(np.array([[1], [300]]), found.priors_of(np.array([place])).T).T
     monkeypatch.setattr("timevec.word_senses.result._FIRST_BATCH", batch)
     assert senses.first_uses(isolated=True).loc[(2, 1), "use"] == accident
     assert senses.first_uses().loc[2].equals(mouse.first_uses().loc[2])
@@ -335,8 +335,34 @@ def test_guesses_that_are_handed_back_are_no_surer(sense_model, sense_corpus):
         np.testing.assert_allclose(getattr(again, table)[[1, 2]], getattr(senses, table), atol=1e-4)
 
 
-def test_senses_can_be_pickled(sense_model, sense_corpus):
+def test_a_pickle_holds_little_but_the_words_own_sentences_and_gives_the_same(sense_model, sense_corpus):
     senses = tv.senses(sense_model, sense_corpus, "mouse", max_uses=160).corrected(names={1: "pet"})
-    copied = pickle.loads(pickle.dumps(senses))
-    assert copied.uses.equals(senses.uses)
-    assert copied.examples().equals(senses.examples())
+    pickled = pickle.dumps(senses)
+    assert len(pickled) < len(pickle.dumps(sense_corpus)) / 3
+    sample = senses.to_check(40).assign(checked=lambda table: table["sense"].replace(2, "pc"))
+    ours, copied = (own.corrected(sample) for own in (senses, pickle.loads(pickle.dumps(pickle.loads(pickled)))))
+    for name in ("uses", "labels", "high"):
+        assert getattr(copied, name).equals(getattr(ours, name))
+    for name in ("examples", "first_uses", "summary", "to_check"):
+        assert getattr(copied, name)().equals(getattr(ours, name)())
+    assert copied.shares_by("writer").equals(ours.shares_by("writer"))
+
+
+@pytest.mark.parametrize("options", [{"keep_text": False}, {"tokenizer": lambda text: text.lower().split()}])
+def test_a_pickle_quotes_as_the_corpus_does_however_that_was_read(sense_texts, sense_model, options):
+    senses = tv.senses(sense_model, tv.Corpus.from_table(sense_texts, period=10, **options), "mouse")
+    assert pickle.loads(pickle.dumps(senses)).uses.equals(senses.uses)
+
+
+def test_a_seed_is_any_query(sense_model, sense_corpus, mouse):
+    seeds = {1: ["CAT", "mead*"], 2: ["The desk", "key*"]}
+    assert tv.senses(sense_model, sense_corpus, "mouse", seeds=seeds).uses["sense"].equals(mouse.uses["sense"])
+
+
+def test_the_seed_of_a_small_sense_takes_nothing_from_a_large_one(sense_texts, model_of):
+    is_kept = (
+        (sense_texts["topic"] == "farm") | ~sense_texts["text"].str.contains("mouse") | (sense_texts["year"] < 1974)
+    )
+    corpus = tv.Corpus.from_table(sense_texts[is_kept], period=10, keep=["topic"])
+    uses = tv.senses(model_of(corpus), corpus, "mouse", seeds={"farm": "cat", "office": ["desk", "screen"]}).uses
+    assert (uses["sense"] == uses["topic"]).all()

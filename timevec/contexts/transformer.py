@@ -1,8 +1,9 @@
 """An encoder made of a pretrained Hugging Face model. PyTorch and transformers are imported only here, on first use."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +17,6 @@ _PIECES_A_BATCH = {"cpu": 1024, "gpu": 16384}
 _PROBES = ["the bank of the river", "the bank raised its rates by 2%, to 5%."]
 _ROUNDING = 0.005  # of a vector's length, in bfloat16
 _NO_EXTRA = "a pretrained encoder needs PyTorch and transformers: run pip install '.[contextual]' in timevec's folder"
-
-
-class _Input(NamedTuple):
-    """A text as the model reads it, and the run of its word pieces whose vectors are averaged."""
-
-    pieces: list[int]
-    start: int
-    end: int
 
 
 class TransformerEncoder:
@@ -74,11 +67,17 @@ class TransformerEncoder:
         depth = config.num_hidden_layers
         usual = depth if marked else max(round(2 * depth / 3), 1)
         self.marked, self.layer = marked, usual if layer is None else checks.whole_number("layer", layer, 1, depth)
-        if not marked and not self._gives_offsets():
+        split = {}
+        with suppress(NotImplementedError, ValueError):  # some tokenisers refuse, and others ignore the request
+            split = self._split(_PROBES, return_offsets_mapping=True)
+        if not marked and "offset_mapping" not in split:
             raise ValueError(
                 f"cannot use the encoder {self.name!r}: its tokeniser does not say where in a text each piece lies, so"
                 " the word cannot be found; choose a model with a fast tokeniser (a file tokenizer.json)"
             )
+        probe = self._tokenizer("a", return_special_tokens_mask=True)
+        own = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
+        self._ends = probe["input_ids"][: own[0]], probe["input_ids"][own[-1] + 1 :]  # what the model expects there
         config.num_hidden_layers = self.layer
         precision = _fastest_type(self.device.type)
         model, report = _load(AutoModel, self.name, config=config, dtype=precision, output_loading_info=True)
@@ -95,10 +94,14 @@ class TransformerEncoder:
 
     def __call__(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> np.ndarray:
         """Return a vector for the word at ``text[start:end]`` in each text: float32 of shape (texts, dimensions)."""
-        inputs = list(self._inputs(texts, spans)) if len(texts) else []
+        inputs = [self._input(text, *span) for text, span in zip(texts, spans, strict=True)]
         vectors = np.zeros((len(inputs), self._model.config.hidden_size), np.float32)
+        # Like lengths go together, so that little is padding. The longest go first, to run out of memory early.
+        order = np.argsort([-len(pieces) for pieces, _ in inputs], kind="stable")
+        most = _PIECES_A_BATCH["cpu" if self.device.type == "cpu" else "gpu"]
         with progress_bar("Encoding", "uses", total=len(inputs), delay=2, shown=self.progress) as progress:
-            for batch in self._batches(inputs):
+            while len(order):
+                batch, order = np.split(order, [most // max(len(inputs[order[0]][0]), 1)])
                 vectors[batch] = self._run([inputs[i] for i in batch])
                 progress.update(len(batch))
         return vectors
@@ -106,64 +109,39 @@ class TransformerEncoder:
     def __repr__(self) -> str:
         return f"TransformerEncoder({self.name!r}, layer={self.layer}, marked={self.marked}, device='{self.device}')"
 
-    def _gives_offsets(self) -> bool:
-        try:
-            return "offset_mapping" in self._split(_PROBES, return_offsets_mapping=True)
-        except (NotImplementedError, ValueError):  # some tokenisers refuse, and others ignore the request
-            return False
-
-    def _inputs(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> Iterator[_Input]:
-        """Cut each text down to the pieces around its word, and add those that the model expects at either end."""
-        probe = self._tokenizer("a", return_special_tokens_mask=True)
-        own = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
-        opening, closing = probe["input_ids"][: own[0]], probe["input_ids"][own[-1] + 1 :]
-        room = min(_MOST_PIECES, self._tokenizer.model_max_length) - len(opening) - len(closing)
-        for pieces, start, end in (self._with_marks if self.marked else self._without_marks)(texts, spans):
-            first = max(min(start - max(room - (end - start), 0) // 2, len(pieces) - room), 0)
-            kept = [*opening, *pieces[first : first + room], *closing]
-            shift = len(opening) - first
-            yield _Input(kept, 0, len(kept)) if self.marked else _Input(kept, start + shift, end + shift)
-
-    def _without_marks(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> Iterator[_Input]:
-        split = self._split(texts, return_offsets_mapping=True)
-        for pieces, offsets, (start, end) in zip(split["input_ids"], split["offset_mapping"], spans, strict=True):
-            first = sum(after <= start for _, after in offsets)
-            last = sum(before < end for before, _ in offsets)
-            # A tokeniser drops some characters, and so may leave a word no piece: then its sentence stands for it.
-            yield _Input(pieces, first, last) if first < last else _Input(pieces, 0, len(pieces))
-
-    def _with_marks(self, texts: Sequence[str], spans: Sequence[tuple[int, int]]) -> Iterator[_Input]:
-        opening, closing = (self._tokenizer.encode(mark, add_special_tokens=False) for mark in _MARKS)
-        for text, (start, end) in zip(texts, spans, strict=True):
+    def _input(self, text: str, start: int, end: int) -> tuple[list[int], slice]:
+        """Return the pieces around the word that the model has room for, and those whose vectors are averaged."""
+        if self.marked:
             left, word, right = self._split([text[:start], text[start:end], text[end:]])["input_ids"]
-            word = [*opening, *word, *closing]
-            yield _Input([*left, *word, *right], len(left), len(left) + len(word))
+            before, after = (self._tokenizer.encode(mark, add_special_tokens=False) for mark in _MARKS)
+            pieces = [*left, *before, *word, *after, *right]
+            first, last = len(left), len(pieces) - len(right)
+        else:
+            split = self._split([text], return_offsets_mapping=True)
+            pieces, offsets = split["input_ids"][0], split["offset_mapping"][0]
+            first, last = sum(to <= start for _, to in offsets), sum(at < end for at, _ in offsets)
+            # A tokeniser drops some characters, and so may leave a word no piece: then its sentence stands for it.
+            first, last = (first, last) if first < last else (0, len(pieces))
+        opening, closing = self._ends
+        room = min(_MOST_PIECES, self._tokenizer.model_max_length) - len(opening) - len(closing)
+        cut = max(min(first - max(room - (last - first), 0) // 2, len(pieces) - room), 0)
+        pooled = slice(None) if self.marked else slice(first - cut + len(opening), last - cut + len(opening))
+        return [*opening, *pieces[cut : cut + room], *closing], pooled
 
-    def _split(self, texts: Sequence[str], **options: bool) -> Any:
-        return self._tokenizer(
-            list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False, **options
-        )
+    def _split(self, texts: list[str], **options: bool) -> Any:
+        return self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True, verbose=False, **options)
 
-    def _batches(self, inputs: list[_Input]) -> Iterator[list[int]]:
-        """Group inputs of like length, so that little is padding. The longest go first, to run out of memory early."""
-        order = sorted(range(len(inputs)), key=lambda i: -len(inputs[i].pieces))
-        most, done = _PIECES_A_BATCH["cpu" if self.device.type == "cpu" else "gpu"], 0
-        while done < len(order):
-            size = most // max(len(inputs[order[done]].pieces), 1)
-            yield order[done : done + size]
-            done += size
-
-    def _run(self, batch: list[_Input]) -> np.ndarray:
+    def _run(self, batch: list[tuple[list[int], slice]]) -> list[np.ndarray]:
         import torch
 
-        pieces = np.full((len(batch), len(batch[0].pieces)), self._tokenizer.pad_token_id or 0)
-        present, pooled = np.zeros(pieces.shape, np.int64), np.zeros(pieces.shape, np.float32)
-        for row, (own, start, end) in enumerate(batch):
-            pieces[row, : len(own)], present[row, : len(own)], pooled[row, start : min(end, len(own))] = own, 1, 1
+        pieces = np.full((len(batch), len(batch[0][0])), self._tokenizer.pad_token_id or 0)
+        present = np.zeros_like(pieces)
+        for row, (own, _) in enumerate(batch):
+            pieces[row, : len(own)], present[row, : len(own)] = own, 1
         with torch.inference_mode():
             ids, mask = (torch.as_tensor(array, device=self.device) for array in (pieces, present))
             states = self._model(input_ids=ids, attention_mask=mask).last_hidden_state.float().cpu().numpy()
-        return np.einsum("bp,bpd->bd", pooled / pooled.sum(axis=1, keepdims=True), states)
+        return [own[: len(pieces)][pooled].mean(axis=0) for own, (pieces, pooled) in zip(states, batch, strict=True)]
 
 
 def _load(part: Any, name: str, **options: Any) -> Any:
@@ -191,10 +169,8 @@ def _usable_device(name: str | None) -> Any:
         device = torch.device(name or gpu or "cpu")
         torch.zeros(1, device=device).cpu()
     except (RuntimeError, AssertionError, ImportError, TypeError) as error:  # by the kind of device and the build
-        reason = str(error).strip().partition("\n")[0]
-        raise ValueError(
-            f"device must be one that this machine has, such as {gpu or 'cpu'!r}, got {name!r}: {reason}"
-        ) from error
+        reason, usable = str(error).strip().partition("\n")[0], gpu or "cpu"
+        raise ValueError(f"device must be one that is here, such as {usable!r}, got {name!r}: {reason}") from error
     return device
 
 
@@ -202,9 +178,6 @@ def _fastest_type(device: str) -> Any:
     """Return bfloat16 where the hardware has it: four times as fast, for vectors at a cosine of 0.999 to the exact."""
     import torch
 
-    if device == "cuda":
-        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot say
-        has_it = device == "cpu" and capabilities.get("avx512_bf16")
-    return torch.bfloat16 if has_it else torch.float32
+    capabilities: Any = getattr(torch.cpu, "get_capabilities", dict)()  # older releases cannot say
+    on_gpu = device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if on_gpu or (device == "cpu" and capabilities.get("avx512_bf16")) else torch.float32

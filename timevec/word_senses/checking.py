@@ -1,13 +1,12 @@
 """What a person found on reading some uses: their true senses, and better names."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from timevec.corpus.concordance import numbers_of
-from timevec.corpus.finding import Positions, Uses
+from timevec.corpus.finding import Positions
 from timevec.support.text import table_cell
 
 # A draw may have gaps, where the reader could not tell. With more, the checked uses were chosen and not drawn.
@@ -22,21 +21,18 @@ class Checks(NamedTuple):
     targets: Positions  # (senses that were found,): the place of each in the names
     senses: Positions  # (uses,): the place of each use's checked sense in the names, or -1
 
-    @classmethod
-    def none(cls, names: list[Hashable], n_uses: int) -> Self:
-        """No corrections."""
-        return cls(names, np.arange(len(names)), np.full(n_uses, -1))
-
     def merged(self, memberships: np.ndarray) -> np.ndarray:
         """Return the memberships of the senses that were found as those of the named ones."""
         return memberships @ np.eye(len(self.names))[self.targets]
 
-    def fixed(self, memberships: np.ndarray, numbers: Positions) -> np.ndarray:
+    def fixed(self, memberships: np.ndarray, places: Positions) -> np.ndarray:
         """Return the `merged` memberships of some uses, with the checked ones certain."""
-        senses = self.senses[numbers]
+        senses = self.senses[places]
         return np.where(senses[:, None] >= 0, np.eye(len(self.names))[senses], self.merged(memberships))
 
-    def extended(self, labels: pd.Series, names: Mapping[Any, Hashable], found: list[Hashable], uses: Uses) -> Self:
+    def extended(
+        self, labels: pd.Series, names: Mapping[Any, Hashable], found: list[Hashable], numbers: Positions
+    ) -> Self:
         """Add ``labels`` by use number, and new ``names``. A label may also give a sense's name as it was ``found``."""
         places = _places(self.names)
         if not isinstance(names, Mapping) or any(
@@ -53,7 +49,7 @@ class Checks(NamedTuple):
         for label in labels:
             if known.setdefault(_key(label), len(distinct)) == len(distinct):
                 distinct.append(table_cell(label.strip()) if isinstance(label, str) else label)
-        rows, given = places_among(uses, labels.index), np.array([known[_key(label)] for label in labels], np.int64)
+        rows, given = places_among(numbers, labels.index), np.array([known[_key(label)] for label in labels], np.int64)
         senses = np.append(moves, -1)[self.senses]
         senses[rows] = given
         if (is_at_odds := senses[rows] != given).any():
@@ -74,20 +70,24 @@ def read_checks(checked: pd.DataFrame | pd.Series | None) -> tuple[pd.Series, pd
     return labels, guesses
 
 
-def refuse_other_numbering(labels: pd.Series, guesses: pd.Series, now: list[set[Hashable]]) -> None:
-    """Refuse labels that are numbers if the ``guesses`` beside them are not what their uses are called ``now``."""
-    changed = [_key(guess) not in map(_key, own) for guess, own in zip(guesses, now, strict=True)]
-    if any(_key(label).isdecimal() for label in labels) and sum(changed) > _MOST_CHANGED * len(changed):
+def refuse_other_guesses(labels: pd.Series, guesses: pd.Series, now: Iterable[Iterable[Hashable]]) -> None:
+    """Refuse a table whose ``guesses`` are not what their uses are called ``now``, where that leaves a doubt."""
+    changed = guesses.index[[_key(guess) not in map(_key, own) for guess, own in zip(guesses, now, strict=True)]]
+    if any(_key(label).isdecimal() for label in labels) and len(changed) > _MOST_CHANGED * len(guesses):
         raise ValueError(
-            f"the table's column 'sense' differs from these senses in {sum(changed)} of {len(changed)} rows, so its"
+            f"the table's column 'sense' differs from these senses in {len(changed)} of {len(guesses)} rows, so its"
             " numbers may mean others; find the senses with the options that it was drawn with, or drop that column"
+        )
+    if len(edited := changed.difference(labels.index)):
+        raise ValueError(
+            f"use {edited[0]} has another 'sense' in the table than here, but nothing in 'checked', the only column"
+            " that is read; write corrections there, or drop 'sense' if the table was drawn from other senses"
         )
 
 
-def places_among(uses: Uses, numbers: pd.Index) -> Positions:
-    """Return where the uses with these ``numbers`` are, or refuse a number that is none of theirs."""
-    places = pd.Index(numbers_of(uses)).get_indexer(numbers) if len(numbers) else np.zeros(0, np.int64)
-    if (places < 0).any():
+def places_among(known: Positions, numbers: pd.Index) -> Positions:
+    """Return where some ``numbers`` of uses are among the ``known`` ones, or refuse one that is not."""
+    if ((places := pd.Index(known).get_indexer(numbers)) < 0).any():
         raise ValueError(
             f"{numbers[places < 0].tolist()[0]!r} is not the number of a use of this word; keep the table's 'use' as it"
             " was, and read the corpus as it was read for the table"
@@ -95,23 +95,22 @@ def places_among(uses: Uses, numbers: pd.Index) -> Positions:
     return places
 
 
-def waiting_times(uses: Uses) -> np.ndarray:
-    """Return when each use is drawn for checking: at random, sooner if it has copies, and fixed by its number alone.
+def waiting_times(numbers: Positions, rates: np.ndarray) -> np.ndarray:
+    """Return when each use is drawn for checking: at random by its rate, but fixed by its number.
 
     So a table needs no mark to show that it is a random sample, however it was sorted or saved.
     """
-    mixed = pd.util.hash_array(pd.util.hash_array(numbers_of(uses) + 1))
-    return -np.log(((mixed >> np.uint64(11)) + 0.5) / 2**53) / uses.copies
+    mixed = pd.util.hash_array(pd.util.hash_array(numbers + 1))
+    return -np.log(((mixed >> np.uint64(11)) + 0.5) / 2**53) / rates
 
 
-def chances_of_drawn(uses: Uses, is_checked: np.ndarray) -> np.ndarray:
+def chances_of_drawn(times: np.ndarray, rates: np.ndarray, is_checked: np.ndarray) -> np.ndarray:
     """Return the chance with which each checked use was drawn at random, and 0 for all others."""
-    times = waiting_times(uses)
-    order, sizes = np.argsort(times), 1 + np.arange(len(uses))
+    order, sizes = np.argsort(times), 1 + np.arange(len(times))
     is_end = is_checked[order] & (is_checked[order].cumsum() >= (1 - _MOST_GAPS) * sizes)
-    size = sizes[is_end & (sizes >= min(_FEWEST_DRAWN, len(uses)))].max(initial=0)
+    size = sizes[is_end & (sizes >= min(_FEWEST_DRAWN, len(times)))].max(initial=0)
     limit = np.append(times[order], np.inf)[size]
-    return (is_checked & (times < limit)) * -np.expm1(-uses.copies * limit)
+    return (is_checked & (times < limit)) * -np.expm1(-rates * limit)
 
 
 def _places(names: list[Hashable]) -> dict[str, int]:

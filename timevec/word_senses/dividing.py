@@ -20,7 +20,7 @@ _LEAST_HALF = 0.1  # of a first guess: the smaller a half, the likelier it is to
 _MERIT_SCALE = 0.05  # a split with this much less merit than another counts for 1 / e as much
 _TIME_WEIGHT, _TIME_WEIGHT_TO_STAND = 2.5, 1.4  # the dates tell better where a border lies than whether there is one
 _ENOUGH, _ENOUGH_BY_ENCODER = 1.0, 0.85  # an encoder's clusters were not chosen to differ in the model's own vectors
-_CLEAR, _DATED, _BY_CHANCE = 1.06, 0.03, 0.001
+_CLEAR, _DATED, _BY_CHANCE = 1.1, 0.03, 0.001
 
 
 class Contexts(NamedTuple):
@@ -33,6 +33,7 @@ class Contexts(NamedTuple):
 
 
 class _Split(NamedTuple):
+    stands: bool
     merit: float
     members: Positions
     halves: np.ndarray  # (2, members)
@@ -40,15 +41,21 @@ class _Split(NamedTuple):
 
 def divide(mixture: Mixture, contexts: Contexts, n: int | None = None) -> np.ndarray:
     """Return the memberships, (senses, uses), of ``n`` senses or of as many as can be told apart."""
-    size, enough = len(mixture.vectors), _ENOUGH if mixture.vectors is contexts.vectors else _ENOUGH_BY_ENCODER
+    size = len(mixture.vectors)
     fewest, memberships = max(_FEWEST_USES, _LEAST_SHARE * size), np.ones((1, size), np.float32)
     splits: dict[int, _Split] = {}
     while len(memberships) < (n or _MOST_SENSES):
         for sense in set(range(len(memberships))) - splits.keys():
-            splits[sense] = _split(mixture, contexts, np.flatnonzero(memberships.argmax(axis=0) == sense), fewest)
-        sense = max(splits, key=lambda sense: splits[sense].merit)
-        merit, members, halves = splits.pop(sense)
-        if not n and merit < enough and (len(memberships) > 1 or merit < -1 or not _changes(mixture, contexts, halves)):
+            members = np.flatnonzero(memberships.argmax(axis=0) == sense)
+            # Subjects come and go within any sense. So the dates part all uses, and then only the later half, at the
+            # word's own change: that half may hold an old sense with the same grammar as the new one.
+            is_after = contexts.is_after[members]
+            is_later = len(memberships) == 2 and is_after.sum() > contexts.is_after.mean() * len(members)
+            bins = mixture.time.bins if len(memberships) == 1 else is_after * int(is_later)
+            splits[sense] = _split(mixture, contexts, members, bins, fewest)
+        sense = max(splits, key=lambda sense: splits[sense][:2])
+        stands, _, members, halves = splits.pop(sense)
+        if not n and not stands:
             break
         parts = np.tile(halves.mean(axis=1, keepdims=True), size)
         parts[:, members] = halves
@@ -59,10 +66,10 @@ def divide(mixture: Mixture, contexts: Contexts, n: int | None = None) -> np.nda
     return memberships
 
 
-def _split(mixture: Mixture, contexts: Contexts, members: Positions, fewest: float) -> _Split:
+def _split(mixture: Mixture, contexts: Contexts, members: Positions, bins: Positions, fewest: float) -> _Split:
     """Blend the best ways to halve some uses by their merit, so that uses on which they differ stay in doubt."""
     if len(members) < 4:
-        return _Split(-9 + len(members), members, _halves(2 * np.arange(len(members)) >= len(members)))
+        return _Split(False, -9 + len(members), members, _halves(2 * np.arange(len(members)) >= len(members)))
     is_encoded = mixture.vectors is not contexts.vectors
     if len(members) < len(mixture.vectors):
         mixture = Mixture(mixture.vectors[members], mixture.periods[members])
@@ -81,7 +88,9 @@ def _split(mixture: Mixture, contexts: Contexts, members: Positions, fewest: flo
     for _ in range(_SMOOTHINGS):
         noise = predict(noise, mixture.votes)
     dates = np.vstack([contexts.is_after, mixture.periods > np.quantile(mixture.periods, [[0.25], [0.5], [0.75]])])
-    by_noise, by_dates = (_leaning(own) for own in (noise, predict(dates, mixture.votes)))
+    later = predict(dates, mixture.votes)
+    lopsided = later[0] - np.quantile(later[0], 1 - contexts.is_after.mean())
+    by_noise, by_dates = _leaning(noise), _leaning(np.vstack([later, lopsided]))
     by_noise = by_noise[np.argsort(-preferences(by_noise, _LEAST_HALF * len(members)))[:_REFINED]]
     splits = mixture.refine(np.vstack([by_noise, mixture.refine(by_dates, _ROUNDS)]), _ROUNDS)
     scores = preferences(splits, fewest)
@@ -89,30 +98,34 @@ def _split(mixture: Mixture, contexts: Contexts, members: Positions, fewest: flo
     aligned = np.where((splits[:, 1] @ (best - best.mean()) > 0)[:, None, None], splits, splits[:, ::-1])
     blend = np.average(aligned, axis=0, weights=np.exp((scores - scores.max()) / _MERIT_SCALE)).astype(np.float32)
     if _smallest(blend) >= fewest:
-        return _Split(merits(blend[None], _TIME_WEIGHT_TO_STAND).item(), members, blend)
+        merit, enough = merits(blend[None], _TIME_WEIGHT_TO_STAND).item(), _ENOUGH_BY_ENCODER if is_encoded else _ENOUGH
+        return _Split(merit >= enough or _changes(mixture, contexts, blend[1] > 0.5, bins), merit, members, blend)
     # Only a fixed number of senses calls for such a split. The largest sense is the best one to spoil.
     by_rank = _halves(2 * best.argsort(kind="stable").argsort() >= len(members))
-    return _Split(-1 - 1 / len(members), members, blend if _smallest(blend) else by_rank)
+    return _Split(False, -1 - 1 / len(members), members, blend if _smallest(blend) else by_rank)
 
 
-def _changes(mixture: Mixture, contexts: Contexts, halves: np.ndarray) -> bool:
+def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Positions) -> bool:
     """Whether held-out uses fall into the same two halves, and their shares differ in time.
 
     Senses of one genre have too much in common to stand by their merit.
     """
-    second, time = halves[1] > 0.5, mixture.time
+    sizes = np.bincount(bins)
+    if np.count_nonzero(sizes) < 2:
+        return False
     apart = _distinctness([contexts.vectors, contexts.topics], second[None]).item()
     # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
     for vectors in contexts.vectors, contexts.vectors + contexts.styles:
         scores = predict(second, (mixture if vectors is mixture.vectors else Mixture(vectors, mixture.periods)).linear)
         # The split was helped by the dates, so they are tested on what contexts alone say of it, by the G statistic.
-        foretold, freedom = scores >= np.sort(scores)[-second.sum()], len(time.sizes) - 1
+        foretold, freedom = scores >= np.sort(scores)[-second.sum()], len(sizes) - 1
         nats = _entropy(foretold.mean()) * len(second)
-        statistic = 2 * (nats - time.sizes @ _entropy(np.bincount(time.bins, foretold) / time.sizes))
+        statistic = 2 * (nats - sizes @ _entropy(np.bincount(bins, foretold) / sizes))
         dated = (statistic - freedom) / max(2 * nats, 1)
-        if dated < _DATED or chdtrc(freedom, statistic) > _BY_CHANCE:
-            return False
-        if max(np.corrcoef(scores, second)[0, 1], 0) ** 2 + apart / 2 + 0.7 * dated < _CLEAR:
+        # The variance that the scores would explain if the halves were of one size.
+        fit = max(np.corrcoef(scores, second)[0, 1], 0) ** 2
+        fit /= fit + 4 * max(second.var(), _LEAST_HALF) * (1 - fit)
+        if dated < _DATED or chdtrc(freedom, statistic) > _BY_CHANCE or fit + apart / 2 + 0.7 * dated < _CLEAR:
             return False
     return True
 

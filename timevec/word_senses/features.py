@@ -15,6 +15,7 @@ from timevec.support.threads import one_blas_thread
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
 from timevec.vectors.measured import usual_vectors
+from timevec.word_senses.labels import Vocabulary
 
 _BESIDE = 0.7  # the weight of the words right beside a use; at 1, grammar divides the uses more often than meaning does
 _UNKNOWN_SHARE = 0.01  # of the tokens; with fewer outside the vocabulary, it is not worth finding them stand-ins
@@ -24,12 +25,7 @@ _USES_AN_ERA = 1500
 
 
 class UseFeatures:
-    """Makes the vectors of uses in one corpus. The usual vector of each era is taken out, so its style is no sense.
-
-    Attributes
-    ----------
-    space : ContextEncoder
-    """
+    """Makes the vectors of uses in one corpus. The usual vector of each era is taken out, so its style is no sense."""
 
     @one_blas_thread()
     def __init__(self, model: TemporalVectors, corpus: Corpus) -> None:
@@ -38,7 +34,7 @@ class UseFeatures:
         self._widened.rows = self.space.rows.copy()
         self._untried = self.space.rows < 0
         self._has_gaps = corpus.word_counts[self._untried].sum() > _UNKNOWN_SHARE * corpus.word_counts.sum()
-        self._model = model
+        self._model, self.vocabulary = model, Vocabulary(model.words, model.word_counts)
         # Eras follow the model's periods, so that a corpus that is cut more finely gives the same vectors.
         firsts = np.unique(periods_in_model(corpus, model, []), return_index=True)[1]
         edges = np.unique(corpus.sentence_starts[corpus.document_starts[corpus.period_starts[[*firsts, -1]]]])

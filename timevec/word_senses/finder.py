@@ -20,9 +20,7 @@ from timevec.word_senses.result import Senses
 from timevec.word_senses.seeds import AnySeeds, Seeds
 from timevec.word_senses.shares import limit_links
 
-MOST_FIXED_SENSES = 30
-
-_MOST_USES, _MOST_ENCODED = 10_000, 600
+_MOST_SENSES, _MOST_USES, _MOST_ENCODED = 30, 10_000, 600
 
 
 def senses(
@@ -49,8 +47,8 @@ def senses(
     n : int, optional
         How many senses. By default, as many as are clearly different: from one to six.
     seeds : dict, Series or DataFrame, optional
-        Defines the senses. A dict gives each name a list of words that go with the sense, of numbers of its uses in
-        the concordance, or of both. A Series gives the sense of some uses, as does a table with a column ``sense``.
+        Defines the senses. A dict gives each name a list of queries that go with the sense, of numbers of its uses
+        in the concordance, or of both. A Series gives the sense of some uses, as does a table with a column ``sense``.
         A sense whose words fit no uses gets none, and a sense that fits no seed is added as "other".
     encoder : str, path or callable, optional
         Describe uses by a pretrained model: a Hugging Face name, a folder, or a function from texts and the word's
@@ -109,7 +107,7 @@ class SenseFinder:
     ) -> Senses:
         """See `timevec.senses`."""
         level = checks.number("level", level, 0.01, 0.9999)
-        n = None if n is None else checks.whole_number("n", n, 1, MOST_FIXED_SENSES)
+        n = None if n is None else checks.whole_number("n", n, 1, _MOST_SENSES)
         most = _MOST_USES if encoder is None else _MOST_ENCODED
         most = most if max_uses is None else checks.whole_number("max_uses", max_uses, 1)
         ((word, members),) = named([word]).items()
@@ -117,16 +115,17 @@ class SenseFinder:
         defined = None if seeds is None else Seeds(seeds, self.model, self.features.space, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
-        design = self._design
+        design, tokens = self._design, self.corpus.tokens[uses.positions]
+        row = self.features.space.rows[tokens[0]] if np.all(uses.lengths == 1) and not np.ptp(tokens) else -1
+        when, kinds = -1 if row < 0 else int(self.model.changes.when[row]), self.model.changes.columns.get("kind")
+        kind = None if kinds is None or row < 0 or pd.isna(kinds[row]) else str(kinds[row])
         function = None if encoder is None else encoder_of(encoder)
-        row = self._row_of(uses)
-        when = -1 if row < 0 else int(self.model.changes.when[row])
         found = Labelling(self.features, uses, self.periods_of(uses), when, most, n, defined, function)
-        numbers = found.sample.numbers
-        labels = design.witnesses_of(uses[numbers])
+        sampled = uses[found.sample.numbers]
+        witnesses = design.witnesses_of(sampled)
         if self.corpus.has_documents and not design.are_given:
-            labels = limit_links(labels, self._ids[uses[numbers].documents], found.periods[numbers])
-        return Senses(word, self.model, self.corpus, found, labels, level, row)
+            witnesses = limit_links(witnesses, self._ids[sampled.documents], self.periods_of(sampled))
+        return Senses(word, kind, self.model.timeline, self.period_labels, found, witnesses, level)
 
     @cached_property
     def features(self) -> UseFeatures:
@@ -151,11 +150,6 @@ class SenseFinder:
     def periods_of(self, uses: Uses) -> Positions:
         """Return the position of each use's period in the model, whose periods may be longer than the corpus's."""
         return self._periods[uses.periods]
-
-    def _row_of(self, uses: Uses) -> int:
-        """The model's row for these uses, or -1 if they are not those of one of its words."""
-        tokens = self.corpus.tokens[uses.positions]
-        return int(self.features.space.rows[tokens[0]]) if np.all(uses.length == 1) and not np.ptp(tokens) else -1
 
     @cached_property
     def _ids(self) -> np.ndarray:

@@ -2,14 +2,18 @@
 
 from collections.abc import Hashable
 from itertools import count
+from typing import Any
 
 import numpy as np
 
+from timevec.contexts import ContextEncoder
 from timevec.contexts.pretrained import Encoder, encode
+from timevec.corpus.concordance import numbers_of
 from timevec.corpus.finding import Positions, Uses
 from timevec.support.threads import one_blas_thread
 from timevec.word_senses import samples, seeding
 from timevec.word_senses.dividing import Contexts, divide
+from timevec.word_senses.excerpts import excerpt
 from timevec.word_senses.features import UseFeatures
 from timevec.word_senses.mixture import Mixture
 from timevec.word_senses.seeds import Seeds
@@ -29,9 +33,10 @@ class Labelling:
     ----------
     names : list
         Each sense's name: its seeds', or a number from 1 in order of time.
-    days : int array of shape (uses,)
+    numbers, days, labels : int arrays of shape (uses,)
+        In the concordance; of the document; and the sense that the seeds give, or -1.
     sample : Sample
-    vectors, wording, memberships : arrays with a row for each use of the sample
+    vectors, wording : arrays with a row for each use of the sample
     """
 
     def __init__(
@@ -45,9 +50,10 @@ class Labelling:
         seeds: Seeds | None,
         encoder: Encoder | None,
     ) -> None:
-        self.features, self.uses, self.periods, self.when, self._seeds = features, uses, periods, when, seeds
+        self.uses, self.periods, self.when, self._features, self._seeds = uses, periods, when, features, seeds
+        self.space, self.vocabulary, self.numbers = features.space, features.vocabulary, numbers_of(uses)
         self.labels = np.full(len(uses), -1) if seeds is None else seeds.labels
-        self.days = features.space.corpus.document_days[uses.documents, 0]
+        self.days = self.space.corpus.document_days[uses.documents, 0]
         self.sample = samples.spread_over_time(uses.copies, periods, most, self.labels >= 0)
         places = self.sample.numbers
         if len(places) < (n or 1):
@@ -56,7 +62,7 @@ class Labelling:
         encoded, core = None if encoder is None else encode(encoder, uses[places]), self._core(n or 1)
         with one_blas_thread():
             own, styles = self.vectors[core], features.styles_of(uses[places[core]])
-            contexts = Contexts(own, own[:, : features.space.vector_size], styles, periods[places[core]] >= when)
+            contexts = Contexts(own, own[:, : self.space.vector_size], styles, periods[places[core]] >= when)
             mixture = Mixture(own if encoded is None else encoded[core], periods[places[core]])
             memberships, self._present = self._learn(mixture, contexts, places[core], n)
             classify = mixture.classifier(memberships)
@@ -68,18 +74,23 @@ class Labelling:
                 self.names.append(next(name for k in count() if (name := "other" + "_" * k) not in self.names))
             self._time = TimePrior(self.days[places], self.sample.weights)
             self._priors = self._time.fit(likelihoods * self._evidence(places))
-            self.memberships = self._memberships(likelihoods, places)
+            self._known = np.full((len(uses), len(self.names)), np.nan)
+            self._known[places] = self._memberships(likelihoods, places)
 
     @one_blas_thread()
     def of(self, places: Positions) -> np.ndarray:
         """Return the memberships of any uses, (uses, senses). Those that an encoder was not given are NaN."""
-        memberships, is_sampled = np.full((len(places), len(self.names)), np.nan), np.isin(places, self.sample.numbers)
-        memberships[is_sampled] = self.memberships[self.sample.numbers.searchsorted(places[is_sampled])]
-        if self._classify and len(rest := np.flatnonzero(~is_sampled)):
+        if self._classify and len(rest := places[np.isnan(self._known[places, 0])]):
             for part in np.split(rest, range(_USES_AT_ONCE, len(rest), _USES_AT_ONCE)):
-                likelihoods = self._classify(self.features(self.uses[places[part]]))
-                memberships[part] = self._memberships(likelihoods, places[part])
-        return memberships
+                self._known[part] = self._memberships(self._classify(self._features(self.uses[part])), part)
+        return self._known[places]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Label every use, so that a pickle needs no word vectors, and no sentences but the word's own."""
+        self.of(np.arange(len(self.uses)))
+        (corpus, uses), (words, counts) = excerpt(self.space.corpus, self.uses), self.vocabulary
+        space = ContextEncoder(corpus, words, np.ones((len(words), 1), np.float32), counts)
+        return vars(self) | {"uses": uses, "space": space, "_features": None, "_classify": None}
 
     def priors_of(self, places: Positions) -> np.ndarray:
         """Return the shares of the senses around the date of each of these uses, (uses, senses)."""
@@ -93,7 +104,7 @@ class Labelling:
         if len(distinct) > _MOST_TO_LEARN_FROM:
             # Else "climate change", or a few common n-grams, would be all there is to learn a sense from.
             uses = self.uses[places[distinct]]
-            crowding = samples.set_phrases(self.features.space, uses, uses.copies)[1].max(axis=1)
+            crowding = samples.set_phrases(self.space, uses, uses.copies)[1].max(axis=1)
             chances, periods = uses.copies / np.maximum(crowding, _LARGEST_PHRASE), self.periods[places[distinct]]
             distinct = distinct[samples.spread_over_time(chances, periods, _MOST_TO_LEARN_FROM).numbers]
         labels = self.labels[places]
@@ -108,9 +119,7 @@ class Labelling:
             memberships = divide(mixture, contexts, n)
             ages = memberships @ mixture.periods / memberships.sum(axis=1)
             return memberships[np.argsort(ages, kind="stable")], np.arange(len(ages))
-        if self._seeds.rates.any() or self._seeds.directions.any():
-            return seeding.by_words(mixture, contexts, self._seeds, places, self.features.ordinary_topics)
-        return seeding.by_labels(mixture, contexts, self._seeds, places), np.arange(len(self._seeds.names))
+        return seeding.seeded(mixture, contexts, self._seeds, places, self._features.ordinary_topics)
 
     def _evidence(self, places: Positions) -> np.ndarray | float:
         return 1 if self._seeds is None else self._seeds.evidence(places)[self._present]

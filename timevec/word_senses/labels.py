@@ -1,6 +1,8 @@
 """Names a sense by the words that keep it company."""
 
+from collections.abc import Sequence
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +14,21 @@ from timevec.vectors import TemporalVectors
 _WORDS_A_LABEL = 6
 
 
-def telling_words(model: TemporalVectors, space: ContextEncoder, uses: Uses, memberships: np.ndarray) -> list[str]:
+class Vocabulary(NamedTuple):
+    """All that labels need of a model."""
+
+    words: Sequence[str]
+    word_counts: np.ndarray
+
+
+def telling_words(
+    model: TemporalVectors | Vocabulary, space: ContextEncoder, uses: Uses, memberships: np.ndarray
+) -> list[str]:
     """Return, for each sense, the words that are near it more often than near the others and than in the corpus."""
     rows, weights = space.neighbors(uses)
     # One document that harps on a word must not name a sense.
-    documents = np.unique(
-        uses.documents if uses.corpus.sentence_counts is None else uses.sentences, return_inverse=True
-    )[1]
+    sources = uses.documents if uses.corpus.sentence_counts is None else uses.sentences
+    documents = np.unique(sources, return_inverse=True)[1]
     weights /= np.sqrt(np.bincount(documents)[documents, None])
     words, places = np.unique(rows[rows >= 0], return_inverse=True)
     near = np.stack([np.bincount(places, (weights * own[:, None])[rows >= 0], len(words)) for own in memberships.T])

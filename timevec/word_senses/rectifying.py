@@ -13,6 +13,7 @@ from timevec.corpus.finding import Positions
 from timevec.word_senses.shares import Shares, wilson
 
 _UNSEEN_ERROR = 0.5  # squared error that is added to a sample's, since one with no errors does not prove there are none
+_BORROWED = 1.0  # a group's own errors are pooled with this much variance's worth of all groups'
 
 
 class CheckedSample(NamedTuple):
@@ -34,36 +35,37 @@ class CheckedSample(NamedTuple):
         def means(weights: np.ndarray, values: np.ndarray) -> np.ndarray:
             return sums(weights, values) / np.maximum(sums(weights), 1e-12)
 
-        def scarcity(weights: np.ndarray) -> np.ndarray:
-            return sums(weights**2) / np.maximum(sums(weights) ** 2, 1e-24)
+        def ratio(above: np.ndarray, below: np.ndarray, least: float = 0) -> np.ndarray:
+            """Of two sums over each group's sample, drawn towards that of all groups: errors may gather in some."""
+            above, below = sums(is_drawn, above), sums(is_drawn, below)
+            overall = (above.sum(axis=0) + _UNSEEN_ERROR) / (below.sum(axis=0) + _UNSEEN_ERROR)
+            return ((above + _BORROWED * overall) / (below + _BORROWED)).clip(least * overall, 1)
 
-        truth, is_drawn = 1.0 * (self.senses[:, None] == np.arange(self.guesses.shape[1])), self.chances > 0
-        is_drawn &= groups >= 0
-        own = self.copies * (self.senses >= 0)
+        truth = 1.0 * (self.senses[:, None] == np.arange(self.guesses.shape[1]))
+        is_drawn, known = (self.chances > 0) & (groups >= 0), self.copies * (self.senses >= 0)
         # What was checked is known. The drawn uses speak for the rest, each as far as it might have been left out.
-        rest, drawn = self.weights - own, np.zeros(len(groups))
-        drawn[is_drawn] = (self.weights / np.maximum(self.chances, 1e-300) - self.copies)[is_drawn] + 1e-6
-        has_sample = sums(drawn) > 0
-        seen, guessed = ((values - means(drawn, values)[groups])[is_drawn] for values in (truth, self.guesses))
-        slopes = ((seen * guessed).sum(axis=0) + _UNSEEN_ERROR) / ((guessed**2).sum(axis=0) + _UNSEEN_ERROR)
-        slopes, freedom = slopes.clip(0, 1), max(is_drawn.sum() - has_sample.sum() - 1, 1)
-        left = (((seen - slopes * guessed) ** 2).sum(axis=0) + _UNSEEN_ERROR) / ((seen**2).sum(axis=0) + _UNSEEN_ERROR)
-        by_guesses, errors = slopes * means(rest, self.guesses), truth - slopes * self.guesses
-        share = (by_guesses + means(drawn, errors)).clip(0, 1)
-        unsampled = sums(self.weights * (self.weights - self.copies)) / np.maximum(sums(rest) ** 2, 1e-24)
-        spread = np.minimum(left, 1) * (scarcity(drawn) + scarcity(rest)) + unsampled
+        rest, drawn = self.weights - known, is_drawn * (self.weights / (self.chances + ~is_drawn) - self.copies + 1e-6)
+        seen, guessed = (values - means(drawn, values)[groups] for values in (truth, self.guesses))
+        slopes = ratio(seen * guessed, guessed**2)
+        squares = (seen - slopes[groups] * guessed) ** 2
+        left = ratio(squares, seen**2, least=0.5)  # a few uses often have no error just by luck
+        shift = slopes * (means(rest, self.guesses) - means(drawn, self.guesses))
+        share, n_rest = (means(drawn, truth) + shift).clip(0, 1), np.maximum(sums(rest), 1e-12)
+        scarcity = sums(drawn**2) / np.maximum(sums(drawn) ** 2, 1e-24)
+        unsampled = sums(self.weights * (self.weights - self.copies))
+        spread = left * scarcity + (left * sums(rest**2) + unsampled) / n_rest**2
+        has_sample = scarcity[:, 0] > 0
+        freedom = max(is_drawn.sum() - has_sample.sum() - 1, 1)
         low, high = wilson(share, stdtrit(freedom, (1 + level) / 2) ** 2 * spread)
-        # Guesses alone never prove that a sense is there, or that another is.
+        # Guesses alone never prove that a sense is there, or that another is. And uses come whole.
         low, high = np.where(sums(drawn, truth) > 0, low, 0), np.where(sums(drawn, 1 - truth) > 0, high, 1)
+        low, high = (((end * n_rest).round() / n_rest).clip(0, 1) for end in (low, high))
         # A use or two must not swing a group's share, so its error is drawn towards that of all groups.
-        usual = np.average(errors, axis=0, weights=drawn + 1e-300)
-        excess, noise = (
-            means(drawn, errors) - usual,
-            ((seen - slopes * guessed) ** 2).sum(axis=0) / freedom * scarcity(drawn),
-        )
-        between = np.maximum((has_sample * (excess**2 - noise)).sum(axis=0) / max(has_sample.sum(), 1), 0)
-        share = (by_guesses + usual + has_sample * excess * (between + 1e-9) / (between + noise + 1e-9)).clip(low, high)
+        usual = means(rest, self.guesses) + np.average(truth - self.guesses, axis=0, weights=drawn + 1e-300)
+        noise = scarcity * squares[is_drawn].sum(axis=0) / freedom
+        between = np.maximum(((share - usual) ** 2 - noise)[has_sample].sum(axis=0) / max(has_sample.sum(), 1), 1e-9)
+        share = (usual + has_sample[:, None] * (share - usual) * between / (between + noise)).clip(low, high)
         share /= np.maximum(share.sum(axis=1, keepdims=True), 1e-12)
         totals = np.where(sums(self.weights) > 0, sums(self.weights), np.nan)
         ends = share, np.minimum(low, share), np.maximum(high, share)
-        return Shares(*((sums(own, truth) + sums(rest) * end) / totals for end in ends))
+        return Shares(*((sums(known, truth) + sums(rest) * end) / totals for end in ends))

@@ -13,17 +13,14 @@ from timevec.corpus import Corpus, concordance
 from timevec.corpus.quoting import quote
 from timevec.support import checks
 from timevec.support.text import printable, table_cell
-from timevec.time.matching import periods_in_model
-from timevec.vectors import TemporalVectors
+from timevec.time.periods import Timeline
 from timevec.word_senses import checking, samples, shares, typical
 from timevec.word_senses.labelling import Labelling
 from timevec.word_senses.labels import telling_words
 from timevec.word_senses.rectifying import CheckedSample
 from timevec.word_senses.time_prior import is_isolated
 
-CONFIDENT = 0.95
-"""The probability from which a use may be called the first of its sense."""
-
+_SURE = 0.95  # the probability from which a use may be called the first of its sense
 _FIRST_BATCH = 10_000
 
 
@@ -51,40 +48,34 @@ class Senses:
     def __init__(
         self,
         word: str,
-        model: TemporalVectors,
-        corpus: Corpus,
+        kind: str | None,
+        timeline: Timeline,
+        period_labels: pd.Index,
         found: Labelling,
         witnesses: np.ndarray,
         level: float,
-        row: int = -1,
     ) -> None:
-        self.word, self.level, self.timeline = word, level, model.timeline
-        self._model, self._corpus, self._found = model, corpus, found
-        self._periods = pd.Index(model.periods, name="period", tupleize_cols=False)
-        self._witnesses, kinds = witnesses, model.changes.columns.get("kind")
-        self._kind = None if kinds is None or row < 0 or pd.isna(kinds[row]) else str(kinds[row])
-        counts = np.zeros(len(self._periods), np.int64)
-        np.add.at(counts, found.periods, found.uses.copies)
-        self.counts = pd.Series(counts, self._periods, name="uses")
-        self._measure(checking.Checks.none(found.names, len(found.uses)))
+        self.word, self.level, self.timeline = word, level, timeline
+        self._kind, self._period_labels, self._found, self._witnesses = kind, period_labels, found, witnesses
+        self._periods, places = pd.Index(timeline.labels, name="period", tupleize_cols=False), found.sample.numbers
+        counts = np.bincount(found.periods, found.uses.copies, len(timeline))
+        self.counts = pd.Series(counts.astype(np.int64), self._periods, name="uses")
+        self._rates = samples.rates_over_time(found.uses.copies[places], found.periods[places])
+        self._waits = checking.waiting_times(found.numbers[places], self._rates)
+        self._measure(checking.Checks(found.names, np.arange(len(found.names)), np.full(len(found.uses), -1)))
 
     def _measure(self, checks: checking.Checks) -> None:
         """Work out all that follows from the uses' senses."""
-        found, (numbers, weights) = self._found, self._found.sample
-        self._checks, self._memberships = checks, checks.fixed(found.memberships, numbers)
-        self._chances = checking.chances_of_drawn(found.uses[numbers], checks.senses[numbers] >= 0)
-        names, distinct = (
-            pd.Index(checks.names, name="sense", tupleize_cols=False),
-            samples.without_reprints(found.wording),
-        )
-        words = telling_words(
-            self._model, found.features.space, found.uses[numbers[distinct]], self._memberships[distinct]
-        )
-        self.labels = pd.Series(words, names, name="label")
+        found, (places, weights), self._checks = self._found, self._found.sample, checks
+        self._memberships, distinct = self._of(places), samples.without_reprints(found.wording)
+        self._chances = checking.chances_of_drawn(self._waits, self._rates, checks.senses[places] >= 0)
+        words = telling_words(found.vocabulary, found.space, found.uses[places[distinct]], self._memberships[distinct])
+        self.labels = pd.Series(words, pd.Index(checks.names, name="sense", tupleize_cols=False), name="label")
         measured = self._shares_in(found.periods, len(self._periods))
-        self.shares, self.low, self.high = (pd.DataFrame(values, self._periods, names) for values in measured)
-        self._overall = self.shares.mul(self.counts, axis=0).sum() / self.counts[self.shares.notna().all(axis=1)].sum()
-        rising = shares.rising_sense(measured.value, weights, found.periods[numbers], found.when)
+        self.shares, self.low, self.high = (pd.DataFrame(own, self._periods, self.labels.index) for own in measured)
+        totals = self.counts.to_numpy() @ np.nan_to_num(measured.value)
+        self._overall = pd.Series(totals / totals.sum(), self.labels.index)
+        rising = shares.rising_sense(measured.value, weights, found.periods[places], found.when)
         self.rising = None if rising is None else checks.names[rising]
         self.kind = "subject" if self._kind == "sense" and rising is None else self._kind
 
@@ -93,7 +84,7 @@ class Senses:
         found, (numbers, weights) = self._found, self._found.sample
         groups = groups[numbers]
         if self._chances.any():
-            guesses, senses = self._checks.merged(found.memberships), self._checks.senses[numbers]
+            guesses, senses = self._checks.merged(found.of(numbers)), self._checks.senses[numbers]
             sample = CheckedSample(guesses, senses, self._chances, found.uses[numbers].copies, weights)
             return sample.shares(groups, n_groups, self.level)
         # A checked use does not speak for its reprints, nor they for it.
@@ -112,7 +103,7 @@ class Senses:
         """
         return self._concordance(np.arange(len(self._found.uses)))
 
-    def first_uses(self, topn: int = 3, min_probability: float = CONFIDENT, *, isolated: bool = False) -> pd.DataFrame:
+    def first_uses(self, topn: int = 3, min_probability: float = _SURE, *, isolated: bool = False) -> pd.DataFrame:
         """Return the ``topn`` earliest uses of each sense that reach ``min_probability``, by sense and rank.
 
         A use that stands alone long before its sense sets in is usually an accident, and is listed only if you
@@ -132,12 +123,10 @@ class Senses:
     def to_check(self, n: int = 100) -> pd.DataFrame:
         """Return ``n`` of the `uses`, drawn at random, with a column ``checked`` for the true sense of each.
 
-        They come in the order of the draw, so you may stop early, or ask for more and get the same ones first.
+        Thin periods get more than their share. The uses come in the order of the draw, so you may stop early, or ask
+        for more and get the same ones first.
         """
-        numbers = self._found.sample.numbers
-        numbers = numbers[
-            np.argsort(checking.waiting_times(self._found.uses[numbers]))[: checks.whole_number("n", n, 1)]
-        ]
+        numbers = self._found.sample.numbers[np.argsort(self._waits)[: checks.whole_number("n", n, 1)]]
         table = self._concordance(numbers)
         filled = [None if sense < 0 else self._checks.names[sense] for sense in self._checks.senses[numbers]]
         table.insert(3, "checked", pd.Series(filled, table.index, object))
@@ -157,11 +146,12 @@ class Senses:
             New names for some senses. Those with one name are merged.
         """
         (labels, guesses), found = checking.read_checks(checked), self._found
-        revised = self._checks.extended(labels, {} if names is None else names, found.names, found.uses)
-        places = checking.places_among(found.uses, guesses.index)
-        now = zip(found.of(places).argmax(axis=1), self._of(places).argmax(axis=1), strict=True)
-        checking.refuse_other_numbering(
-            labels, guesses, [{found.names[old], self._checks.names[own]} for old, own in now]
+        revised = self._checks.extended(labels, {} if names is None else names, found.names, found.numbers)
+        places = checking.places_among(found.numbers, guesses.index)
+        first, now = found.of(places).argmax(axis=1), self._of(places).argmax(axis=1)
+        names_now = zip(first, now, revised.targets[first], strict=True)
+        checking.refuse_other_guesses(
+            labels, guesses, [(found.names[a], self._checks.names[b], revised.names[c]) for a, b, c in names_now]
         )
         senses = copy.copy(self)
         senses.__dict__.pop("uses", None)
@@ -175,11 +165,9 @@ class Senses:
         for sense in range(len(self.labels)):
             own = np.flatnonzero(senses == sense)
             own = own[:: len(own) // typical.USES_TO_CHOOSE_FROM + 1]
-            uses = found.uses[found.sample.numbers[own]]
             weights = found.sample.weights[own] * self._memberships[own, sense]
-            sides.append(typical.Side(uses, found.vectors[own], weights))
-        periods = self._periods[periods_in_model(self._corpus, self._model, [])]
-        return typical.examples_of(self._corpus, found.features.space, sides, self.labels.index, periods, topn)
+            sides.append(typical.Side(found.uses[found.sample.numbers[own]], found.vectors[own], weights))
+        return typical.examples_of(self._corpus, found.space, sides, self.labels.index, self._period_labels, topn)
 
     def shares_by(self, columns: str | Sequence[str]) -> pd.DataFrame:
         """Return each sense's ``count`` and ``share``, from ``low`` to ``high``, for each value of some kept columns.
@@ -187,10 +175,7 @@ class Senses:
         "period" is one too. Uses whose document has no value are left out.
         """
         columns, found = [columns] if isinstance(columns, str) else list(columns), self._found
-        if columns == ["period"]:
-            rows, groups = self._periods, found.periods
-        else:
-            rows, groups = self._groups(columns)
+        rows, groups = (self._periods, found.periods) if columns == ["period"] else self._groups(columns)
         counts = np.bincount(groups + 1, found.uses.copies, len(rows) + 1)[1:]
         return self._shares_in(groups, len(rows)).table(rows, self.labels.index, counts)
 
@@ -245,7 +230,7 @@ class Senses:
         if self.rising is not None:
             yield f"Sense {self.rising} rises with the change into {self.timeline.descriptions[self._found.when]}."
         elif self.kind == "subject":
-            yield "No sense rises at the word's change: it is a shift of subject, or a sense that n= may yet find."
+            yield "No sense rises at the word's change: it is a shift of subject within one sense, unless n= finds one."
         for name in self.labels.index[~self._memberships.any(axis=0) & (self._overall.to_numpy() < 1e-9)]:
             yield f"Sense {name} was not found. If you know a use of it, add that to its seeds."
         if n_checked := np.count_nonzero(self._checks.senses >= 0):
@@ -258,26 +243,29 @@ class Senses:
         sampled = f" (shares from a sample of {n_labelled:,})" if n_labelled < len(self._found.uses) else ""
         return f"{self.word}: {n_senses} sense{'s' * (n_senses > 1)} in {self.counts.sum():,} uses{sampled}"
 
-    def _firsts(self, topn: int, least: float = CONFIDENT, isolated: bool = False) -> list[np.ndarray]:
+    def _firsts(self, topn: int, least: float = _SURE, isolated: bool = False) -> list[np.ndarray]:
         """Label ever more of the uses in order of time, until each sense has enough."""
-        order = np.argsort(self._corpus.document_order[self._found.uses.documents], kind="stable")
-        labelled = np.zeros((0, len(self.labels)))
+        order = np.argsort(self._found.days, kind="stable")
+        size = _FIRST_BATCH
         while True:
-            more = order[len(labelled) : max(2 * len(labelled), _FIRST_BATCH)]
-            labelled = np.concatenate([labelled, self._of(more)])
-            known = np.flatnonzero(~np.isnan(labelled[:, 0]))
-            numbers, memberships = order[known], labelled[known]
+            numbers = order[:size][~np.isnan(self._found.of(order[:size])[:, 0])]
+            memberships = self._of(numbers)
             is_listed = np.eye(len(self.labels), dtype=bool)[memberships.argmax(axis=1)] & (memberships >= least)
             if not isolated:
                 is_alone = is_isolated(memberships.T, self._checks.merged(self._found.priors_of(numbers)).T).T
                 is_listed &= ~is_alone | (np.maximum(self._checks.senses, self._found.labels)[numbers, None] >= 0)
             firsts = [self._said_once(numbers[own])[:topn] for own in is_listed.T]
-            if min(map(len, firsts)) == topn or len(labelled) == len(order):
+            if min(map(len, firsts)) == topn or size >= len(order):
                 return firsts
+            size *= 2
 
     def _said_once(self, numbers: np.ndarray) -> np.ndarray:
         """Keep the first use of each wording: a reprint is no second attestation."""
         return numbers[np.sort(np.unique(samples.wordings(self._found.uses[numbers]), return_index=True)[1])]
+
+    @property
+    def _corpus(self) -> Corpus:
+        return self._found.space.corpus
 
     def _of(self, numbers: np.ndarray) -> np.ndarray:
         return self._checks.fixed(self._found.of(numbers), numbers)
@@ -285,6 +273,7 @@ class Senses:
     def _concordance(self, numbers: np.ndarray) -> pd.DataFrame:
         memberships = self._of(numbers)
         table = concordance.as_frame(self._found.uses, numbers, self._corpus.documents)
+        table.index = pd.Index(self._found.numbers[numbers], name="use")
         sense = pd.Series(self.labels.index[memberships.argmax(axis=1)], table.index)
         if (is_missing := np.isnan(memberships[:, 0])).any():
             sense = sense.convert_dtypes().mask(is_missing)

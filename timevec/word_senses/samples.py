@@ -19,10 +19,15 @@ class Sample(NamedTuple):
     weights: np.ndarray
 
 
-def spread_over_time(copies: np.ndarray, periods: Positions, size: int, wanted: np.ndarray | None = None) -> Sample:
-    """Draw ``size`` uses, half by how many each period has and half from all periods alike, and add the ``wanted``."""
+def rates_over_time(copies: np.ndarray, periods: Positions) -> np.ndarray:
+    """Return rates for a draw that goes half by how many uses each period has, and half to all periods alike."""
     totals = np.bincount(periods, copies)
-    numbers, drawn = draw(copies * (1 / totals.sum() + 1 / (np.count_nonzero(totals) * totals[periods])), size)
+    return copies * (1 / totals.sum() + 1 / (np.count_nonzero(totals) * totals[periods]))
+
+
+def spread_over_time(copies: np.ndarray, periods: Positions, size: int, wanted: np.ndarray | None = None) -> Sample:
+    """Draw ``size`` uses by their `rates_over_time`, and add the ``wanted``."""
+    numbers, drawn = draw(rates_over_time(copies, periods), size)
     chances = np.zeros(len(copies))
     chances[numbers] = drawn
     if wanted is not None:

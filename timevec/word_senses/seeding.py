@@ -3,8 +3,7 @@ without them. So a sense starts from the parts that its seeds name, and from the
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.special import bdtrc, softmax
+from scipy.special import bdtrc
 
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import Floats
@@ -18,12 +17,10 @@ _ROUNDS = 3  # more would let the senses drift to whatever divides the uses best
 _NEAR, _NEARER = 0.4, 0.3
 _STRIKING, _BY_CHANCE = 0.01, 0.001  # the share of ordinary text that is as near, and the level of the test for more
 _LIFT = 2  # a seed word is near a use this many times as often as chance would have it, just by sharing its genre
-_MISLABELLED = 0.1  # of the uses, even by a division that is the one that the labels mean
-_UNASKED = np.log(20)  # the odds, before any label is seen, that the labels mean the senses that are found unasked
-_FOLDS = 5
+_MISLABELLED, _AT_ODDS = 0.1, 0.15  # of the uses, even by the part that labels mean; and the level of the test for more
 
 
-def by_words(
+def seeded(
     mixture: Mixture, contexts: Contexts, seeds: Seeds, places: Positions, ordinary: Floats
 ) -> tuple[np.ndarray, Positions]:
     """Return the memberships of the senses that are there, and which those are. One after the last fits no seed.
@@ -41,9 +38,12 @@ def by_words(
     parts = unasked if len(unasked) >= len(directions) else divide(mixture, contexts, min(len(directions), len(places)))
     is_kin = np.zeros(nearness.shape, bool)
     for own in unasked, parts:
-        means = _means(nearness, own)
+        senses = own.argmax(axis=0)
+        means, votes = _means(nearness, own), is_labelled @ np.eye(len(own), dtype=int)[senses]
         is_near = (means >= _NEAR) & (_leads(means) >= _NEARER)
-        is_named = np.where(is_near.any(axis=0), is_near, _leads(is_labelled @ own.T) > 0.5)[:, own.argmax(axis=0)]
+        others = votes.sum(axis=0) - votes
+        is_agreed = (_leads(votes) > 0) & (bdtrc(others - 1, others + votes, _MISLABELLED) > _AT_ODDS)
+        is_named = np.where(is_near.any(axis=0), is_near, is_agreed)[:, senses]
         is_kin = np.where(is_named.any(axis=0), is_named, is_kin)
     is_shown |= is_kin.any(axis=1)
     is_other = ~is_kin.any(axis=0) & (_means(nearness, unasked).max(axis=0) < _NEAR)[unasked.argmax(axis=0)]
@@ -54,28 +54,7 @@ def by_words(
         return np.ones((1, len(places))), present
     marks, evidence = marks[present], seeds.evidence(places)[present]
     start = posterior(np.where(marks.any(axis=0), marks, _likeness(mixture, np.log(evidence) + (marks > 0))), evidence)
-    return mixture.refine(start, _ROUNDS, evidence), present
-
-
-def by_labels(mixture: Mixture, contexts: Contexts, seeds: Seeds, places: Positions) -> np.ndarray:
-    """Blend the parts that the labels name and the senses learnt from them, by how well each foretells the labels."""
-    n_senses, labelled = len(seeds.names), np.flatnonzero(seeds.labels[places] >= 0)
-    labels = seeds.labels[places][labelled]
-    chances = (_MISLABELLED / n_senses + (1 - _MISLABELLED) * np.eye(n_senses))[labels]
-    folds = np.argsort(np.argsort(labels, kind="stable")) % _FOLDS
-    evidence = np.tile(seeds.evidence(places)[:-1], (_FOLDS + 1, 1, 1))  # the last has no fold left out
-    evidence[folds, :, labelled] = 1
-    learnt = mixture.refine(posterior(_likeness(mixture, evidence > 1), evidence), _ROUNDS, evidence)
-    candidates, scores = [learnt[-1]], [np.log((learnt[folds, :, labelled] * chances).sum(axis=1)).sum()]
-    for parts in divide(mixture, contexts, n_senses), divide(mixture, contexts):
-        fits = parts[:, labelled] @ np.log(chances)  # (parts, senses): as if all of the part had the sense
-        leanings = fits + np.log(_means(learnt[-1], parts)).T
-        naming, (matched, senses) = leanings.argmax(axis=1), linear_sum_assignment(leanings, maximize=True)
-        naming[matched] = senses
-        if len(matched) == n_senses:
-            candidates.append(posterior(np.eye(n_senses)[naming].T @ parts, evidence[-1]))
-            scores.append(fits[np.arange(len(fits)), naming].sum() - len(fits) * np.log(n_senses) + _UNASKED)
-    return np.average(candidates, axis=0, weights=softmax(scores))
+    return mixture.refine(start, 1 if marks.any(axis=0).all() else _ROUNDS, evidence), present
 
 
 def _likeness(mixture: Mixture, marks: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ def _seed(text: str) -> tuple[str, list[str]]:
     name, _, words = text.partition("=")
     if not name or not words.strip(", "):
         raise ArgumentTypeError(f"must be a name and its words, such as clothing=wear,soldier, got {text!r}")
-    return name, words.replace(",", " ").split()
+    return name, [word.strip() for word in words.split("," if "," in words else None) if word.strip()]
 
 
 def _name(text: str) -> tuple[str, str]:
