@@ -125,7 +125,7 @@ function setUpList() {
   fill(
     byId("key"),
     term("Change", SIZE_SCALE),
-    term("When", "is the first period of the new use"),
+    term("When", "is the first period after the change"),
     about.hasKinds && term("Kind", "is what carries the change: a sense, only a subject, a name, a set phrase, a spelling, style, or a burst in a few sources or a short time. Without ¶, “sense” may be either of the first two"),
     hasQ && term("Verdict", `is “changed” for a finding of ${about.matters} or more, “slight” for a smaller one, and “possible” for a lead`),
     about.hasTexts && term("¶", "marks a word whose page has sentences"),

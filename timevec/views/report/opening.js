@@ -22,7 +22,7 @@ function overview() {
   const found = changed.length
     ? `${having("changed")} changed and ${having("slight")} more changed slightly. About ${Number((100 * about.fdr).toPrecision(2))} in 100 of these findings may be chance`
     : "none changed by more than chance could explain";
-  const rest = tested.some((entry) => entry.most !== null) ? `Of the rest, ${having("possible")} possibly changed (chance alone could give ${count(Math.round((tested.length - changed.length) / 20))}), ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
+  const rest = tested.some((entry) => entry.most !== null) ? `Of ${changed.length ? "the rest" : "them"}, ${having("possible")} possibly changed (chance alone could give ${count(Math.round((tested.length - changed.length) / 20))}), ${having("steady")} were steady, and ${having("unclear")} are unclear` : "The rest are unclear";
   return `Of the ${counted(tested.length, "word")} used often enough to test, ${found}. ${rest}, which means that a change is neither shown nor ruled out.`;
 }
 
@@ -103,7 +103,7 @@ function setUpTimeline() {
   };
   const spec = {
     title: "When words changed",
-    note: `The number of ${hasQ ? "words that changed" : "listed words"}, by the period in which the new use begins. More text makes more changes visible${periods.thin.length ? ", and a grey period has little text" : ""}.`,
+    note: `The number of ${hasQ ? "words that changed" : "listed words"}, by the first period after the change. More text makes more changes visible${periods.thin.length ? ", and a grey period has little text" : ""}.`,
     hint: "Choose a bar, by pointer or with the arrow keys, to list its words.",
     series, height: 150, draw: (width, height) => barChart(width, height, series, state.period, tally),
   };

@@ -56,7 +56,7 @@ function sensesOf(entry) {
   if (senses.length === 1) {
     const [{ label, first }] = senses;
     const company = label && [" It goes with: ", html("bdi", {}, label), "."];
-    return [heading(entry, "The sense of "), html("p", {}, "Its uses do not fall into clearly different senses.", company), html("h4", {}, "First use in these texts"), firstUses(first)];
+    return [heading(entry, "The sense of "), html("p", {}, "The program finds no clearly different senses among its uses.", company), html("h4", {}, "First use in these texts"), firstUses(first)];
   }
   const rising = risingSense(entry);
   const series = senses.map(({ label, value, low, high }, i) => ({

@@ -29,7 +29,7 @@ const ANSWERS = {
 
 const KINDS = {
   sense: { many: "changes of sense", meaning: "It came to be used in other contexts, which may be a new meaning or only a new subject." },
-  subject: { many: "shifts of subject", meaning: "It came to be used of other things, but the program finds no sense that rises at that date." },
+  subject: { many: "shifts of subject", meaning: "It came to be used of other things, but no sense clearly rises at that date." },
   name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
@@ -54,7 +54,9 @@ function meaningOf(entry) {
   const rising = risingSense(entry);
   if (!rising) {
     if (!entry.senses || (entry.kind && !isOfMeaning(entry))) return kindInWords(entry);
-    return "No sense rises then, so no new meaning is shown: read it as a shift of subject within one sense.";
+    const grows = entry.senses.some(({ shares: [, before, after] }) => after - before >= 0.1);
+    if (grows) return "One sense is commoner later, but does not clearly rise at this date, so no new meaning is shown: the change may be only a shift of subject within one sense.";
+    return "The program finds no sense that rises then, so no new meaning is shown, only a shift of subject within one sense.";
   }
   const { label, shares: [, before, after], first: [first] } = rising;
   // The label is of all the sense's uses, of which the early ones are no part of the change.
@@ -73,10 +75,10 @@ function sizeInWords(entry) {
 // The date in a few words, and what they mean.
 function dateInWords({ when, when_low: low, when_high: high, drifts }) {
   const name = periods.names[when];
-  if (low === undefined) return [`In ${name}.`, "The first period of the new use. This model cannot say how sure that date is."];
+  if (low === undefined) return [`In ${name}.`, "The first period after the change; single new uses may be older. This model cannot say how sure that date is."];
   if (drifts) return [`Gradually, from ${spanOf(low, high)}.`, `The span of the drift. The list dates it to ${name}, where before and after differ most.`];
   const range = low === high ? "and very likely in no other period" : `or at some time from ${spanOf(low, high)}`;
-  return [`In ${name}, ${range}.`, "The first period of the new use. The range (a 90% interval) holds the true date nine times in ten."];
+  return [`In ${name}, ${range}.`, "The first period after the change; single new uses may be older. The range (a 90% interval) holds the true date nine times in ten."];
 }
 
 function certaintyInWords({ p, q, answer }) {
