@@ -206,3 +206,9 @@ def test_id_chooses_the_joining_column(tmp_path):
     table = {"file": ["a", "b"], "next": ["b", "a"], "year": [1901, 1902]}
     corpus = Corpus.from_folder(folder_of(tmp_path, "a.txt", "b.txt"), table=table, id="next")
     assert cells(corpus, "id") == ["b.txt", "a.txt"]
+
+
+def test_a_group_named_like_a_documents_own_column_does_not_replace_it(tmp_path):
+    corpus = Corpus.from_folder(folder_of(tmp_path, "x_1985.txt", "y_1990.txt"), pattern=r"(?P<id>\w)_(?P<year>\d+)")
+    assert cells(corpus, "time") == [1985, 1990]
+    assert ["x", "y"] in [cells(corpus, name) for name in ["id", *corpus.columns]]

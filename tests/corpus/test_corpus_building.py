@@ -321,3 +321,17 @@ def test_a_short_list_among_lists_of_paragraphs_is_one_too():
     texts = [["The miller sold his grain.", "It rained"], ["Applause."], ["Thank you", "Ann"], ["Two", "tokens"]]
     sentences = list(Corpus((1850, text) for text in texts).sentences())
     assert sentences[2:] == [["applause"], ["thank", "you"], ["ann"], ["Two", "tokens"]]
+
+
+def test_warnings_point_at_the_callers_line(tmp_path):
+    (tmp_path / "a.csv").write_text("year;text;copies\n1990;a b;1.200\n1990;b;35\n1991;...;1\n")
+    with pytest.warns(UserWarning) as caught:
+        corpus = Corpus.from_table(tmp_path / "a.csv", keep="copies", phrases=["no such"])
+        corpus.counts_of(["unheard"])
+    assert [warning.filename for warning in caught] == [__file__] * 4
+
+
+def test_whole_numbers_of_any_size_and_sign_come_back_as_ids():
+    ids = [-7, 0, 10**30, 12]
+    corpus = Corpus((1990, "a", own) for own in ids)
+    assert [corpus.document_id(i) for i in range(4)] == ids

@@ -1,8 +1,7 @@
 """Dated texts, encoded once as a stream of word ids."""
 
-from timevec.corpus._streams import hash_sentences
 from timevec.corpus.corpus import Corpus
 from timevec.corpus.rules import Rules
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 
-__all__ = ["Corpus", "Rules", "Tokenizer", "hash_sentences"]
+__all__ = ["Corpus", "Rules", "Tokenizer"]

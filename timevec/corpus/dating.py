@@ -120,8 +120,7 @@ class Dating:
             return self._keyed, np.arange(len(self._keyed), dtype=np.int32)
         spans = [pair[self._month_is_first()] for pair in self._slots]
         timeline = self._binning.timeline(span for slot, span in enumerate(spans) if span and slot in self._used)
-        positions: dict[Days | None, int] = {span: position for position, span in enumerate(timeline.spans)}
-        return timeline, np.array([positions.get(span, OUTSIDE) for span in spans], np.int32)
+        return timeline, positions_in(timeline, spans)
 
     def _find_slot(self, time: Any, place: tuple[Any, ...]) -> tuple[int, Year]:
         if self._keyed is not None:
@@ -153,6 +152,12 @@ class Dating:
             time, readings = self._examples["ambiguous"]
             raise _ambiguous(time, readings, f"which are in different periods, and the other dates {others}")
         return month_first
+
+
+def positions_in(timeline: Timeline, periods: Iterable[Any]) -> np.ndarray:
+    """Return the int32 position of each span, or of each plain label; OUTSIDE for one that ``timeline`` lacks."""
+    positions = {period: position for position, period in enumerate(timeline.spans or timeline.names)}
+    return np.array([positions.get(period, OUTSIDE) for period in periods], np.int32)
 
 
 def _ambiguous(time: str, readings: list[Days], consequence: str) -> ValueError:

@@ -9,6 +9,7 @@ import numpy as np
 
 from timevec.corpus.assembly import Assembly
 from timevec.corpus.contents import AnyCorpus, Contents
+from timevec.corpus.dating import positions_in
 from timevec.corpus.document_table import with_originals
 from timevec.corpus.labels import Labels, labels_of
 from timevec.corpus.ngrams.merge import merged_again
@@ -39,7 +40,6 @@ def concat(cls: type[AnyCorpus], corpora: Iterable[Contents]) -> AnyCorpus:
         raise ValueError("n-grams and running text cannot be one corpus: their words have contexts of different kinds")
     rules = common_rules([part.rules for part in parts])
     timeline = _common_timeline([part.timeline for part in parts])
-    positions = {period: position for position, period in enumerate(timeline.spans or timeline.names)}
     is_one_reading = all(part.originals is parts[0].originals is not None for part in parts)
     assembly, formats = Assembly(), {part.rules and part.rules.time_format for part in parts}
     for part in _with_serial_ids_apart(parts) if parts[0].has_documents else parts:
@@ -51,7 +51,7 @@ def concat(cls: type[AnyCorpus], corpora: Iterable[Contents]) -> AnyCorpus:
         else:
             part.document_sources = np.arange(part.n_documents)
         piece = Piece(part, part.document_periods, len(part.timeline))
-        piece.periods[:] = [positions[period] for period in part.timeline.spans or part.timeline.names]
+        piece.periods = positions_in(timeline, part.timeline.spans or part.timeline.names)
         assembly.add(piece)
     joined = assembly.finish(timeline, dict(sum((Counter(part.skipped) for part in parts), Counter[str]())))
     return cls._holding(merged_again(joined._with(has_documents=parts[0].has_documents, rules=rules)))

@@ -112,8 +112,13 @@ class LabelSpool:
 
     def extend(self, values: Sequence[Any], spell: Callable[[Any], bytes | None] = as_given) -> None:
         """Add one value for each document."""
+        types = set(map(type, values))
+        if types == {int} and len(set(values)) == len(values):  # as rows' positions are: spell them all at once
+            data = np.frombuffer(b"#%d" * len(values) % tuple(values), np.uint8)
+            starts = np.append(np.flatnonzero(data == ord("#")), len(data))
+            return self.append(Labels(np.arange(len(values)), Strings(data, starts)))
         # Only for these types does equality mean the same spelling, and only they are sure to have a hash.
-        if not {str, Untyped, bytes, int, type(None)}.issuperset(map(type, values)):
+        if not types <= {str, Untyped, bytes, int, type(None)}:
             values, spell = list(map(spell, values)), lambda spelling: spelling
         spellings = {value: spelling for value in dict.fromkeys(values) if (spelling := spell(value)) is not None}
         positions = dict(zip(spellings, count(self._starts.size - 1)))

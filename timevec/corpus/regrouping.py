@@ -12,7 +12,7 @@ from timevec.corpus import spool
 from timevec.corpus.arrays import check_range, check_timeline, from_arrays
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import AnyCorpus, Contents
-from timevec.corpus.dating import OUTSIDE
+from timevec.corpus.dating import OUTSIDE, positions_in
 from timevec.corpus.document_table import IndexName, order_of
 from timevec.corpus.encoding import OUTSIDE_SPANS
 from timevec.corpus.ngrams.merge import merged_again
@@ -44,11 +44,8 @@ def select(contents: AnyCorpus, mask: ArrayLike) -> AnyCorpus:
     documents = np.flatnonzero(_checked_mask(mask, contents))
     used, periods = np.unique(contents.document_periods[documents], return_inverse=True)
     old = contents.timeline
-    if old.spans:
-        timeline = replace(old, spans=tuple(old.spans[period] for period in used))
-    else:
-        timeline = replace(old, names=tuple(old.names[period] for period in used))
-    return regroup(contents, documents, periods, timeline)
+    spans, names = (tuple(own[period] for period in used if own) for own in (old.spans, old.names))
+    return regroup(contents, documents, periods, replace(old, spans=spans, names=names))
 
 
 def with_period(contents: AnyCorpus, period: Period, *, time_format: str | None = None) -> AnyCorpus:
@@ -76,8 +73,7 @@ def with_period(contents: AnyCorpus, period: Period, *, time_format: str | None 
         count = int(np.isin(times.codes, across).sum())
         warn(placed_by_middle(count, describe(times.readings[across[0]][0])))
     timeline = binning.timeline(span for span in spans if span)
-    positions = {span: position for position, span in enumerate(timeline.spans)}
-    periods = np.array([positions[span] if span else OUTSIDE for span in spans])[times.codes]
+    periods = positions_in(timeline, spans)[times.codes]
     documents = np.flatnonzero(periods != OUTSIDE)
     if not len(documents):
         raise ValueError(f"no document is in the spans of period={period!r:.80}")

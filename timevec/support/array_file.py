@@ -79,8 +79,13 @@ def read(path: FilePath, kind: str, version: int, mmap: bool = False) -> tuple[d
         with refusing_damage(path, kind):
             notes = header.pop("__metadata__")
             arrays, checksums = _read_arrays(file, header, mmap)
-            if _CHECKSUMS_KEY in notes or description["version"] >= _FIRST_VERSION_WITH_CHECKSUMS:
-                _compare(checksums | {_HEADER_KEY: xxh3_64(notes[_HEADER_KEY].encode()).hexdigest()}, notes)
+            checksums[_HEADER_KEY] = xxh3_64(notes[_HEADER_KEY].encode()).hexdigest()
+            if _CHECKSUMS_KEY in notes:
+                if differing := checksums.items() ^ json.loads(notes[_CHECKSUMS_KEY]).items():
+                    what = min(differing)[0].replace(_HEADER_KEY, "its description")
+                    raise ValueError(f"{what} does not match its checksum")
+            elif description["version"] >= _FIRST_VERSION_WITH_CHECKSUMS:
+                raise ValueError("its checksums are missing")
         saving.protect(file.fileno(), kind)
     return description["metadata"], arrays
 
@@ -158,15 +163,6 @@ def _read_arrays(
 def _start_checksum(entry: dict[str, Any]) -> xxh3_64:
     """Start an array's checksum with its type and shape, which give its bytes their meaning."""
     return xxh3_64(f"{entry['dtype']}{entry['shape']}".encode())
-
-
-def _compare(found: dict[str, str], notes: dict[str, str]) -> None:
-    if _CHECKSUMS_KEY not in notes:
-        raise ValueError("its checksums are missing")
-    saved = json.loads(notes[_CHECKSUMS_KEY])
-    for name in sorted(found.keys() | saved.keys()):
-        if found.get(name) != saved.get(name):
-            raise ValueError(f"{'its description' if name == _HEADER_KEY else name} does not match its checksum")
 
 
 def _refusal(path: FilePath, problem: str) -> ValueError:

@@ -5,7 +5,6 @@ import pickle
 import re
 import sys
 import tempfile
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager, suppress
@@ -13,6 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from timevec.support.cautions import warn
 from timevec.support.parcels import Parcel, pack
 from timevec.support.saving import FilePath
 from timevec.support.threads import Item, Result, Threads
@@ -53,7 +53,7 @@ class Runner:
             results, cautions = parcel.open(mmap=False)
             parcel.path.unlink()
             for caution in cautions:
-                warnings.warn(caution, stacklevel=2)
+                warn(caution)
             yield from results
 
 

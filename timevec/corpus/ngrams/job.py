@@ -9,6 +9,7 @@ import numpy as np
 
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import AnyCorpus
+from timevec.corpus.dating import positions_in
 from timevec.corpus.ngrams.merge import merge
 from timevec.corpus.ngrams.shard_map import map_shards, shard_folder
 from timevec.corpus.ngrams.shards import Scan, read_output
@@ -92,12 +93,11 @@ def from_ngrams(
         draft, used = merge(outputs, len(timeline), per_period, tokenizer)
         spans = [timeline.spans[period] for period in used]
         timeline = binning.timeline(spans)
-        positions = {span: position for position, span in enumerate(timeline.spans)}
         if joiner is not None:
             n_tokens = len(draft.tokens)
             joiner.join(draft)
             warn_if_none_joined(n_tokens, len(draft.tokens))
-        contents = assemble(draft, np.array([positions[span] for span in spans], np.int32), timeline)
+        contents = assemble(draft, positions_in(timeline, spans), timeline)
     return cls._holding(contents, rules=rules.with_period(period, timeline))
 
 
@@ -116,10 +116,7 @@ def _periods_by_year(binning: Binning, years: Any) -> tuple[Timeline, np.ndarray
     if not spans:
         raise ValueError(f"none of the years {first} to {last} is in the spans of period=")
     timeline = binning.timeline(spans.values())
-    positions = {span: position for position, span in enumerate(timeline.spans)}
-    periods = np.full(N_YEARS, -1, np.int32)
-    periods[list(spans)] = [positions[span] for span in spans.values()]
-    return timeline, periods
+    return timeline, positions_in(timeline, map(spans.get, range(N_YEARS)))
 
 
 def _key_bounds(uses: np.ndarray, size: int) -> np.ndarray:

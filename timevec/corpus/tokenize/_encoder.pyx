@@ -44,11 +44,6 @@ def has_word(bytes data not None):
     return False
 
 
-def has_a_sentence_a_line(bytes data not None):
-    """Tell whether lines are all that divides UTF-8 text into sentences."""
-    return is_only_lines(text_of(data, len(data)))
-
-
 cdef inline bint has_lines(Text text) noexcept nogil:
     return memchr(text.data, c"\n", text.size) != NULL and is_only_lines(text)
 
@@ -93,11 +88,12 @@ cdef class Encoder:
     def end_document(self, int64_t text_size):
         self.note_document(text_size)
 
-    def add_text(self, bytes data not None, int64_t offset, bint by_line):
-        """Add the sentences of UTF-8 text that is kept at ``offset``."""
+    def add_text(self, bytes data not None, int64_t offset, by_line):
+        """Add the sentences of UTF-8 text that is kept at ``offset``. If ``by_line`` is None, the text shows it."""
         cdef Text text = text_of(data, len(data))
+        cdef bint is_by_line = is_only_lines(text) if by_line is None else by_line
         with nogil:
-            self.add_sentences(text, offset, by_line, True)
+            self.add_sentences(text, offset, is_by_line, True)
 
     def add_pieces(
         self,

@@ -6,7 +6,7 @@ from itertools import chain, filterfalse, groupby
 from typing import Any
 
 from timevec.corpus.tokenize._characters import STOPS
-from timevec.corpus.tokenize._encoder import Encoder, has_a_sentence_a_line
+from timevec.corpus.tokenize._encoder import Encoder
 from timevec.corpus.tokenize.stream import TokenStream
 from timevec.corpus.tokenize.tokenizer import Tokenizer, with_line_breaks
 from timevec.readers.documents import LongText
@@ -80,8 +80,11 @@ class Splitter:
 
     def _add_now(self, encoder: Encoder, content: Any) -> None:
         """Add what needs Python to split it. A missing value adds nothing."""
-        if isinstance(content, str):
-            self._add_text(encoder, with_line_breaks(content))
+        if isinstance(content, str) and self._custom is not None:
+            self._add_custom(encoder, with_line_breaks(content))
+        elif isinstance(content, str):
+            data = with_line_breaks(content).encode("utf-8", "replace")
+            encoder.add_text(data, self.stream.keep(data), self._sentence_per_line)
         elif isinstance(content, LongText):
             self._add_pieces(encoder, content.pieces)
         elif type(content) is list and content and type(content[0]) is str and not self._is_text(content):
@@ -102,13 +105,6 @@ class Splitter:
             return True
         is_strings = self._has_paragraphs and bool(items) and all(isinstance(item, str) for item in items)
         return is_strings and (len(items) == 1 or 2 * sum(" " in item for item in items) >= len(items))
-
-    def _add_text(self, encoder: Encoder, text: str) -> None:
-        if self._custom is not None:
-            self._add_custom(encoder, text)
-            return
-        data, by_line = text.encode("utf-8", "replace"), self._sentence_per_line
-        encoder.add_text(data, self.stream.keep(data), has_a_sentence_a_line(data) if by_line is None else by_line)
 
     def _add_pieces(self, encoder: Encoder, pieces: Iterator[Any]) -> None:
         """Add the sentences of an annotated file, or text for the user's tokeniser, which is given it whole."""

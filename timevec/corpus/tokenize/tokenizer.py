@@ -11,7 +11,7 @@ import numpy as np
 
 from timevec.corpus.tokenize._boundaries import Boundaries
 from timevec.corpus.tokenize._characters import SOFT_HYPHENS
-from timevec.corpus.tokenize._encoder import VERBATIM, WHOLE, Encoder, has_a_sentence_a_line
+from timevec.corpus.tokenize._encoder import VERBATIM, WHOLE, Encoder
 from timevec.support import checks
 
 NUMBER = "<number>"
@@ -81,8 +81,7 @@ class Tokenizer:
     def __call__(self, text: str) -> list[list[str]]:
         """Return the sentences of ``text``, each a list of words."""
         encoder = self.encoder()
-        data = with_line_breaks(text).encode("utf-8", "surrogatepass")
-        encoder.add_text(data, 0, has_a_sentence_a_line(data))
+        encoder.add_text(with_line_breaks(text).encode("utf-8", "surrogatepass"), 0, None)
         tokens, ends, _ = encoder.take()
         words = self.words(encoder.spellings.keys(), np.bincount(tokens))
         return [[words[token] for token in tokens[start:end]] for start, end in pairwise([0, *ends])]
