@@ -53,6 +53,7 @@ class CheckedSample(NamedTuple):
         share, n_rest = (means(drawn, truth) + shift).clip(0, 1), np.maximum(sums(rest), 1e-12)
         scarcity = sums(drawn**2) / np.maximum(sums(drawn) ** 2, 1e-24)
         unsampled = sums(self.weights * (self.weights - self.copies))
+        left *= 1 + scarcity  # the slope was fitted to the same uses
         spread = left * scarcity + (left * sums(rest**2) + unsampled) / n_rest**2
         has_sample = scarcity[:, 0] > 0
         freedom = max(is_drawn.sum() - has_sample.sum() - 1, 1)
