@@ -6,7 +6,6 @@ import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
-from timevec.corpus.regrouping import copy_sentences
 from timevec.corpus.strings import Strings
 
 
@@ -21,7 +20,9 @@ def excerpt(corpus: Corpus, uses: Uses) -> tuple[Corpus, Uses]:
         ends = np.cumsum([0, *map(len, texts)])
         spans = np.column_stack([ends[:-1], ends[1:]])
         originals = replace(originals, texts=Strings(np.concatenate(texts), 0 * originals.texts.starts))
-    tokens, starts = copy_sentences([(contents, kept, np.arange(len(corpus.words), dtype=np.int32))])
+    firsts, ends = corpus.sentence_starts[kept], corpus.sentence_starts[kept + 1]
+    starts = np.append(0, np.cumsum(ends - firsts))
+    tokens = corpus.tokens[np.repeat(firsts - starts[:-1], ends - firsts) + np.arange(starts[-1])]
     counts = None if corpus.sentence_counts is None else corpus.sentence_counts[kept]
     contents = replace(contents, tokens=tokens, sentence_starts=starts, sentence_counts=counts, sentence_spans=spans)
     small = corpus._holding(
