@@ -11,7 +11,7 @@ from timevec.corpus.strings import Strings
 
 def excerpt(corpus: Corpus, uses: Uses) -> tuple[Corpus, Uses]:
     """Return the same documents with only the sentences of ``uses``, and the uses there. Their numbers are lost."""
-    contents, (kept, sentences) = corpus._contents, np.unique(uses.sentences, return_inverse=True)
+    kept, sentences = np.unique(uses.sentences, return_inverse=True)
     spans, originals = corpus.sentence_spans, corpus.originals
     if spans is not None and originals is not None:
         texts = [originals.texts.data[start:end] for start, end in spans[kept].tolist()]
@@ -24,9 +24,7 @@ def excerpt(corpus: Corpus, uses: Uses) -> tuple[Corpus, Uses]:
     starts = np.append(0, np.cumsum(ends - firsts))
     tokens = corpus.tokens[np.repeat(firsts - starts[:-1], ends - firsts) + np.arange(starts[-1])]
     counts = None if corpus.sentence_counts is None else corpus.sentence_counts[kept]
-    contents = replace(contents, tokens=tokens, sentence_starts=starts, sentence_counts=counts, sentence_spans=spans)
-    small = corpus._holding(
-        replace(contents, document_starts=kept.searchsorted(corpus.document_starts), originals=originals)
-    )
+    small = corpus._with(tokens=tokens, sentence_starts=starts, sentence_counts=counts, sentence_spans=spans)
+    small = small._with(document_starts=kept.searchsorted(corpus.document_starts), originals=originals)
     positions = uses.positions - corpus.sentence_starts[uses.sentences] + starts[sentences]
     return small, replace(uses, corpus=small, positions=positions, sentences=sentences)
