@@ -63,7 +63,7 @@ class Run:
     def __init__(self, corpus: Corpus, words: list[str], recipe: Recipe, runner: Runner) -> None:
         if callable(recipe.smoothing):
             recipe = replace(recipe, smoothing=SmoothingTable.of(recipe.smoothing, len(corpus.periods)))
-        self.corpus, self.words, self.recipe = corpus, words, recipe
+        self.corpus, self.words, self.recipe, self._runner = corpus, words, recipe, runner
         uses = corpus.counts @ (corpus.rows_in(words) >= 0)
         _require_two_periods(corpus, uses > 0, "words of the vocabulary", "lower min_count or min_period_count")
         self.design = find_design(corpus, recipe.groups, recipe.control, runner)
@@ -78,7 +78,7 @@ class Run:
         """Train the base, and the changes on top of it."""
         recipe, text = self.recipe, (self.corpus, self.words, self.recipe.settings)
         if recipe.solver == "fused" and base_kind(recipe.base) == "all":
-            return self._solver.fit(train_own_base(*text, monitor), monitor)
+            return self._solver.fit(train_own_base(*text, monitor, self._runner), monitor)
         base = starting_vectors(recipe.base, *text, monitor)
         if isinstance(self._solver, FusedSolver):
             base = train_static(*text, start=base, lanes=FIXED_LANES, monitor=monitor, name="settle")

@@ -1,4 +1,4 @@
-"""The default solver's base: skip-gram on the whole corpus, in few passes.
+"""The default solver's base: skip-gram on all periods together, in few passes.
 
 Plain skip-gram repeats its passes for the sake of rare words, which move little in each. Here their displacements
 count several times over instead, and the kernel is steadied, so that the noise of negative sampling does not grow too.
@@ -9,6 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from timevec.corpus import Corpus
+from timevec.solvers.excerpts import excerpts
+from timevec.support.tasks import Runner
 from timevec.training import Embedding, Monitor, Settings, train_static
 
 _TOKENS_TO_LEARN_FROM = 40_000_000  # in plain passes; after fewer the vectors are still blurred
@@ -30,8 +32,11 @@ def plain_epochs(epochs: int) -> int:
     return max(2 * epochs, Settings.epochs)
 
 
-def train_own_base(corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor) -> Embedding:
+def train_own_base(
+    corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor, runner: Runner | None = None
+) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
+    corpus = excerpts(corpus, words, settings.window, runner or Runner())
     rarity = _ORDINARY_USES / np.maximum(corpus.sparse_counts_of(words).sum(axis=0), 1)
     needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**_RARITY_POWER, *_NEED_RANGE)
     repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs

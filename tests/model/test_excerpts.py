@@ -1,0 +1,46 @@
+"""The bound on the base's text."""
+
+import numpy as np
+import pytest
+
+import timevec as tv
+from timevec.solvers import excerpts
+from timevec.support.tasks import Runner
+
+
+@pytest.fixture(autouse=True)
+def a_low_bound(monkeypatch):
+    monkeypatch.setattr(excerpts, "USES_FOR_THE_BASE", 20)
+    monkeypatch.setattr(excerpts, "_SMALL_CORPUS", 0)
+    monkeypatch.setattr(excerpts, "_EXCERPTS_IN_A_TASK", 100)
+
+
+def corpus_of(n_sentences, counts=None):
+    """Sentences of 30 tokens from 100 common words, and a rare word in the middle of each of the last three."""
+    tokens = np.random.default_rng(0).integers(100, size=(n_sentences, 30))
+    tokens[-3:, 15] = 100
+    return tv.Corpus.from_arrays(
+        [*map(str, range(100)), "rare"], tokens.ravel(), 30 * np.arange(n_sentences + 1),
+        [0, n_sentences // 2, n_sentences], [0, 1], tv.Timeline.from_keys([1990, 2000]), sentence_counts=counts,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("n_sentences", [4000, 32000])
+def test_the_text_follows_the_vocabulary_and_a_rare_word_keeps_all_its_windows(n_sentences):
+    corpus = corpus_of(n_sentences)
+    text = excerpts.excerpts(corpus, corpus.words, 2, Runner(2))
+    assert 0.6 * 5 * 20 * 100 < len(text.tokens) <= 5 * (22 * 100 + 3)
+    assert text.counts_of(corpus.words[:100]).min() >= 20
+    lines, whole = ("\n".join(map(" ".join, own.sentences())) for own in (text, corpus))
+    assert all(" ".join(sentence[13:18]) in lines for sentence in list(corpus.sentences())[-3:])
+    assert all(line in whole for line in lines.splitlines()[::20])
+
+
+def test_a_counted_sentence_stands_as_often_as_it_was_drawn():
+    corpus = corpus_of(4000, np.r_[np.ones(3997, int), 1, 2, 7])
+    assert excerpts.excerpts(corpus, corpus.words, 2, Runner()).counts_of(["rare"]).sum() == 10
+
+
+def test_a_corpus_with_few_more_uses_is_read_whole():
+    corpus = corpus_of(100)
+    assert excerpts.excerpts(corpus, corpus.words, 2, Runner()) is corpus
