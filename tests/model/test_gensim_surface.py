@@ -1,18 +1,16 @@
 """Everything that gensim's Word2Vec offers either works or is refused with a reason."""
 
 import inspect
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors, Word2Vec
 from gensim.models.callbacks import CallbackAny2Vec
-from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
+from gensim.utils import RULE_DEFAULT, RULE_KEEP
 from small_models import CORPUS, QUICK, SOLVERS, assert_same_vectors, trained
 
 from timevec import TimeWord2Vec
-from timevec.model import NotTrainedError, gensim_surface
+from timevec.model import NotTrainedError
 from timevec.model.gensim_surface import FIXED_PARAMETERS
 
 REFUSED = [
@@ -37,26 +35,6 @@ def test_every_public_method_and_parameter_is_accounted_for():
         for model in (Word2Vec, TimeWord2Vec)
     )
     assert theirs - ours - {"kwargs"} | {"corpus_file"} == {"sentences", *FIXED_PARAMETERS}
-
-
-def test_training_imports_no_gensim_and_the_model_is_a_word2vec_once_that_is_imported():
-    program = """
-import sys, timevec as tv
-finders = list(sys.meta_path)
-model = tv.TimeWord2Vec(tv.evaluate.synthetic_corpus(n_periods=3, tokens_per_period=9000).corpus, vector_size=8)
-model.most_changed()
-assert "the" in model and "gensim" not in sys.modules
-assert model.predict_output_word(["the"])
-from gensim.models import Word2Vec
-assert isinstance(model, Word2Vec) and issubclass(tv.TimeWord2Vec, Word2Vec)
-assert not any("timevec" in type(finder).__module__ for finder in set(sys.meta_path) - set(finders))
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)
-
-
-def test_a_trim_rule_answers_in_gensims_numbers():
-    ours = gensim_surface.RULE_DEFAULT, gensim_surface.RULE_DISCARD, gensim_surface.RULE_KEEP
-    assert ours == (RULE_DEFAULT, RULE_DISCARD, RULE_KEEP)
 
 
 @pytest.mark.parametrize("name", REFUSED)

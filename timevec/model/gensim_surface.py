@@ -1,11 +1,10 @@
-"""The parts of gensim's ``Word2Vec`` that work as they are, and those that are refused, each with its reason."""
+"""The parts of gensim's ``Word2Vec`` that have no meaning here, each refused with its reason."""
 
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from timevec.model.inheritance import Word2VecSubclass
-
-RULE_DEFAULT, RULE_DISCARD, RULE_KEEP = range(3)  # what a ``trim_rule`` returns, as in ``gensim.utils``
+import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
 
 _SKIP_GRAM = "only skip-gram with negative sampling is trained"
 
@@ -38,6 +37,26 @@ def refuse_untrained() -> NoReturn:
     )
 
 
+class UntrainedKeyedVectors(KeyedVectors):
+    """The ``wv`` of a model until training ends: words and counts, and an error in place of made-up vectors."""
+
+    @property
+    def vectors(self) -> np.ndarray:
+        """Refused."""
+        refuse_untrained()
+
+    @vectors.setter
+    def vectors(self, vectors: np.ndarray) -> None:
+        if len(vectors):  # gensim's constructor sets an empty matrix
+            raise NotTrainedError("training would ignore vectors that are put into wv; give them as base=")
+
+    def save(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """Refused before a file is opened, as the one that it would replace may have vectors."""
+        refuse_untrained()
+
+    save_word2vec_format = save
+
+
 def refuse_others(given: dict[str, Any]) -> None:
     """Refuse keyword arguments that are unknown, or that ask for what gensim does and timevec does not."""
     for name, value in given.items():
@@ -58,30 +77,15 @@ def refuse_update(update: bool) -> None:
 
 
 def _refused(name: str, reason: str) -> Callable[..., NoReturn]:
-    def method(self: Any, *args: Any, **kwargs: Any) -> NoReturn:
+    def method(self: Word2Vec, *args: Any, **kwargs: Any) -> NoReturn:
         raise NotImplementedError(f"TimeWord2Vec does not support {name}: {reason}")
 
     method.__name__, method.__doc__ = name, f"Refused: {reason}."
     return method
 
 
-def _inherited(name: str) -> Callable[..., Any]:
-    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
-        from gensim.models import Word2Vec
-
-        return getattr(Word2Vec, name)(self, *args, **kwargs)
-
-    method.__name__, method.__doc__ = name, f"gensim's own ``Word2Vec.{name}``."
-    return method
-
-
-class GensimSurface(Word2VecSubclass):
+class RefusedMethods(Word2Vec):
     """``Word2Vec`` without the methods that would silently do the wrong thing to a model of many periods."""
-
-    add_lifecycle_event = _inherited("add_lifecycle_event")
-    init_sims = _inherited("init_sims")
-    predict_output_word = _inherited("predict_output_word")
-    seeded_vector = _inherited("seeded_vector")
 
     add_null_word = _refused("add_null_word", FIXED_PARAMETERS["null_word"][1])
     create_binary_tree = _refused("create_binary_tree", f"it serves hierarchical softmax, and {_SKIP_GRAM}")

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from gensim.models import Word2Vec
 
 from timevec.corpus import Corpus
 from timevec.model.smoothing_table import SmoothingTable
@@ -15,10 +16,7 @@ from timevec.support import checks
 from timevec.training import Settings
 from timevec.vectors import DEFAULT_FDR, TemporalVectors
 
-if TYPE_CHECKING:
-    from gensim.models import Word2Vec
-
-Base: TypeAlias = "str | Corpus | Word2Vec | TemporalVectors"
+Base: TypeAlias = str | Corpus | Word2Vec | TemporalVectors
 
 
 @dataclass(frozen=True)

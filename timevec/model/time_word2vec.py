@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 from html import escape
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
+from gensim.models import Word2Vec
+from gensim.models.callbacks import CallbackAny2Vec
+from gensim.utils import RULE_DISCARD, RULE_KEEP
 
 from timevec.corpus import Corpus
-from timevec.model.gensim_surface import FIXED_PARAMETERS, RULE_DISCARD, RULE_KEEP, refuse_others
+from timevec.model.gensim_surface import refuse_others
 from timevec.model.recipe import Base, Recipe
 from timevec.model.run import first_period_vectors, require_corpus
 from timevec.model.thesis import thesis_parameters
@@ -25,11 +28,8 @@ from timevec.training import Monitor, Settings
 from timevec.updates import load
 from timevec.updates.updating import update
 from timevec.vectors import DEFAULT_FDR, TemporalVectors, Trajectories, model_file
+from timevec.vectors.keyed import keyed_vectors
 from timevec.vectors.temporal_vectors import as_html, as_text
-
-if TYPE_CHECKING:
-    from gensim.models import Word2Vec
-    from gensim.models.callbacks import CallbackAny2Vec
 
 
 class TimeWord2Vec(Trainer):
@@ -116,7 +116,7 @@ class TimeWord2Vec(Trainer):
         min_period_count: int = 0,
         max_final_vocab: int | None = None,
         trim_rule: TrimRule | None = None,
-        callbacks: Iterable["CallbackAny2Vec"] = (),
+        callbacks: Iterable[CallbackAny2Vec] = (),
         comment: str | None = None,
         compute_loss: bool = True,
         checkpoint: FilePath | None = None,
@@ -139,8 +139,10 @@ class TimeWord2Vec(Trainer):
         if not isinstance(comment, str | None):
             raise ValueError(f"comment must be a string, which the model's file can hold, got {comment!r}")
         self._set_words({})
-        self.__dict__.update({name: value for name, (value, _) in FIXED_PARAMETERS.items()}, compute_loss=True)
-        self.__dict__.update(vars(settings), layer1_size=settings.vector_size, comment=comment, max_final_vocab=None)
+        Word2Vec.__init__(self, sg=1, compute_loss=True, comment=comment)
+        del self.running_training_loss  # `losses` takes its place
+        del self.wv  # gensim has looked at it, with its own default size
+        self.__dict__.update(vars(settings), layer1_size=settings.vector_size)
         self.epochs = None if epochs is None else settings.epochs
         self.solver, self.penalty, self.smoothing, self.order, self.base = solver, penalty, smoothing, order, base
         self.fdr, self.groups, self.control = fdr, groups, control
@@ -166,16 +168,12 @@ class TimeWord2Vec(Trainer):
         return cls(corpus, **thesis_parameters(name, require_corpus(corpus).timeline, parameters))
 
     @classmethod
-    def pretrain(cls, corpus: Corpus, base: Base = "all", **parameters: Any) -> "Word2Vec":
+    def pretrain(cls, corpus: Corpus, base: Base = "all", **parameters: Any) -> Word2Vec:
         """Train only the first period's vectors, as a plain gensim ``Word2Vec`` for several models to start from.
 
         ``base`` and ``parameters`` are those of the class. After "all" or a `Corpus`, the first period's text is
         trained on last.
         """
-        from gensim.models import Word2Vec
-
-        from timevec.vectors.keyed import keyed_vectors
-
         model = cls(base=base, **parameters)
         if model.checkpoint is not None or model.callbacks or model.executor is not None:
             raise ValueError("pretrain takes neither checkpoint nor callbacks nor executor")
@@ -223,8 +221,6 @@ class TimeWord2Vec(Trainer):
         self, vocab_size: int | None = None, report: dict[str, int] | None = None, n_periods: int | None = None
     ) -> dict[str, int]:
         """Return the bytes that the model's parts take in training. Before training, give ``n_periods``."""
-        from gensim.models import Word2Vec
-
         if n_periods is None and not self.is_trained:
             raise ValueError("the memory depends on the number of periods; give n_periods=len(corpus.periods)")
         n_periods, n_words = n_periods or len(self.periods), vocab_size or len(self.words)

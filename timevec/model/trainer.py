@@ -4,7 +4,9 @@ import math
 import os
 import time
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from gensim.models.callbacks import CallbackAny2Vec
 
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import refuse_others
@@ -18,9 +20,6 @@ from timevec.training import Monitor
 from timevec.training.checkpoint import Checkpoint
 from timevec.updates import UpdatableVectors
 
-if TYPE_CHECKING:
-    from gensim.models.callbacks import CallbackAny2Vec
-
 METHOD = "TimeWord2Vec"
 VOCABULARY_LIMITS = ("min_count", "min_period_count", "max_final_vocab")
 
@@ -31,17 +30,13 @@ class Trainer(Vocabulary):
     alpha: float
     min_alpha: float
     epochs: int | None
-    workers: int
-    callbacks: tuple["CallbackAny2Vec", ...]
+    callbacks: tuple[CallbackAny2Vec, ...]
     checkpoint: FilePath | None
     checkpoint_seconds: float
     executor: Any
     work_folder: FilePath | None
     progress: bool
     stage: str | None
-    comment: str | None
-    train_count = 0
-    total_train_time = 0.0
 
     def train(
         self,
@@ -54,7 +49,7 @@ class Trainer(Vocabulary):
         end_alpha: float | None = None,
         *,
         compute_loss: bool = True,
-        callbacks: Iterable["CallbackAny2Vec"] | None = None,
+        callbacks: Iterable[CallbackAny2Vec] | None = None,
         **others: Any,
     ) -> tuple[int, int]:
         """Train on a `Corpus`, whose vocabulary is built first if the model has none.
@@ -119,7 +114,7 @@ class Trainer(Vocabulary):
         """Return the sum of `losses` so far. As in gensim, what it gains in an epoch is that epoch's loss."""
         return sum(loss for stage in self.losses.values() for loss in stage if not math.isnan(loss))
 
-    def _monitor(self, run: Run, callbacks: tuple["CallbackAny2Vec", ...]) -> Monitor:
+    def _monitor(self, run: Run, callbacks: tuple[CallbackAny2Vec, ...]) -> Monitor:
         def announce(event: str, stage: str) -> None:
             self.stage = stage
             # The short runs that learn the words a base lacks keep no losses, and are not epochs to a user.
@@ -150,7 +145,7 @@ class Trainer(Vocabulary):
         }
 
 
-def checked_callbacks(callbacks: Iterable["CallbackAny2Vec"]) -> tuple["CallbackAny2Vec", ...]:
+def checked_callbacks(callbacks: Iterable[CallbackAny2Vec]) -> tuple[CallbackAny2Vec, ...]:
     """Refuse now a callback that would fail only when training ends."""
     checked = tuple(callbacks) if isinstance(callbacks, Iterable) else (None,)
     events = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Container, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
+from gensim.models import KeyedVectors, Word2Vec
+from gensim.utils import RULE_DEFAULT, RULE_DISCARD, RULE_KEEP
 
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import (
-    RULE_DEFAULT,
-    RULE_DISCARD,
-    RULE_KEEP,
-    GensimSurface,
+    RefusedMethods,
+    UntrainedKeyedVectors,
     refuse_others,
     refuse_untrained,
     refuse_update,
@@ -21,14 +20,12 @@ from timevec.solvers.fit import count_sentences
 from timevec.support import checks
 from timevec.vectors import TemporalVectors, Trajectories
 from timevec.vectors.holder import ResultHolder
-
-if TYPE_CHECKING:
-    from gensim.models import KeyedVectors, Word2Vec
+from timevec.vectors.keyed import keyed_vectors, with_vocabulary
 
 TrimRule = Callable[[str, int, int], int]
 
 
-class Vocabulary(ResultHolder, GensimSurface):
+class Vocabulary(ResultHolder, RefusedMethods):
     """A model's life before training, and the view of it that code written for gensim expects."""
 
     fdr: float
@@ -38,8 +35,6 @@ class Vocabulary(ResultHolder, GensimSurface):
     max_final_vocab: int | None
     trim_rule: TrimRule | None
     losses: dict[str, list[float]]
-    raw_vocab: dict[str, int] | None = None
-    corpus_count = corpus_total_words = 0
     _result: TemporalVectors | None = None
 
     @property
@@ -56,15 +51,12 @@ class Vocabulary(ResultHolder, GensimSurface):
         return word in (self.wv.key_to_index if self._result is None else self._result)
 
     @cached_property
-    def wv(self) -> "KeyedVectors":
+    def wv(self) -> KeyedVectors:
         """Every word's vector in the last period, in the order of `words`, with its count in all periods.
 
         It is a copy, so changing it changes no query. Use `at` for any period, and to leave unattested words out.
         Until training ends it has only the words and their counts.
         """
-        from timevec.model.untrained_wv import UntrainedKeyedVectors
-        from timevec.vectors.keyed import keyed_vectors, with_vocabulary
-
         if self.is_trained:
             return keyed_vectors(self.words, self.word_vectors.at(-1), self.word_counts)
         return with_vocabulary(UntrainedKeyedVectors(self.vector_size), self.words, self._word_uses)
@@ -115,7 +107,7 @@ class Vocabulary(ResultHolder, GensimSurface):
         self.raw_vocab = dict(word_freq) if keep_raw_vocab else None
         self.corpus_count = corpus_count or 0
 
-    def reset_from(self, other_model: "Word2Vec | TemporalVectors") -> None:
+    def reset_from(self, other_model: Word2Vec | TemporalVectors) -> None:
         """Take the vocabulary of a ``Word2Vec`` or of any model. Any trained vectors are discarded."""
         if isinstance(other_model, TemporalVectors):
             self._set_words(dict(zip(other_model.words, other_model.word_counts.tolist(), strict=True)))
