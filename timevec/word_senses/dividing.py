@@ -16,7 +16,8 @@ from timevec.word_senses.mixture import Mixture, predict
 
 _MOST_SENSES, _FEWEST_USES, _LEAST_SHARE = 6, 6, 0.03  # unless they are asked for
 _GUESSES, _SMOOTHINGS, _REFINED, _ROUNDS = 64, 5, 6, 3
-_LEAST_HALF = 0.1  # of a first guess: the smaller a half, the likelier it is to look different by chance
+_LEAST_HALF, _SIZE_WEIGHT = 0.1, 0.15  # the smaller a half, the likelier it is to be a set phrase or an accident
+_NEARLY_ALL = 0.8
 _MERIT_SCALE = 0.05  # a split with this much less merit than another counts for 1 / e as much
 _TIME_WEIGHT, _TIME_WEIGHT_TO_STAND = 2.5, 1.4  # the dates tell better where a border lies than whether there is one
 _ENOUGH, _ENOUGH_BY_ENCODER = 1.0, 0.85  # an encoder's clusters were not chosen to differ in the model's own vectors
@@ -47,11 +48,11 @@ def divide(mixture: Mixture, contexts: Contexts, n: int | None = None) -> np.nda
     while len(memberships) < (n or _MOST_SENSES):
         for sense in set(range(len(memberships))) - splits.keys():
             members = np.flatnonzero(memberships.argmax(axis=0) == sense)
-            # Subjects come and go within any sense. So the dates part all uses, and then only the later half, at the
-            # word's own change: that half may hold an old sense with the same grammar as the new one.
+            # Subjects come and go within any sense. So any date may part nearly all uses; but the later half only the
+            # word's own, since that half may hold an old sense with the same grammar as the new one.
             is_after = contexts.is_after[members]
             is_later = len(memberships) == 2 and is_after.sum() > contexts.is_after.mean() * len(members)
-            bins = mixture.time.bins if len(memberships) == 1 else is_after * int(is_later)
+            bins = mixture.time.bins[members] if len(members) > _NEARLY_ALL * size else is_after & is_later
             splits[sense] = _split(mixture, contexts, members, bins, fewest)
         sense = max(splits, key=lambda sense: splits[sense][:2])
         stands, _, members, halves = splits.pop(sense)
@@ -81,7 +82,9 @@ def _split(mixture: Mixture, contexts: Contexts, members: Positions, bins: Posit
         return apart + time_weight * _dated(mixture.time.shares(splits[:, 1]), mixture.time.sizes)
 
     def preferences(splits: np.ndarray, least: float) -> np.ndarray:
-        return merits(splits, _TIME_WEIGHT) + _explained(contexts, splits[:, 1] > 0.5) - 9 * (_smallest(splits) < least)
+        sizes = _smallest(splits)
+        by_size = _SIZE_WEIGHT * np.log1p(sizes) - 9 * (sizes < least)
+        return merits(splits, _TIME_WEIGHT) + _explained(contexts, splits[:, 1] > 0.5) + by_size
 
     # Noise that is passed from use to use settles along the gaps between them. The dates give guesses of their own.
     noise = np.random.default_rng(0).standard_normal((_GUESSES, len(members)), np.float32)
@@ -110,8 +113,8 @@ def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Pos
 
     Senses of one genre have too much in common to stand by their merit.
     """
-    sizes = np.bincount(bins)
-    if np.count_nonzero(sizes) < 2:
+    _, bins, sizes = np.unique(bins, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
         return False
     apart = _distinctness([contexts.vectors, contexts.topics], second[None]).item()
     # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
