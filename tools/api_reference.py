@@ -27,7 +27,7 @@ def entry(name: str, thing: Any, is_method: bool = False) -> str:
     if not summary:
         raise ValueError(f"{name} has no docstring")
     call = ""
-    if callable(thing):
+    if callable(thing) and not (isinstance(thing, type) and issubclass(thing, Warning)):
         given = list(inspect.signature(thing).parameters.values())[is_method:]
         bare = [parameter.replace(annotation=parameter.empty) for parameter in given]
         call = re.sub(r"<function (\w+) at 0x\w+>", r"\1", str(inspect.Signature(bare)))
@@ -62,7 +62,11 @@ def render() -> str:
             entry("tv.Timeline", tv.Timeline),
         ],
         "Training": class_entries("tv.TimeWord2Vec", tv.TimeWord2Vec, "model", known=tv.TemporalVectors),
-        "Queries": [entry("tv.load", tv.load), *class_entries("tv.TemporalVectors", tv.TemporalVectors, "model")],
+        "Queries": [
+            entry("tv.load", tv.load),
+            *class_entries("tv.TemporalVectors", tv.TemporalVectors, "model"),
+            entry("tv.UnclearWordWarning", tv.UnclearWordWarning),
+        ],
         "Senses": [
             entry("tv.senses", tv.senses),
             *class_entries("tv.Senses", tv.Senses, "senses"),
