@@ -99,12 +99,11 @@ def table_files(source: Any, skipped: Skipped) -> list[Source]:
     if isinstance(source, Chosen):
         return source
     paths = find_files(source)
-    is_named = len(paths) == 1 and isinstance(source, str | os.PathLike) and Path(source).expanduser() == paths[0]
-    named = {Path(item).expanduser() for item in source} if isinstance(source, list | tuple) else set()
+    named = {Path(item).expanduser() for item in (source if isinstance(source, list | tuple) else [source])}
     archives, found = Archives(open_bytes), []
     for path in paths:
         inside: Sequence[Source] = archives.members(path) if is_archive(path.name) else [path]
-        is_chosen = len(inside) == 1 and (is_named or path in named)
+        is_chosen = len(inside) == 1 and path in named
         found += [file for file in inside if is_chosen or _is_wanted("/".join(file.parts), file, skipped)]
     return found
 
@@ -133,8 +132,6 @@ def _matches(parts: Sequence[str], steps: Sequence[str]) -> bool:
     """Tell whether a path fits a glob, in which ``**`` is any number of folders."""
     if not steps or not parts:
         return not parts and all(step == "**" for step in steps)
-    if len(steps) == 2 and steps[0] == "**" and steps[1] != "**":
-        return fnmatch.fnmatch(parts[-1], steps[1])
     if steps[0] == "**":
         return _matches(parts, steps[1:]) or _matches(parts[1:], steps)
     return fnmatch.fnmatch(parts[0], steps[0]) and _matches(parts[1:], steps[1:])

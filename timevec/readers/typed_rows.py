@@ -32,7 +32,7 @@ def as_frame(table: Any) -> Any:
         return pd.DataFrame(table)
     if isinstance(table, pd.DataFrame) or not isinstance(table, Iterable):
         return table
-    items = table if isinstance(table, list) else list(table)
+    items = list(table)
     return pd.DataFrame(items, dtype=object) if items and isinstance(items[0], Mapping) else items
 
 

@@ -20,6 +20,7 @@ MAX_PERIODS = 20_000
 Period = int | str | Sequence[tuple[Any, Any]] | None
 
 _FREQUENCIES = {"quarter": "Q", "month": "M", "week": "W", "day": "D"}
+_MONTHS = {"year": 12, "quarter": 3, "month": 1}
 _ISO = re.compile(r"-?\d{1,4}|-?\d{4}-?(Q\d|W\d\d)|-?\d{4}-\d\d(-\d\d.*)?")
 
 
@@ -62,7 +63,7 @@ class Timeline:
         if keys and all(isinstance(key, tuple) for key in keys):
             return Binning(keys).timeline()
         if not are_times(keys):
-            return cls(names=tuple(_plain_label(key) for key in keys))
+            return cls(names=tuple(map(_plain_label, keys)))
         times = [parse_time(key).readings[0] for key in keys]
         if all(hasattr(key, "asfreq") for key in keys):
             return Binning([(key, key) for key in keys]).timeline()
@@ -151,10 +152,8 @@ class Binning:
     def __init__(self, period: Period) -> None:
         self._length = 1
         self._given: Timeline | None = None
-        if period is None or (isinstance(period, str) and period == "year"):
-            self._unit = "year"
-        elif isinstance(period, str) and period in _FREQUENCIES:
-            self._unit = period
+        if period is None or (isinstance(period, str) and period in ("year", *_FREQUENCIES)):
+            self._unit = period or "year"
         elif isinstance(period, Integral):
             self._unit, self._length = "year", checks.whole_number("period", period, 1, MAX_YEAR)
         else:
@@ -164,19 +163,13 @@ class Binning:
         """Return the period around ``day``; None if it is outside the spans that were given."""
         if self._given is not None:
             return next((self._given.spans[i] for i in self._given._overlapping(Days(day, day))), None)
+        if self._unit in ("week", "day"):
+            first = day - (day + 3) % 7 if self._unit == "week" else day  # weeks start on Monday
+            return Days(first, first + 6 * (self._unit == "week"))
         year, month, _ = calendar_date(day)
-        match self._unit:
-            case "year":
-                first = year - year % self._length
-                return years(first, first + self._length - 1)
-            case "quarter":
-                return months(year, month - (month - 1) % 3, 3)
-            case "month":
-                return months(year, month, 1)
-            case "week":
-                monday = day - (day + 3) % 7
-                return Days(monday, monday + 6)
-        return Days(day, day)
+        length = _MONTHS[self._unit] * self._length
+        year, month = divmod((12 * year + month - 1) // length * length, 12)
+        return months(year, month + 1, length)
 
     def place(self, days: Days, by_middle: bool = True) -> Days | None:
         """Return the period that holds ``days``, or else their `middle`; None if there is none.
@@ -226,10 +219,7 @@ def placed_by_middle(count: int, example: object) -> str:
 def are_times(keys: Iterable[Any]) -> bool:
     """Tell whether a mapping's keys are all years, dates or ISO strings, and so not plain labels."""
     try:
-        return all(
-            parse_time(key) and (not isinstance(key, str) or _ISO.fullmatch(key)) and not _is_fraction(key)
-            for key in keys
-        )
+        return all(parse_time(key) and _is_exact(key) for key in keys)
     except ValueError:
         return False
 
@@ -244,8 +234,8 @@ def describe(span: Days) -> str:
     return " to ".join(ends)
 
 
-def _is_fraction(key: Any) -> bool:
-    return isinstance(key, float) and not key.is_integer()
+def _is_exact(key: Any) -> Any:
+    return _ISO.fullmatch(key) if isinstance(key, str) else not isinstance(key, float) or key.is_integer()
 
 
 def _harmless(label: Any) -> Any:

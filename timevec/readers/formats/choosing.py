@@ -136,11 +136,9 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
     """Return how a file starts, and its parts."""
     binary: IO[bytes] = file.buffer  # type: ignore[attr-defined]
     start = binary.read(_HEAD)
-    if kind := _BY_SUFFIX.get(suffix) if suffix != ".js" else None:
-        raise NotText(kind)
     if start.startswith(_COLUMNAR) or (suffix in TABLES and suffix != ".tsv"):
         raise IsATable("a table")
-    if kind := _kind_by_start(start):
+    if kind := (suffix != ".js" and _BY_SUFFIX.get(suffix)) or _kind_by_start(start):
         raise NotText(kind)
     head = start.decode(options.codec, "replace")
     if b"\r" in start:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import dropwhile, filterfalse, groupby
 from typing import Any, ClassVar
 
@@ -231,6 +231,18 @@ class Markup:
 def roles(**names: str) -> dict[str, Rule]:
     """Return the rules for lists of names, given by role: ``roles(BLOCK="p div")``."""
     return {name: Role[role] for role, listed in names.items() for name in listed.split()}
+
+
+def uncut(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the same markup in chunks that cut no tag or entity in two."""
+    held = b""
+    for chunk in chunks:
+        chunk = held + chunk
+        starts = (chunk.rfind(b"<", -4096), chunk.rfind(b"&", -34), len(chunk))
+        cut = next(start for start in starts if start >= 0)
+        held = chunk[cut:]
+        yield chunk[:cut]
+    yield held
 
 
 def _remove(parent: Element, children: list[Element]) -> None:

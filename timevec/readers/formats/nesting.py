@@ -14,35 +14,31 @@ HIDING = {key: lru_cache(maxsize=4096)(re.compile(pattern).search) for key, patt
 
 _ATTRIBUTE = re.compile(rb"""\s(hidden|style|role|class)\b(?:\s*=\s*("[^"]*"|'[^']*'|[^\s>]*))?""", re.I)
 _LEFT_OUT = b"aside nav footer button search dialog object select template noscript svg video audio canvas".split()
-_WATCHED = b"|".join([*_LEFT_OUT, b"font|body|html|section|header|article|main|figure|details|form|[uod]l"])
+_ALWAYS = b"|".join([*_LEFT_OUT, b"font|body|html"])
+_BLOCKS = b"div|section|header|article|main|figure|form|[uod]l"
+_TAG = rb"(/?)(%s)(?=[\s/>])[^<>]*>"
 # Few tags need a look until an element that is left out has begun.
-_OUTSIDE = re.compile(rb"<(?=[^/][^ >]|/[fbh])(/?)(%s|div(?=[^<>]*(?:hidden|none)))(?=[\s/>])[^<>]*>" % _WATCHED, re.I)
-_INSIDE = re.compile(
-    rb"<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|(/?)(%s|div|li|table|t[dhr])(?=[\s/>])[^<>]*>)" % _WATCHED,
-    re.I | re.S,
+_OUTSIDE = re.compile(
+    b"(?i)<(?=[^/][^ >]|/[fbh])" + _TAG % (b"%s|(?:%s)(?=[^<>]*(?:hidden|none|role|note))" % (_ALWAYS, _BLOCKS))
 )
+_INNER_TAG = _TAG % b"|".join([_ALWAYS, _BLOCKS, b"li|table|t[dhr]"])
+_INSIDE = re.compile(rb"(?is)<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|%s)" % _INNER_TAG)
 
 
 def repaired(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Yield a page with the end tags that lxml needs. A tag that the end of a piece cuts in two waits for the next."""
+    """Yield a page with the end tags that lxml needs."""
     opened: list[bytes] = []  # an element that is left out, and those inside it
-    page = b""
-    for piece in pieces:
-        page, runs, at = page + piece, [], 0
+    for page in pieces:
+        runs, at = [], 0
         while tag := (_INSIDE if opened else _OUTSIDE).search(page, at):
             runs += [page[at : tag.start()], _replacement(tag, opened) if tag[2] else tag[0]]
             at = tag.end()
-        cut = start if (start := page.rfind(b"<", max(at, len(page) - 4096))) >= 0 else len(page)
-        yield b"".join([*runs, page[at:cut]])
-        page = page[cut:]
-    yield page + b" "  # lxml refuses a page with nothing at all
+        yield b"".join([*runs, page[at:]])
 
 
 def _replacement(tag: re.Match[bytes], opened: list[bytes]) -> bytes:
     name, is_end = tag[2].lower(), bool(tag[1])
-    is_left_out = name in _LEFT_OUT or any(
-        HIDING[key.lower()](value.strip(b"\"'")) for key, value in _ATTRIBUTE.findall(tag[0])
-    )
+    is_left_out = name in _LEFT_OUT or _is_hidden(tag[0])
     if name in (b"body", b"html"):
         return b"" if is_end else tag[0]  # a browser reads on after the end of the page
     if name == b"font" and not is_left_out and name not in opened:
@@ -53,6 +49,11 @@ def _replacement(tag: re.Match[bytes], opened: list[bytes]) -> bytes:
     before = _closing(name, opened) + (b"</button>" if name == b"button" else b"</td></th>") if is_next else b""
     opened += [name] * (bool(opened) or is_left_out)
     return before + tag[0]
+
+
+@lru_cache(maxsize=4096)
+def _is_hidden(tag: bytes) -> bool:
+    return any(HIDING[key.lower()](value.strip(b"\"'")) for key, value in _ATTRIBUTE.findall(tag))
 
 
 def _closing(name: bytes, opened: list[bytes]) -> bytes:

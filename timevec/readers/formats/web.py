@@ -14,7 +14,7 @@ from timevec.readers.files import refuse_binary
 from timevec.readers.formats import nesting, plain
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among
-from timevec.readers.formats.markup import Markup, roles
+from timevec.readers.formats.markup import Markup, roles, uncut
 from timevec.readers.formats.nodes import Element, Tree, text_of
 from timevec.readers.formats.records import Options, Parts, Record
 
@@ -26,7 +26,7 @@ _PUBLISHED = re.compile(r'"datePublished"\s*:\s*"([^"]+)"')  # in JSON-LD
 _POSTED = (
     "article[not(ancestor::article)]/descendant::time[1]/@datetime",
     "time[@itemprop='datePublished' or @pubdate]/@datetime",
-    "*[@title][contains(concat(' ', @class, ' '), ' date ')]/@title",
+    "*/@title[contains(concat(' ', ../@class, ' '), ' date ')]",
 )
 _FINDERS = {posted: etree.XPath(f"descendant-or-self::{posted}") for posted in _POSTED}
 
@@ -81,7 +81,8 @@ def read_html(file: IO[bytes], options: Options) -> Parts:
     parser = etree.HTMLPullParser(
         events, tag="html", encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True
     )
-    parts = _Html(options).read(parser, nesting.repaired(map(str.encode, chain([start], texts))))
+    # lxml refuses a page with nothing at all, so a space is added.
+    parts = _Html(options).read(parser, nesting.repaired(uncut(map(str.encode, chain([start], texts, [" "])))))
     yield from _without_licence(parts) if "Project Gutenberg" in start[:65536] else parts
 
 

@@ -92,10 +92,4 @@ def _with_known_entities(chunks: Iterable[bytes], own: Container[str]) -> Iterat
         text = "" if (name := entity[1].decode()) in own else html5.get(f"{name};", "")
         return b"".join(b"&#%d;" % ord(char) for char in text) or entity[0]
 
-    held = b""
-    for chunk in chunks:
-        chunk, held = held + chunk, b""
-        if (last := chunk.rfind(b"&", -34)) >= 0:
-            chunk, held = chunk[:last], chunk[last:]
-        yield _ENTITY.sub(as_numbers, chunk) if b"&" in chunk else chunk
-    yield _ENTITY.sub(as_numbers, held)
+    return (_ENTITY.sub(as_numbers, chunk) if b"&" in chunk else chunk for chunk in markup.uncut(chunks))
