@@ -15,7 +15,8 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import chain
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import psutil
@@ -28,34 +29,41 @@ _SENTENCE_END = re.compile(r"[.!?]\s")
 _WORD = re.compile(r"\w+(?:-\w+)*")
 
 
-# Each corpus's folder, and how timevec reads it.
+# Where each corpus is, and how timevec reads it.
 CORPORA = {
     "un": ("un-general-debate", {"period": 10}),
-    "novels": ("eltec-deu", {"period": 20, "table": "ELTeC-deu_metadata.tsv", "time": "reference-year"}),
+    "novels": ("eltec-eng", {"period": 10, "table": "ELTeC-eng_metadata.tsv", "time": "reference-year"}),
+    "abstracts": ("acl-abstracts.csv", {"period": 1, "text": "text", "time": "year"}),
     "headlines": ("nyt-headlines", {"period": "month", "text": "headline", "time": "date"}),
 }
 
 
-def files_by_period(folder: Path, corpus: str) -> list[list[Path]]:
+def texts_by_period(source: Path, corpus: str) -> list[list[Path | str]]:
+    """Each period's files, or its texts if all are in one file."""
     if corpus == "un":
-        periods = {path: int(path.stem[-4:]) // 10 for path in folder.rglob("*.txt")}
+        dated = [(int(path.stem[-4:]) // 10, path) for path in source.rglob("*.txt")]
     elif corpus == "novels":
-        with (folder / "ELTeC-deu_metadata.tsv").open(encoding="utf-8") as file:
+        with (source / "ELTeC-eng_metadata.tsv").open(encoding="utf-8") as file:
             years = {row["filename"]: int(row["reference-year"]) for row in csv.DictReader(file, delimiter="\t")}
-        periods = {path: years[path.stem] // 20 for path in folder.rglob("*.xml")}
+        dated = [(years[path.stem] // 10, path) for path in source.rglob("*.xml")]
+    elif corpus == "abstracts":
+        with source.open(encoding="utf-8", newline="") as file:
+            dated = [(int(row["year"]), row["text"]) for row in csv.DictReader(file)]
     else:
-        periods = {path: int(path.stem[:4]) * 12 + int(path.stem[5:]) for path in folder.glob("*.csv")}
-    return [sorted(path for path in periods if periods[path] == period) for period in sorted(set(periods.values()))]
+        dated = [(int(path.stem[:4]) * 12 + int(path.stem[5:]), path) for path in source.glob("*.csv")]
+    return [[text for _, text in own] for _, own in groupby(sorted(dated), key=itemgetter(0))]
 
 
-def text_of(path: Path) -> str:
+def text_of(path: Path | str) -> str:
+    if isinstance(path, str):
+        return path
     if path.suffix == ".xml":
         return "".join(etree.parse(path).find(".//{*}body").itertext())
     with path.open(encoding="utf-8-sig", newline="") as file:
         return file.read() if path.suffix == ".txt" else ". ".join(row["headline"] for row in csv.DictReader(file))
 
 
-def tokenise(texts: list[Path], path: Path) -> None:
+def tokenise(texts: list[Path | str], path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for text in texts:
             sentences = _SENTENCE_END.split(text_of(text).lower())
@@ -63,7 +71,7 @@ def tokenise(texts: list[Path], path: Path) -> None:
 
 
 def gensim_job(folder: Path, corpus: str, side_by_side: bool) -> list[str]:
-    texts = files_by_period(folder, corpus)
+    texts = texts_by_period(folder, corpus)
     with tempfile.TemporaryDirectory() as scratch:
         paths = [Path(scratch, f"{period}.txt") for period in range(len(texts))]
         with ProcessPoolExecutor(CORES) as pool:
@@ -74,17 +82,23 @@ def gensim_job(folder: Path, corpus: str, side_by_side: bool) -> list[str]:
     return list(gensim_recipe.ranked(periods[0], periods[-1]).index[:TOP])
 
 
+def read(source: Path, corpus: str):
+    import timevec as tv
+
+    return (tv.Corpus.from_folder if source.is_dir() else tv.Corpus.from_table)(source, **CORPORA[corpus][1])
+
+
 def procrustes_job(folder: Path, corpus: str) -> list[str]:
     import timevec as tv
 
-    model = tv.baselines.aligned(tv.Corpus.from_folder(folder, **CORPORA[corpus][1]), progress=False)
+    model = tv.baselines.aligned(read(folder, corpus), progress=False)
     return list(model.most_changed(TOP, model.periods[0], model.periods[-1]).index)
 
 
 def default_job(folder: Path, corpus: str) -> list[str]:
     import timevec as tv
 
-    model = tv.TimeWord2Vec(tv.Corpus.from_folder(folder, **CORPORA[corpus][1]), progress=False)
+    model = tv.TimeWord2Vec(read(folder, corpus), progress=False)
     return list(model.most_changed(TOP).index)
 
 
@@ -104,13 +118,13 @@ def main() -> None:
     parser.add_argument("--child", choices=JOBS, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     folder = arguments.data / CORPORA[arguments.corpus][0]
-    if not folder.is_dir():
-        parser.error(f"{folder} is not a folder; data/README.md says how to make the data folder")
+    if not folder.exists():
+        parser.error(f"{folder} is missing; data/README.md says how to make the data folder")
     if arguments.child:
         print(", ".join(JOBS[arguments.child](folder, arguments.corpus)))
         return
 
-    for path in chain.from_iterable(files_by_period(folder, arguments.corpus)):
+    for path in filter(Path.is_file, [folder, *folder.rglob("*")]):
         path.read_bytes()  # so that the first job does not pay for the disk
     seconds, words = {}, {}
     for job in arguments.jobs:

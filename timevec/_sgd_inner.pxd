@@ -33,7 +33,7 @@ cdef extern from "simd.h" nogil:
         void (*add_scaled)(float *row, const float *other, float factor, int size) noexcept nogil
         float (*dot)(const float *one, const float *other, int width) noexcept nogil
         void (*products)(const float **own, const float **rows, int n_rows, int width, float *out) noexcept nogil
-        void (*weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out) noexcept nogil
+        float (*weighted_sum)(const float **rows, const float *weights, int count, int width, float *out) noexcept nogil
         void (*displacement)(
             float *step, const float *before, const float *after, const float *direction, float along, int size
         ) noexcept nogil

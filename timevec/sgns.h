@@ -216,28 +216,37 @@ TARGET static float NAME(dot)(const float *one, const float *other, int width) {
     return NAME(sum_of_lanes)(products[0]);
 }
 
-TARGET INLINE void NAME(sum_columns)(
+TARGET INLINE vec NAME(sum_columns)(
     const float **rows, const float *weights, int n_rows, int at, const int count, float *out
 ) {
-    vec sums[14];
+    vec sums[14], squares[2] = {SPLAT(0), SPLAT(0)};
     UNROLLED for (int part = 0; part < count; part++) sums[part] = SPLAT(0);
     for (int row = 0; row < n_rows; row++) {
         UNROLLED for (int part = 0; part < count; part++) {
             sums[part] = FMA(SPLAT(weights[row]), LOAD(rows[row] + at + part * LANES), sums[part]);
         }
     }
-    UNROLLED for (int part = 0; part < count; part++) STORE(out + at + part * LANES, sums[part]);
+    UNROLLED for (int part = 0; part < count; part++) {
+        STORE(out + at + part * LANES, sums[part]);
+        squares[part % 2] = FMA(sums[part], sums[part], squares[part % 2]);
+    }
+    return ADD(squares[0], squares[1]);
 }
 
-TARGET static void NAME(weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out) {
+#define SUM_COLUMNS(count) squares = ADD(squares, NAME(sum_columns)(rows, weights, n_rows, at, count, out))
+
+/* Returns the squared length of the sum. */
+TARGET static float NAME(weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out) {
+    vec squares = SPLAT(0);
     int at = 0;
     /* Vectors of 100 fill 14 or 7 registers, and each further walk through the rows waits for memory again. */
-    for (; at + 14 * LANES == width; at += 14 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 14, out);
-    for (; at + 8 * LANES <= width; at += 8 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 8, out);
-    for (; at + 7 * LANES == width; at += 7 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 7, out);
-    for (; at + 4 * LANES <= width; at += 4 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 4, out);
-    for (; at + 2 * LANES <= width; at += 2 * LANES) NAME(sum_columns)(rows, weights, n_rows, at, 2, out);
-    if (at < width) NAME(sum_columns)(rows, weights, n_rows, at, 1, out);
+    for (; at + 14 * LANES == width; at += 14 * LANES) SUM_COLUMNS(14);
+    for (; at + 8 * LANES <= width; at += 8 * LANES) SUM_COLUMNS(8);
+    for (; at + 7 * LANES == width; at += 7 * LANES) SUM_COLUMNS(7);
+    for (; at + 4 * LANES <= width; at += 4 * LANES) SUM_COLUMNS(4);
+    for (; at + 2 * LANES <= width; at += 2 * LANES) SUM_COLUMNS(2);
+    if (at < width) SUM_COLUMNS(1);
+    return NAME(sum_of_lanes)(squares);
 }
 
 /* after - before, with its part along the unit vector `direction` scaled by 1 + along. */

@@ -31,7 +31,7 @@ typedef struct {
     void (*add_scaled)(float *row, const float *other, float factor, int size);
     float (*dot)(const float *one, const float *other, int width);
     void (*products)(const float *const *own, const float *const *rows, int n_rows, int width, float *out);
-    void (*weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out);
+    float (*weighted_sum)(const float **rows, const float *weights, int n_rows, int width, float *out);
     void (*displacement)(
         float *step, const float *before, const float *after, const float *direction, float along, int size
     );

@@ -242,6 +242,9 @@ class Engine:
         rows = rows[np.argsort(-np.diff(self.sample.starts)[rows], kind="stable")]
         batches = self.sample.batches(rows, _BATCH_USES, _USES_FOR_A_WORD, most)
 
+        # Once a block this large has been freed, glibc keeps each batch's memory for the next (see mallopt(3)).
+        np.empty(2**25 - 2**16, np.uint8)
+
         def read(own: Places) -> Result:
             return function(own, self.batch(*self.sample.of(own, most), split))
 

@@ -17,19 +17,19 @@ def limit_collocates(
     The excess is the neighbour's mean weight ``by_place`` in the word's other uses, less that ``by_chance``.
     """
 
-class Sums:
-    """Sums rows of ``topics`` to length one, and then the rows of ``beside`` of the two nearest words on each side."""
+def encode(
+    rows: np.ndarray,
+    topics: np.ndarray,
+    by_place: np.ndarray,
+    out: np.ndarray,
+    beside: np.ndarray = ...,
+    by_side: np.ndarray = ...,
+    factors: np.ndarray = ...,
+    weights: np.ndarray = ...,
+    entries: np.ndarray = ...,
+    held_back: np.ndarray = ...,
+) -> None:
+    """Write to ``out`` each use's unit sum of ``topics``, then for each side the sum of two rows of ``beside``.
 
-    def __init__(
-        self, topics: np.ndarray, by_place: np.ndarray, beside: np.ndarray = ..., by_side: np.ndarray = ...
-    ) -> None: ...
-    def encode(
-        self,
-        rows: np.ndarray,
-        out: np.ndarray,
-        factors: np.ndarray = ...,
-        weights: np.ndarray = ...,
-        entries: np.ndarray = ...,
-        held_back: np.ndarray = ...,
-    ) -> None:
-        """Write each use's vector to ``out``. What its ``factors`` take off it is added to ``held_back[its entry]``."""
+    What its neighbours' ``factors`` take off that is added, times its weight, to its entry of ``held_back``.
+    """

@@ -14,16 +14,21 @@ cdef enum:
 
 def rows_of(const int32_t[:, ::1] windows, const int32_t[::1] own, const int32_t[::1] row_of, int32_t n_words):
     result = np.empty((windows.shape[0], windows.shape[1]), np.int32)
-    cdef int32_t[:, ::1] rows = result
-    cdef Py_ssize_t use, place
-    cdef int32_t token, row
+    cdef int32_t[:, ::1] all_rows = result
+    cdef Py_ssize_t use, place, n_places = windows.shape[1]
+    cdef int32_t token, own_token, row
+    cdef const int32_t *window
+    cdef int32_t *rows
     with nogil:
         for use in range(windows.shape[0]):
-            for place in range(windows.shape[1]):
-                token = windows[use, place]
-                # Whether the sentence ends cannot be foreseen, so masks take the place of branches.
-                row = row_of[token & ~(token >> 31)] | -<int32_t>(token == own[use]) | token >> 31
-                rows[use, place] = row + (row >> 31 & n_words + 2) + (token >> 31)
+            window, rows, own_token = &windows[use, 0], &all_rows[use, 0], own[use]
+            for place in range(n_places):
+                rows[place] = row_of[max(window[place], 0)]
+            # Whether the sentence ends cannot be foreseen, so masks take the place of branches.
+            for place in range(n_places):
+                token = window[place]
+                row = rows[place] | -<int32_t>(token == own_token) | token >> 31
+                rows[place] = row + (row >> 31 & n_words + 2) + (token >> 31)
     return result
 
 
@@ -68,61 +73,65 @@ def limit_collocates(
     return result
 
 
-cdef class Sums:
-    cdef const float[:, ::1] topics, beside
-    cdef const float[::1] by_place, by_side
-    cdef bint has_beside
+cdef inline float to_unit(float squared_length) noexcept nogil:
+    return 1 / sqrtf(max(squared_length, <float>1e-30))
 
-    def __init__(self, topics, by_place, beside=None, by_side=None):
-        self.topics, self.by_place, self.beside, self.by_side = topics, by_place, beside, by_side
-        self.has_beside = beside is not None
 
-    cdef void sum_into(self, const int32_t *rows, const float *factors, float *out) noexcept nogil:
-        cdef Py_ssize_t n_words = self.topics.shape[0] - 2, width = self.topics.shape[1], count = 0, place, side, row
-        cdef const float *near[MOST_PLACES]
-        cdef float weights[MOST_PLACES]
-        for place in range(self.by_place.shape[0]):
-            # A neighbour that does not count is written over by the next, which spares a branch.
-            near[count], weights[count] = &self.topics[rows[place], 0], factors[place] * self.by_place[place]
-            count += rows[place] < n_words
-        variant.weighted_sum(near, weights, count, width, out)
-        near[0], weights[0] = out, 1 / sqrtf(max(variant.dot(out, out, width), <float>1e-30))
-        variant.weighted_sum(near, weights, 1, width, out)
-        if self.has_beside:
-            for side in range(4):
-                place = self.by_place.shape[0] // 2 - 2 + side
-                # Only right beside the use does the edge of the sentence count.
-                row = rows[place] + ((rows[place] == n_words) & (side % 3 == 0))
-                near[side], weights[side] = &self.beside[row, 0], factors[place] * self.by_side[side]
-            variant.weighted_sum(near, weights, 2, self.beside.shape[1], out + width)
-            variant.weighted_sum(near + 2, weights + 2, 2, self.beside.shape[1], out + width + self.beside.shape[1])
-
-    def encode(
-        self,
-        const int32_t[:, ::1] rows,
-        float[:, ::1] out,
-        const float[:, ::1] factors=None,
-        const float[::1] weights=None,
-        const Py_ssize_t[::1] entries=None,
-        float[:, ::1] held_back=None,
-    ):
-        cdef Py_ssize_t use, place, width = out.shape[1], middle = rows.shape[1] // 2
-        cdef float[::1] ones = np.ones(rows.shape[1], np.float32), in_full = np.empty(width, np.float32)
-        cdef bint is_limited = factors is not None
-        cdef const int32_t *ahead
-        cdef const float *terms[3]
-        cdef float signs[3]
-        with nogil:
-            for use in range(rows.shape[0]):
-                ahead = &rows[min(use + USES_AHEAD, rows.shape[0] - 1), 0]
-                for place in range(rows.shape[1]):
-                    prefetch_floats(&self.topics[ahead[place], 0], self.topics.shape[1])
-                for place in range(middle - 2, middle + 2 if self.has_beside else 0):
-                    prefetch_floats(&self.beside[ahead[place], 0], self.beside.shape[1])
-                self.sum_into(&rows[use, 0], &factors[use, 0] if is_limited else &ones[0], &out[use, 0])
+def encode(
+    const int32_t[:, ::1] rows,
+    const float[:, ::1] topics,
+    const float[::1] by_place,
+    float[:, ::1] out,
+    const float[:, ::1] beside=None,
+    const float[::1] by_side=None,
+    const float[:, ::1] factors=None,
+    const float[::1] weights=None,
+    const Py_ssize_t[::1] entries=None,
+    float[:, ::1] held_back=None,
+):
+    cdef Py_ssize_t n_words = topics.shape[0] - 2, n_places = min(rows.shape[1], MOST_PLACES), width = topics.shape[1]
+    cdef Py_ssize_t n_sides = 0 if beside is None else 2, short = 0 if beside is None else beside.shape[1]
+    cdef Py_ssize_t use, place, count, side, step, at
+    cdef float[::1] ones = np.ones(n_places, np.float32), full_topic = np.empty(width, np.float32)
+    cdef bint is_limited = factors is not None
+    cdef const int32_t *own
+    cdef const int32_t *ahead
+    cdef const float *limits
+    cdef const float *near[MOST_PLACES]
+    cdef float limited[MOST_PLACES]
+    cdef float full[MOST_PLACES]
+    cdef float *vector
+    cdef float *held = NULL
+    cdef float scale, full_scale = 0
+    with nogil:
+        for use in range(rows.shape[0]):
+            own, ahead, count = &rows[use, 0], &rows[min(use + USES_AHEAD, rows.shape[0] - 1), 0], 0
+            vector, limits = &out[use, 0], &factors[use, 0] if is_limited else &ones[0]
+            for place in range(n_places):
+                prefetch_floats(&topics[ahead[place], 0], width)
+                # A neighbour that does not count is written over by the next, which spares a branch.
+                near[count], full[count] = &topics[own[place], 0], by_place[place]
+                limited[count] = limits[place] * by_place[place]
+                count += own[place] < n_words
+            scale = to_unit(variant.weighted_sum(near, limited, count, width, vector))
+            if is_limited:  # now, while the neighbours' vectors are in the nearest cache
+                held = &held_back[entries[use], 0]
+                full_scale = to_unit(variant.weighted_sum(near, full, count, width, &full_topic[0]))
+            for side in range(n_sides):
+                at = width + side * short
+                for step in range(2):
+                    place = n_places // 2 - 2 + 2 * side + step
+                    prefetch_floats(&beside[ahead[place], 0], short)
+                    # Only right beside the use does the edge of the sentence count.
+                    near[step] = &beside[own[place] + ((own[place] == n_words) & (step == side)), 0]
+                    limited[step] = limits[place] * by_side[2 * side + step]
+                    full[step] = weights[use] * (by_side[2 * side + step] - limited[step]) if is_limited else 0
+                variant.weighted_sum(near, limited, 2, short, vector + at)
                 if is_limited:
-                    # Now, while the neighbours' vectors are in the nearest cache.
-                    self.sum_into(&rows[use, 0], &ones[0], &in_full[0])
-                    terms[0], terms[1], terms[2] = &held_back[entries[use], 0], &in_full[0], &out[use, 0]
-                    signs[0], signs[1], signs[2] = 1, weights[use], -weights[use]
-                    variant.weighted_sum(terms, signs, 3, width, &held_back[entries[use], 0])
+                    near[2], full[2] = held + at, 1
+                    variant.weighted_sum(near, full, 3, short, held + at)
+            near[0], near[1], near[2] = vector, &full_topic[0], held
+            if is_limited:
+                full[0], full[1], full[2] = -weights[use] * scale, weights[use] * full_scale, 1
+                variant.weighted_sum(near, full, 3, width, held)
+            variant.weighted_sum(near, &scale, 1, width, vector)

@@ -96,7 +96,7 @@ class ContextEncoder:
         """Return each use's topic, of shape (uses, vector_size); zero if it has no known neighbour."""
         rows = self._rows_around(uses, windows_of(uses, len(by_distance)))
         topics = padded_matrix(len(uses), self.topic_width)
-        _neighbors.Sums(self._topics, _both_sides(by_distance)).encode(rows, topics)
+        _neighbors.encode(rows, self._topics, _both_sides(by_distance), topics)
         return np.ascontiguousarray(topics[:, : self.vector_size])
 
     def neighbors(self, uses: Uses) -> tuple[Labels, Floats]:
@@ -120,19 +120,18 @@ class ContextEncoder:
         factors = _neighbors.limit_collocates(
             rows, weighed.starts, weighed.weights, by_place, self._by_chance, trust, _COLLOCATE_LIMIT
         )
-        entries, vectors = grouped(weighed.owners, periods)[1], padded_matrix(len(rows), self.width, zeros=False)
+        entries = grouped(weighed.owners, periods)[1]
         held_back = padded_matrix(entries[-1] + 1, self.width)
-        self._sums().encode(rows, vectors, factors, weighed.weights, entries, held_back)
-        return vectors, held_back
+        return self._encode(rows, factors, weighed.weights, entries, held_back), held_back
 
     def encode_alone(self, uses: Uses) -> Floats:
         """Return the same vectors with all neighbours in full, so that none depends on the word's other uses."""
-        vectors = padded_matrix(len(uses), self.width, zeros=False)
-        self._sums().encode(self._rows_around(uses, windows_of(uses)), vectors)
-        return vectors
+        return self._encode(self._rows_around(uses, windows_of(uses)))
 
-    def _sums(self) -> _neighbors.Sums:
-        return _neighbors.Sums(self._topics, _both_sides(_BY_DISTANCE), self._beside, _BESIDE_WEIGHTS)
+    def _encode(self, rows: Labels, *limits: np.ndarray) -> Floats:
+        out = padded_matrix(len(rows), self.width, zeros=False)
+        _neighbors.encode(rows, self._topics, _both_sides(_BY_DISTANCE), out, self._beside, _BESIDE_WEIGHTS, *limits)
+        return out
 
     @cached_property
     def _by_chance(self) -> Floats:

@@ -1,6 +1,6 @@
 """The uses of all words at once, with those of common words thinned out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from timevec.support.tasks import Runner
 from timevec.support.threads import stop_if_cancelled
 
 ALL = 2**62  # as a limit on a word's uses
+_MOST_IN_MEMORY = 2**23  # uses; more are kept in a temporary file
 
 
 class UseSample:
@@ -63,7 +64,8 @@ class UseSample:
         slots[by_word.data] = ends[:-1]
         self.most, self.counts = most, csr_array((uses, rows, bounds), by_word.shape, copy=True)
         self.starts: Positions = ends[by_word.indptr]
-        self.uses = Uses(corpus, spool.zeros(ends[-1], np.int64), spool.zeros(ends[-1], np.int64))
+        zeros: Callable[..., np.ndarray] = np.zeros if ends[-1] < _MOST_IN_MEMORY else spool.zeros
+        self.uses = Uses(corpus, zeros(ends[-1], np.int64), zeros(ends[-1], np.int64))
         edges, strides = corpus.document_starts[corpus.period_starts], uses / quotas
         text, n_ids = (corpus.tokens, corpus.sentence_starts, corpus.sentence_counts), len(corpus.words)
 
