@@ -11,7 +11,7 @@ from timevec.time.periods import Timeline
 
 USES_FOR_THE_BASE = 200  # of each word; with 100, UN analogies lose 0.04
 _SMALL_CORPUS = 10_000_000  # tokens; one that is smaller needs all of its text, several times over
-_WORTH_DRAWING = 0.9  # of the text; a larger share is read whole
+_WORTH_DRAWING = 0.7  # of the text; to draw a larger share costs as much as it saves
 _EXCERPTS_IN_A_TASK = 2**18
 
 
