@@ -6,6 +6,7 @@ import pytest
 from scipy import stats
 
 from timevec import evaluate
+from timevec.changes import paths
 from timevec.time.periods import Timeline
 from timevec.vectors import Changes, TemporalVectors, Trajectories
 
@@ -103,7 +104,7 @@ def test_semeval_answers(tmp_path):
 
 def test_a_models_yes_or_no_is_its_verdict_whichever_targets_are_listed(tmp_path):
     words, counts = ["large", "lone", "small", "still"], np.full((2, 4), 9)
-    vectors = Trajectories.from_periods([np.eye(4, dtype=np.float32)] * 2, 2)
+    vectors = paths.still(np.eye(4, dtype=np.float32), 2)
 
     def answers(q_value, targets, **options):
         kinds = {"kind": pd.Categorical(["sense"] * 3 + [None])}
@@ -134,7 +135,7 @@ def test_analogies_are_scored_by_role_with_unchanged_answers_apart():
     before = np.array([[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 1]], np.float32)
     after = np.array([[1, 2, 0], [1, 0, 0], [0, 0, 1], [1, 0, 0]], np.float32)
     counts = np.array([[9, 9, 9, 9], [9, 9, 9, 0]])
-    vectors = Trajectories.from_periods([before, after], 2)
+    vectors = Trajectories(2, before, range(4), [1] * 4, [1] * 4, after - before)
     model = TemporalVectors(["old", "new", "still", "gone"], Timeline.from_keys([1, 2]), counts, counts.sum(1), vectors)
     questions = [
         ("king", "Old", 1, "new", 2),  # first

@@ -20,7 +20,7 @@ def test_a_planted_law_is_found_in_the_corpus_and_not_in_the_control():
         counts = text.counts_of(text.words)
         noise = counts.mean(axis=0)[:, None] ** -0.5 if text is corpus else 0.1
         matrices = [1 + noise * rng.normal(size=(len(text.words), 50)) for _ in counts]
-        vectors = Trajectories.from_periods(matrices, len(counts))
+        vectors = Trajectories.from_steps(matrices[0], np.diff(np.stack([matrices[0], *matrices], 1), axis=1))
         return TemporalVectors(text.words, text.timeline, counts, text.period_tokens, vectors)
 
     laws = evaluate.laws_of_change(corpus, train)

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from timevec import Corpus, evaluate
+from timevec.changes import paths
 from timevec.time.periods import Timeline
-from timevec.vectors import Changes, TemporalVectors, Trajectories
+from timevec.vectors import Changes, TemporalVectors
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +129,7 @@ def test_scores_of_a_worked_example():
 
 
 def test_discoveries_are_counted_at_the_models_own_rate():
-    counts, vectors = np.full((2, 2), 9), Trajectories.from_periods([np.eye(2, dtype=np.float32)] * 2, 2)
+    counts, vectors = np.full((2, 2), 9), paths.still(np.eye(2, dtype=np.float32), 2)
     changes = Changes(np.ones(2), np.ones(2, int), np.array([0.1, 0.9]), tested=True)
     parts = ["new", "old"], Timeline.from_keys([1, 2]), counts, counts.sum(1), vectors, None, changes
     model = TemporalVectors(*parts, {"fdr": 0.2})

@@ -40,7 +40,8 @@ def random_model(kind):
     counts[EMPTY_PERIOD] = 0
     parts = [f"w{row}" for row in range(40)], decades(), counts, counts.sum(axis=1) * 2
     if kind == "dense":
-        return TemporalVectors(*parts, Trajectories.from_periods(rng.normal(size=(len(YEARS), 40, 6)), len(YEARS)))
+        paths = np.float32(rng.normal(size=(len(YEARS), 40, 6))).swapaxes(0, 1)
+        return TemporalVectors(*parts, Trajectories.from_steps(paths[:, 0], np.diff(paths, 1, 1, paths[:, :1])))
     changes = Changes(rng.random(40), rng.integers(1, len(YEARS), 40), rng.random(40))
     return TemporalVectors(*parts, random_trajectories(rng), random_trajectories(rng), changes, {"method": "random"})
 

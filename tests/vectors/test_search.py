@@ -58,7 +58,9 @@ def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
             best = np.sort(expected[rows[rows != row]])[::-1][:topn]
             assert set(found) <= set(rows) - {row}
             np.testing.assert_allclose([values, expected[found]], [best, best], atol=1e-5)
-            np.testing.assert_allclose(search.mean_direction(model, period), directions[period].mean(0), atol=1e-5)
+            np.testing.assert_allclose(
+                search.lengths_and_means(model)[1][period], directions[period].mean(0), atol=1e-5
+            )
 
 
 @pytest.mark.parametrize("shape", [(600, 37, 0), (600, 16, 500), (33, 5, 400)])
@@ -68,10 +70,11 @@ def test_distances_match_those_of_the_dense_vectors(shape, sparse_paths):
     model.word_vectors.base[:9] = 0
     vectors = dense(model.word_vectors)
     for first, last in (0, 8), (0, 1), (2, 6), (3, 4):
-        expected = cosine.distance(vectors[first], vectors[last]) * (model.counts[[first, last]] >= 2).all(axis=0)
-        found = search.distances(model, first, last, 2)
+        is_attested = (model.counts[[first, last]] >= 2).all(axis=0)
+        expected = np.where(is_attested, cosine.distance(vectors[first], vectors[last]), np.nan)
+        found = search.distances(model, first, last, is_attested, 2)
         np.testing.assert_allclose(found, expected, atol=1e-5)
-        assert not found[(vectors[first] == vectors[last]).all(axis=1)].any()
+        assert not found[is_attested & (vectors[first] == vectors[last]).all(axis=1)].any()
 
 
 @pytest.mark.parametrize("topn", [1, 7, 500])

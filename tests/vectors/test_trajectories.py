@@ -33,18 +33,6 @@ def test_dense_change_vectors_are_compacted_where_they_lie():
     np.testing.assert_array_equal(trajectories.deltas(), expected)
 
 
-def test_periods_may_arrive_in_one_reused_buffer():
-    expected = np.random.default_rng(0).normal(size=(4, 5, 3))
-    buffer = np.empty((5, 3), dtype=np.float32)
-
-    def matrices():
-        for matrix in expected:
-            buffer[:] = matrix
-            yield buffer
-
-    np.testing.assert_allclose(dense(Trajectories.from_periods(matrices(), 4)), expected, atol=1e-5)
-
-
 def test_zero_changes_are_dropped():
     trajectories = Trajectories(3, np.ones((2, 2)), [0, 1], [1, 1], [1, 2], [[0, 0], [0, 1]])
     assert (list(trajectories.word), list(trajectories.moves)) == ([1], [False, True])

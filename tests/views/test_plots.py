@@ -7,6 +7,7 @@ from matplotlib import pyplot
 from matplotlib.text import Text
 
 import timevec as tv
+from timevec.changes import paths
 from timevec.time.periods import Timeline
 from timevec.vectors import Trajectories
 
@@ -133,7 +134,7 @@ def test_the_heat_map_and_timeline_show_their_queries(farm_model):
 
 @pytest.mark.parametrize("name", PLOTS)
 def test_a_model_in_which_nothing_moved_can_be_plotted(farm_model, altered, name):
-    still = Trajectories.from_periods([farm_model.word_vectors.base] * 6, 6)
+    still = paths.still(farm_model.word_vectors.base, 6)
     assert_legible(PLOTS[name](altered(word_vectors=still, changes=None, sparse_paths=False), "mouse"))
 
 

@@ -17,7 +17,7 @@ from selenium.webdriver.common.actions.pointer_input import PointerInput
 from selenium.webdriver.support.select import Select
 
 import timevec as tv
-from timevec.vectors import Trajectories
+from timevec.changes import paths
 
 WORDS = "#rows a"
 
@@ -250,7 +250,7 @@ def test_a_report_says_what_it_lacks(reader, show, altered, farm_model, farm_cor
     assert "Verdict" not in reader.texts("th button") and "or not in the texts" in reader.text("#answer")
     show(altered(changes=replace(farm_model.changes, q_value=np.full(len(farm_model.words), np.nan))), topn=2)
     assert "too few or too short" in reader.text("#limits") and "may be chance" in reader.text("#answer")
-    still = Trajectories.from_periods([farm_model.word_vectors.base] * 6, 6)
+    still = paths.still(farm_model.word_vectors.base, 6)
     show(altered(word_vectors=still, changes=None, sparse_paths=False), farm_corpus)
     assert "No change was found" in reader.text("#opening")
     show(farm_model, words=["modem", "mouse"], min_count=10**6, address="#word=modem")

@@ -5,8 +5,8 @@ import pandas as pd
 
 from timevec.vectors import Model, result_of
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_column, word_index
+from timevec.vectors.parts import period_column, word_index
+from timevec.vectors.steps import best_splits
 
 ROUNDING = 1e-10  # a step that explains no more than this is none
 _NORMAL_IQR = 1.349
@@ -36,13 +36,11 @@ def split_change(model: Model, *, adjusted: bool = False, min_count: int = ATTES
     model = result_of(model)
     attested = model.attested(min_count=min_count)
     rows = np.flatnonzero(attested.sum(axis=0) >= 2)
-    centres = np.zeros((len(attested), 1, model.vector_size), np.float32)
+    centres = np.zeros((len(attested), 1, model.vector_size))
     if adjusted:
         for period in np.flatnonzero(attested.any(axis=1)).tolist():
             centres[period] = model.word_vectors.at(period)[attested[period]].mean(axis=0)
-    when, score = np.empty(len(rows), np.intp), np.empty(len(rows))
-    for block, paths in model.word_vectors.in_blocks(rows):
-        when[block], _, score[block] = best_split(paths - centres.astype(float), attested[:, rows[block]])
+    when, _, score = best_splits(model.word_vectors, rows, attested[:, rows], centres)
     when[score <= ROUNDING], score[score <= ROUNDING] = -1, 0
     if adjusted:
         score = _z_scores(score, model.word_counts[rows])

@@ -20,7 +20,7 @@ from timevec.time.periods import judged_periods
 from timevec.training import Monitor
 from timevec.vectors import TemporalVectors
 from timevec.vectors.changes import KINDS, Changes
-from timevec.vectors.tables import word_index
+from timevec.vectors.parts import word_index
 from timevec.vectors.verdicts import verdicts_of
 
 _WINDOWS = 6  # about this many of the windows on one side of a date fit into the corpus

@@ -29,7 +29,6 @@ from timevec.updates import load
 from timevec.updates.updating import update
 from timevec.vectors import DEFAULT_FDR, TemporalVectors, Trajectories, model_file
 from timevec.vectors.keyed import keyed_vectors
-from timevec.vectors.temporal_vectors import as_html, as_text
 
 
 class TimeWord2Vec(Trainer):
@@ -273,13 +272,14 @@ class TimeWord2Vec(Trainer):
 
     def __repr__(self) -> str:
         if self.is_trained:
-            return as_text(self.result, type(self).__name__)
+            return repr(self.result).replace("TemporalVectors", type(self).__name__, 1)
         return f"<{type(self).__name__}: not trained, {len(self.words):,} words, vector_size={self.vector_size}>"
 
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
-        return as_html(self.result, type(self).__name__) if self.is_trained else escape(repr(self))
+        table = self.result._repr_html_() if self.is_trained else escape(repr(self))
+        return table.replace("TemporalVectors<", f"{type(self).__name__}<", 1)
 
 
 def _dense_deltas(trajectories: Trajectories) -> np.ndarray:

@@ -20,7 +20,7 @@ from timevec.solvers.fit import count_sentences
 from timevec.support import checks
 from timevec.vectors import TemporalVectors, Trajectories
 from timevec.vectors.holder import ResultHolder
-from timevec.vectors.keyed import keyed_vectors, with_vocabulary
+from timevec.vectors.keyed import keyed_vectors
 
 TrimRule = Callable[[str, int, int], int]
 
@@ -59,7 +59,7 @@ class Vocabulary(ResultHolder, RefusedMethods):
         """
         if self.is_trained:
             return keyed_vectors(self.words, self.word_vectors.at(-1), self.word_counts)
-        return with_vocabulary(UntrainedKeyedVectors(self.vector_size), self.words, self._word_uses)
+        return keyed_vectors(self.words, np.empty((0, self.vector_size)), self._word_uses, UntrainedKeyedVectors)
 
     @cached_property
     def syn1neg(self) -> np.ndarray:

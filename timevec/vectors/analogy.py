@@ -9,10 +9,8 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors import cosine, search
-from timevec.vectors.heydays import heydays_in
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, attested_in, require_attested
-from timevec.vectors.tables import word_index
+from timevec.vectors.parts import Parts, require_attested, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
@@ -102,29 +100,35 @@ def _scores(
         rows, cosines = search.cosines(model, [target], directions, min_count)[0]
         scores = cosines[None]
     else:
-        rows = np.flatnonzero(attested_in(model, target, min_count))
+        rows = np.flatnonzero(model.counts[target] >= min_count)
         scores = directions @ search.directions_of(model, target, rows, min_count).T
-    famous, vectors = heydays_in(model, target)
+    famous, vectors = _heydays_in(model, target)
     is_candidate = model.counts[target, famous] >= min_count
     scores[:, rows.searchsorted(famous[is_candidate])] = directions @ vectors[is_candidate].T
-    for own, query in zip(scores, queries, strict=True):
-        own += _gains_by_use(model, *query, target, succession, rows)
+    now = np.log(model.counts[target].take(rows) + 1, dtype=np.float32)
+    for own, (row, source) in zip(scores, queries, strict=True):  # what candidates gain or lose by their use
+        text_growth = math.log(max(model.period_tokens[target], 1) / max(model.period_tokens[source], 1))
+        expected = math.log(model.counts[source, row] + 1) + text_growth
+        own -= (_LOWER_RARITY_COST if succession else _RARITY_COST) * np.maximum(expected - now, 0)
+        if succession:
+            growth = now - np.log(model.counts[source].take(rows) + 1, dtype=np.float32) - text_growth
+            own += _GROWTH_GAIN * math.tanh(max(expected - math.log(model.counts[target, row] + 1), 0)) * growth
     return rows, scores
 
 
 def _direction(model: Parts, row: int, period: int) -> np.ndarray:
     """A word's unit vector in a period: that of its heyday, if it is in one."""
-    famous, directions = heydays_in(model, period)
+    famous, directions = _heydays_in(model, period)
     return directions[famous == row][0] if row in famous else cosine.unit(model.word_vectors.at(period, [row])[0])
 
 
-def _gains_by_use(model: Parts, query: int, source: int, target: int, succession: bool, rows: np.ndarray) -> np.ndarray:
-    """What each of ``rows`` gains or loses by how much it is used."""
-    then, now = (np.log(model.counts[period].take(rows) + 1, dtype=np.float32) for period in (source, target))
-    text_growth = math.log(max(model.period_tokens[target], 1) / max(model.period_tokens[source], 1))
-    expected = math.log(model.counts[source, query] + 1) + text_growth
-    shortfall = np.maximum(expected - now, 0)
-    if not succession:
-        return -_RARITY_COST * shortfall
-    fall = max(expected - math.log(model.counts[target, query] + 1), 0)
-    return _GROWTH_GAIN * math.tanh(fall) * (now - then - text_growth) - _LOWER_RARITY_COST * shortfall
+def _heydays_in(model: Parts, period: int) -> tuple[np.ndarray, np.ndarray]:
+    """The rising rows of passing fame in a period, and their unit vectors then, which only format 2 kept."""
+    if "heydays.rows" not in model.extras:
+        return np.zeros(0, np.intp), np.zeros((0, model.vector_size), np.float32)
+    periods, rows, vectors, runs = (model.extras[f"heydays.{name}"] for name in ("periods", "rows", "vectors", "runs"))
+    if [periods.shape, vectors.shape, rows.ndim, runs.ndim] != [rows.shape, (rows.size, model.vector_size), 1, 1]:
+        raise ValueError("the model's heydays are damaged: their arrays do not fit each other")
+    run = runs[period] if period < len(runs) else period  # very short periods were pooled, but not those of an update
+    own = slice(*periods.searchsorted([run, run + 1]))
+    return rows[own], cosine.unit(vectors[own].astype(np.float32))

@@ -7,9 +7,9 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, judged, once_per_model
+from timevec.vectors.parts import Parts, how_many, judged, once_per_model, period_column, word_index
+from timevec.vectors.search import ranks
 from timevec.vectors.summary import are_witnesses_guessed
-from timevec.vectors.tables import period_column, word_index
 
 WITNESSES = "arrivals.witnesses"  # among the extras: how many use each word
 _UNCOUNTED = "arrivals.uncounted"  # of format 2: the most uses that each word may have had before an update took it in
@@ -53,9 +53,7 @@ def new_words(
     is_listed = (when >= 0) & (q_value <= (model.fdr if max_q is None else checks.number("max_q", max_q, 0, 1)))
     rows = np.flatnonzero(is_listed if time is None else is_listed & (when == model.timeline.index(time)))
     rows = rows[np.lexsort((-model.counts[when[rows], rows], when[rows]))]
-    if topn is not None:
-        ranks = np.arange(len(rows)) - when[rows].searchsorted(when[rows])
-        rows = rows[ranks < checks.whole_number("topn", topn, 1)]
+    rows = rows[ranks(when[rows]) < how_many(model, topn)]
     counts, is_known = model.counts[when[rows], rows], WITNESSES in model.extras and not are_witnesses_guessed(model)
     columns = {
         "when": period_column(model)[when[rows]],

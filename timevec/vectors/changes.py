@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.support.text import encodable
-from timevec.vectors.steps import best_split
+from timevec.vectors.steps import best_splits
 from timevec.vectors.trajectories import Trajectories
 
 DEFAULT_FDR = 0.05
@@ -58,46 +58,19 @@ class Changes:
         columns = {name: _as_column(name, values) for name, values in self.columns.items()}
         if any(array.shape != (n_words,) for array in (score, when, q_value, *columns.values())):
             raise ValueError(f"changes must have one entry for each of the {n_words} words")
-        for periods in when, *(np.asarray(columns[name]) for name in columns if holds_periods(name)):
+        for periods in when, *(np.asarray(columns[name]) for name in columns if name.startswith("when_")):
             if periods.dtype.kind != "i" or not ((periods >= -1) & (periods < n_periods)).all():
                 raise ValueError("each change must lead into one of the periods")
         return replace(self, score=score, when=when, q_value=q_value, columns=columns)
 
-    def take(self, rows: np.ndarray, kept: np.ndarray) -> Self:
-        """Return the changes of ``rows``, with all but the score missing for those that are not ``kept`` (bool)."""
-        is_whole = kept.all()
-
-        def taken(name: str, values: Column) -> Column:
-            if is_whole:
-                return values[rows]
-            if isinstance(values, pd.Categorical):
-                return pd.Categorical.from_codes(
-                    np.where(kept, values.codes[rows], -1), dtype=values.dtype, validate=False
-                )
-            if holds_periods(name):
-                return np.where(kept, values[rows], -1)
-            return pd.api.extensions.take(values, np.where(kept, rows, -1), allow_fill=True)
-
-        columns = {name: taken(name, values) for name, values in self.columns.items()}
-        when, q_value = np.where(kept, self.when[rows], -1), np.where(kept, self.q_value[rows], np.nan)
-        return replace(self, score=self.score[rows], when=when, q_value=q_value, columns=columns)
-
-
-def holds_periods(column: str) -> bool:
-    """Whether the column of this name holds the indices of periods, which tables show as their labels."""
-    return column.startswith("when_")
-
 
 def lasting_changes(trajectories: Trajectories, attested: np.ndarray) -> Changes:
-    """Find every word's `best_split` among its ``attested`` periods (bool, of shape (periods, words))."""
-    n_words = len(trajectories.base)
+    """Find every word's best split among its ``attested`` periods (bool, of shape (periods, words))."""
     comparable = attested.sum(axis=0) >= 2
-    score = np.where(comparable, 0, np.nan).astype(np.float32)
-    when = np.full(n_words, -1, dtype=np.int32)
+    score, when = np.where(comparable, 0, np.nan).astype(np.float32), np.full(len(comparable), -1, np.int32)
     rows = np.flatnonzero(comparable & trajectories.moves)
-    for block, paths in trajectories.in_blocks(rows):
-        when[rows[block]], score[rows[block]], _ = best_split(paths, attested[:, rows[block]])
-    return Changes(score, when, np.full(n_words, np.nan), tested=False, from_paths=True)
+    when[rows], score[rows], _ = best_splits(trajectories, rows, attested[:, rows])
+    return Changes(score, when, np.full(len(score), np.nan), tested=False, from_paths=True)
 
 
 def _as_column(name: str, values: Column) -> Column:

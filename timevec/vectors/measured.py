@@ -1,7 +1,5 @@
 """Sizes at each change point, on the scale of the ranked list, for a model that has profiles."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from timevec.stats._rows import add_rows
@@ -15,14 +13,6 @@ SCORES, FREEDOM = "test.scores", "test.freedom"
 # For `examine`: each word's score where only chance shows, and how far it counts as a neighbour.
 NULL_SCORES, TRUST = "test.null_scores", "test.trust"
 _REFITS = "refits"  # of format 2: the change vectors with which an update only fitted a rare word better
-
-
-class Steps(NamedTuple):
-    """Every period in which a word moves, by word and period."""
-
-    rows: np.ndarray
-    periods: np.ndarray
-    sizes: np.ndarray
 
 
 @once_per_model
@@ -45,8 +35,11 @@ def min_count_for(model: Parts, row: int, min_count: int | None) -> int:
 
 
 @once_per_model
-def steps_of(model: Parts) -> Steps:
-    """Return all change points. A word's size is divided among its own, by how far and how lastingly each moves it."""
+def steps_of(model: Parts) -> tuple[np.ndarray, ...]:
+    """Return the row, period and size of all change points, in that order.
+
+    A word's size is divided among its own, by how far and how lastingly each moves it.
+    """
     paths, moving = model.word_vectors, np.flatnonzero(model.word_vectors.moves)
     changes, periods = paths.spread(np.setdiff1d(np.arange(len(paths.word)), model.extras.get(_REFITS, [])))
     rows = paths.word[changes]
@@ -58,7 +51,7 @@ def steps_of(model: Parts) -> Steps:
     parts = lasting * (cosine.lengths(paths.vectors) / (paths.last - paths.first + 1))[changes]
     parts *= model.changes.score[rows] / np.bincount(words, parts)[words]
     keys, places = np.unique(rows.astype(np.int64) * len(model.periods) + periods, return_inverse=True)
-    return Steps(*np.divmod(keys, len(model.periods)), np.bincount(places, parts))
+    return *np.divmod(keys, len(model.periods)), np.bincount(places, parts)
 
 
 def usual_vectors(model: Parts) -> np.ndarray:

@@ -9,9 +9,16 @@ from timevec.support import checks
 from timevec.vectors import cosine, search
 from timevec.vectors.lookup import Words
 from timevec.vectors.measured import min_count_for
-from timevec.vectors.parts import Parts, end_periods, judged, require_attested
-from timevec.vectors.steps import best_split
-from timevec.vectors.tables import period_index, vocabulary_index, word_index
+from timevec.vectors.parts import (
+    Parts,
+    end_periods,
+    judged,
+    period_index,
+    require_attested,
+    vocabulary_index,
+    word_index,
+)
+from timevec.vectors.steps import best_splits
 from timevec.vectors.verdicts import noting_stillness
 
 _NEIGHBORHOOD_FACTOR = 5
@@ -93,16 +100,26 @@ def _neighbor_changes(
 ) -> pd.DataFrame:
     min_count = min_count_for(model, row, min_count)
     first, last = periods = _sides(model, row, start, end, min_count)
-    directions = cosine.unit(model.word_vectors.of([row])[periods, 0])
+    directions, means = cosine.unit(model.word_vectors.of([row])[periods, 0]), search.lengths_and_means(model)[1]
     candidates = search.cosines(model, periods, directions, min_count, _min_total(model, min_count, min_total))
-    old, new = (
-        _neighborhood(scored, row, float(direction @ search.mean_direction(model, period)), topn)
-        for scored, direction, period in zip(candidates, directions, periods, strict=True)
-    )
-    gained, gained_after, gained_before = _further_off(model, new, last, first, directions[0], topn, min_count)
-    lost, lost_before, lost_after = _further_off(model, old, first, last, directions[1], topn, min_count)
-    columns = {"before": np.append(gained_before, lost_before), "after": np.append(gained_after, lost_after)}
-    changes = pd.DataFrame(columns, word_index(model, np.append(gained, lost)))
+    found = []
+    for here, there in (1, 0), (0, 1):  # the gained, then the lost
+        rows, near = search.best(candidates[here], _NEIGHBORHOOD_FACTOR * topn, without=row)
+        # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
+        typical = float(directions[here] @ means[periods[here]])
+        is_near = near >= typical + (near.max(initial=typical) - typical) / 3
+        # Where a neighbour is hardly used its vector means little. It is held where it is known, so that it counts
+        # only if the word itself moved.
+        is_known = model.counts[periods[there], rows] >= min_count
+        vectors = np.where(is_known[:, None], *(model.word_vectors.at(periods[side], rows) for side in (there, here)))
+        far = (cosine.unit(vectors) @ directions[there]).astype(float)
+        new = np.flatnonzero(is_near & (near - far > _SMALLEST_SHIFT))
+        # The gain alone would favour words that came from very far and are still not close.
+        new = new[(far - 2 * near)[new].argsort(kind="stable")[:topn]]
+        cosines = {here: near[new], there: np.where(is_known, far, np.nan)[new]}
+        found.append((rows[new], cosines[0], cosines[1]))
+    rows, before, after = map(np.concatenate, zip(*found, strict=True))
+    changes = pd.DataFrame({"before": before, "after": after}, word_index(model, rows))
     changes.attrs = {"start": model.periods[first], "end": model.periods[last]}
     return changes
 
@@ -152,16 +169,13 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
     ends = end_periods(model, start, end, attested)
     for period in ends:
         require_attested(model, row, period, min_count)
-    if start is not None or end is not None or not model.word_vectors.moves[row]:
-        return ends
-    path = model.word_vectors.of([row])
-    split = best_split(path, attested[:, None]).when[0]
-    if split < 0:
+    is_chosen = start is None and end is None and model.word_vectors.moves[row]
+    if not is_chosen or (split := best_splits(model.word_vectors, np.array([row]), attested[:, None])[0][0]) < 0:
         return ends
     when = model.changes.when[row] if ends[0] < model.changes.when[row] <= ends[1] else split
     periods = np.flatnonzero(attested)
     earlier, later = periods[periods < when], periods[periods >= when]
-    directions, weights = cosine.unit(path[:, 0]), np.sqrt(model.counts[:, row] + 1)
+    directions, weights = cosine.unit(model.word_vectors.of([row])[:, 0]), np.sqrt(model.counts[:, row] + 1)
 
     def clearest(side: np.ndarray, other: np.ndarray) -> int:
         return int(side[np.argmax(weights[side] * cosine.distance(directions[side], directions[other].mean(0)))])
@@ -172,36 +186,6 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
 def _min_total(model: Parts, min_count: int, min_total: int | None) -> int:
     if min_total is not None:
         return checks.whole_number("min_total", min_total, 0)
-    if not min_count:
-        return 0
-    if np.count_nonzero(model.word_counts >= _RELIABLE_USES) >= _FEWEST_CANDIDATES:
-        return _RELIABLE_USES
+    if not min_count or np.count_nonzero(model.word_counts >= _RELIABLE_USES) >= _FEWEST_CANDIDATES:
+        return _RELIABLE_USES if min_count else 0
     return min(_RELIABLE_USES, int(np.sort(model.word_counts)[-_FEWEST_CANDIDATES:][0]))
-
-
-def _neighborhood(candidates: search.Scored, row: int, typical: float, topn: int) -> search.Scored:
-    """Return the words near ``row``, whose cosine with a word taken at random is ``typical``."""
-    rows, cosines = search.best(candidates, _NEIGHBORHOOD_FACTOR * topn, without=row)
-    # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
-    is_near = cosines >= typical + (cosines.max(initial=typical) - typical) / 3
-    return search.Scored(rows[is_near], cosines[is_near].astype(float))
-
-
-def _further_off(
-    model: Parts, near: search.Scored, period: int, other: int, direction: np.ndarray, topn: int, min_count: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the neighbours that are further off in the ``other`` period, in which the word has ``direction``.
-
-    With their rows come their cosines in ``period``, and those in the other, NaN where they are not attested.
-    """
-    rows, here = near
-    is_attested = model.counts[other, rows] >= min_count
-    # Where a neighbour is hardly used its vector means little. It is held where it is known, so that it counts only
-    # if the word itself moved.
-    vectors = np.where(is_attested[:, None], model.word_vectors.at(other, rows), model.word_vectors.at(period, rows))
-    there = (cosine.unit(vectors) @ direction).astype(float)
-    gain = here - there
-    new = np.flatnonzero(gain > _SMALLEST_SHIFT)
-    # The gain alone would favour words that came from very far and are still not close.
-    new = new[(-here - gain)[new].argsort(kind="stable")[:topn]]
-    return rows[new], here[new], np.where(is_attested, there, np.nan)[new]

@@ -8,8 +8,7 @@ import pandas as pd
 from timevec.support import checks
 from timevec.vectors import cosine, measured, search
 from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
-from timevec.vectors.parts import Parts, attested_in, judged
-from timevec.vectors.tables import period_index, word_index
+from timevec.vectors.parts import Parts, judged, period_index, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 
@@ -102,8 +101,7 @@ def change_timeline(model: Parts, topn: int = 5, *, min_count: int | None = None
         and earlier moved, and the words that moved furthest.
     """
     topn = checks.whole_number("topn", topn, 1)
-    by_period = _sizes_by_period if measured.is_measured(model) else _angles_by_period
-    records = by_period(model, topn, min_count)
+    records = (_sizes_by_period if measured.is_measured(model) else _angles_by_period)(model, topn, min_count)
     return pd.DataFrame(records[1:], index=period_index(model)[1:], columns=["change", "words_changed", "top_words"])
 
 
@@ -129,7 +127,7 @@ def _angles_by_period(model: Parts, topn: int, min_count: int | None) -> list[tu
     last_seen_at = np.zeros(model.word_vectors.base.shape, np.float32)
     moved_since, seen = model.word_vectors.moves.copy(), np.zeros(len(model.words), bool)
     for period, is_judged in enumerate(judged(model)):
-        attested = attested_in(model, period, min_count) & is_judged
+        attested = (model.counts[period] >= min_count) & is_judged
         moved_since |= search.may_move(model, period - 1, period)
         rows = np.flatnonzero(moved_since & attested)
         directions, chords = search.directions_of(model, period, rows, min_count), last_seen_at.take(rows, axis=0)

@@ -1,10 +1,11 @@
-"""What a result consists of, which its queries and its file both work on, and finding words and periods in it."""
+"""What a result consists of, and how queries find words and periods in it and label their answers by them."""
 
 from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import pandas as pd
 
 from timevec.support import checks
 from timevec.support.text import word_spelling, word_spellings
@@ -45,11 +46,7 @@ class Parts:
         self.extras = {name: np.asarray(array) for name, array in (extras or {}).items()}
         self._rows = dict(zip(self.words, range(len(self.words)), strict=True))
         self._derived: dict[Hashable, Any] = {}
-        self._check()
-        changes = lasting_changes(word_vectors, self.attested()) if changes is None else changes
-        self.changes = changes.checked(len(self.words), len(timeline))
 
-    def _check(self) -> None:
         shape = n_periods, n_words = len(self.timeline), len(self.words)
         if n_periods < 2 or not n_words:
             raise ValueError(f"a model needs two periods and a word at least, got {n_periods} and {n_words}")
@@ -64,6 +61,8 @@ class Parts:
             if array.dtype.kind not in "biuf":
                 raise ValueError(f"the extra array {name!r} must hold numbers, got {array.dtype}")
         checks.number("fdr", self.fdr, 0, 1)
+        changes = lasting_changes(word_vectors, self.attested()) if changes is None else changes
+        self.changes = changes.checked(n_words, n_periods)
 
     @cached_property
     def periods(self) -> list[Any]:
@@ -120,9 +119,9 @@ def judged(model: Parts) -> np.ndarray:
     return judged_periods(model.period_tokens)
 
 
-def attested_in(model: Parts, period: int, min_count: int) -> np.ndarray:
-    """Return whether each word is attested in the period with this index."""
-    return model.counts[period] >= checks.whole_number("min_count", min_count, 0)
+def how_many(model: Parts, topn: int | None) -> int:
+    """Return ``topn``, checked, or for None the number of all words."""
+    return len(model.words) if topn is None else checks.whole_number("topn", topn, 1)
 
 
 def require_attested(model: Parts, row: int, period: int, min_count: int) -> None:
@@ -146,3 +145,32 @@ def end_periods(model: Parts, start: Any, end: Any, usable: np.ndarray) -> tuple
             f"start must lie in an earlier period than end, got {model.periods[first]} and {model.periods[last]}"
         )
     return first, last
+
+
+@once_per_model
+def vocabulary_index(model: Parts) -> pd.Index:
+    """Return all words. An answer takes a view of this or of `period_index`, as its user may rename it."""
+    return pd.Index(model.words, dtype=str, name="word")
+
+
+def word_index(model: Parts, rows: np.ndarray) -> pd.Index:
+    """Return the words in ``rows``."""
+    return vocabulary_index(model).take(rows)
+
+
+@once_per_model
+def period_index(model: Parts) -> pd.Index:
+    """Return the labels of all periods."""
+    return pd.Index(model.periods, name="period", tupleize_cols=False)
+
+
+def period_labels(labels: pd.Index, periods: np.ndarray) -> pd.api.extensions.ExtensionArray:
+    """Return the ``labels`` of some periods, missing where a period is -1, without turning years into floats."""
+    return pd.Series(labels).convert_dtypes().array.take(periods, allow_fill=True)
+
+
+@once_per_model
+def period_column(model: Parts) -> Any:
+    """Return the `period_labels` of all periods, then a missing one, which -1 picks."""
+    labels = period_labels(period_index(model), np.append(np.arange(len(model.periods)), -1))
+    return labels.to_numpy() if isinstance(labels, pd.arrays.NumpyExtensionArray) else labels

@@ -1,7 +1,6 @@
 """Which words changed most, and which least."""
 
 import warnings
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +11,8 @@ from timevec.support import checks
 from timevec.vectors import cosine, measured, search
 from timevec.vectors.changes import KINDS, Changes, lasting_changes
 from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
-from timevec.vectors.parts import Parts, attested_in, end_periods, judged, once_per_model
+from timevec.vectors.parts import Parts, end_periods, how_many, judged, once_per_model, vocabulary_index
 from timevec.vectors.ranked_table import INTERVAL, Span, is_described, ranked_table
-from timevec.vectors.tables import vocabulary_index
 
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
@@ -43,7 +41,7 @@ def change_scores(model: Parts, start: Any = None, end: Any = None, *, min_count
         The default solver's scores run from 0 to 1, and are about the share of the uses that are of a new kind.
         Other models give the cosine distance between the word's vectors.
     """
-    score = _changes_in(model, _optional_span(model, start, end), min_count).score
+    score = _changes_between(model, start, end, min_count)[1].score
     return pd.Series(score, index=vocabulary_index(model).view(), name="change", dtype=float)
 
 
@@ -55,7 +53,7 @@ def most_changed(
     words: Words | None = None,
     max_q: float | None = None,
     *,
-    kinds: str | Iterable[str] | None = None,
+    kinds: Words | None = None,
     min_count: int | None = None,
 ) -> pd.DataFrame:
     """Return the words with the largest `change_scores`, largest first. If there are none, a warning says why.
@@ -83,9 +81,8 @@ def most_changed(
         ``change_high``, a 90% interval for the size; and the ``verdict``: "changed", "slight", "possible", "steady" or
         "unclear". What a method does not know is missing, as are the date and kind of a word with no evidence.
     """
-    span, words = _optional_span(model, start, end), None if words is None else listed(words)
-    changes = _changes_in(model, span, min_count)
-    rows, limit = _scored_rows(model, changes, span, words, max_q, kinds), _limit(model, topn)
+    span, changes = _changes_between(model, start, end, min_count)
+    rows, limit = _scored_rows(model, changes, span, words, max_q, kinds), how_many(model, topn)
     return ranked_table(model, rows[cosine.largest(changes.score[rows], limit)], changes, span, min_count)
 
 
@@ -105,16 +102,10 @@ def least_changed(
     word may look still only for want of evidence, so the default solver ranks by ``change_high``. Other models rank
     the most frequent quarter of the candidates, and among low scores first choose those with no change vector.
     """
-    span, words = _optional_span(model, start, end), None if words is None else listed(words)
-    changes = _changes_in(model, span, min_count)
-    rows, limit = _scored_rows(model, changes, span, words, max_q, None), _limit(model, topn)
+    span, changes = _changes_between(model, start, end, min_count)
+    rows, limit = _scored_rows(model, changes, span, words, max_q, None), how_many(model, topn)
     if words is None and len(rows):
-        fewest = or_default(min_count)
-        coverage = (
-            _coverage(model, fewest)[rows]
-            if span is None
-            else (model.counts[span[0] : span[1] + 1].take(rows, axis=1) >= fewest).sum(axis=0, dtype=np.int32)
-        )
+        coverage = _coverage(model, span or (0, len(model.periods)), or_default(min_count))[rows]
         rows = rows[coverage >= _WELL_ATTESTED_COVERAGE * coverage.max()]
     if "change_high" in changes.columns:
         order = cosine.largest(-np.asarray(changes.columns["change_high"])[rows], limit)
@@ -130,35 +121,27 @@ def least_changed(
 
 
 @once_per_model
-def _coverage(model: Parts, min_count: int) -> np.ndarray:
-    return model.attested(min_count=min_count).sum(axis=0, dtype=np.int32)
+def _coverage(model: Parts, span: tuple[int, int], min_count: int) -> np.ndarray:
+    return (model.counts[span[0] : span[1] + 1] >= min_count).sum(axis=0, dtype=np.int32)
 
 
-def _limit(model: Parts, topn: int | None) -> int:
-    return len(model.words) if topn is None else checks.whole_number("topn", topn, 1)
-
-
-def _optional_span(model: Parts, start: Any, end: Any) -> Span:
-    return None if start is None and end is None else end_periods(model, start, end, judged(model))
-
-
-def _changes_in(model: Parts, span: Span, min_count: int | None) -> Changes:
-    """Return the changes anywhere, or the same with their scores over a span; see `is_described` for their dates."""
-    fewest, profiles = or_default(min_count), measured.profiles_of(model)
-    if span is None:
-        is_known = model.changes.from_paths and fewest == ATTESTED_USES
-        is_known |= profiles is not None and min_count is None
-        return model.changes if is_known else _lasting_changes(model, fewest)
-    attested = attested_in(model, span[0], fewest) & attested_in(model, span[1], fewest)
+def _changes_between(model: Parts, start: Any, end: Any, min_count: int | None) -> tuple[Span, Changes]:
+    """Return the span, if any, and the changes with their scores over it; see `is_described` for their dates."""
+    fewest, profiles, changes = or_default(min_count), measured.profiles_of(model), model.changes
+    if start is None and end is None:
+        is_known = (changes.from_paths and fewest == ATTESTED_USES) or (profiles is not None and min_count is None)
+        return None, changes if is_known else _lasting_changes(model, fewest)
+    span = end_periods(model, start, end, judged(model))
+    attested = (model.counts[span[0]] >= fewest) & (model.counts[span[1]] >= fewest)
     if profiles is None:
-        return replace(model.changes, score=np.where(attested, search.distances(model, *span, fewest), np.nan))
+        return span, replace(changes, score=search.distances(model, *span, attested, fewest))
     if min_count is None:
-        attested |= is_described(model.changes, span) & (model.changes.q_value <= model.fdr)
+        attested |= is_described(changes, span) & (changes.q_value <= model.fdr)
     from timevec.vectors.spans import sizes_between  # with SciPy, which the plain rankings need not wait for
 
     score, *ends = sizes_between(model, profiles, *span, attested)
-    interval = {name: end for name, end in zip(INTERVAL, ends, strict=True) if name in model.changes.columns}
-    return replace(model.changes, score=score, columns={**model.changes.columns, **interval})
+    interval = {name: end for name, end in zip(INTERVAL, ends, strict=True) if name in changes.columns}
+    return span, replace(changes, score=score, columns={**changes.columns, **interval})
 
 
 @once_per_model
@@ -173,14 +156,10 @@ def _lasting_changes(model: Parts, min_count: int) -> Changes:
 
 
 def _scored_rows(
-    model: Parts,
-    changes: Changes,
-    span: Span,
-    words: Words | None,
-    max_q: float | None,
-    kinds: str | Iterable[str] | None,
+    model: Parts, changes: Changes, span: Span, words: Words | None, max_q: float | None, kinds: Words | None
 ) -> np.ndarray:
     """Return the rows that pass every filter. If none does, warn, naming the filter that left none."""
+    rows = np.arange(len(model.words)) if words is None else model.rows(words)
     filters = [("enough uses on both sides of a change", ~np.isnan(changes.score), "; try other or longer periods")]
     if max_q is not None:
         max_q = checks.number("max_q", max_q, 0, 1)
@@ -190,7 +169,7 @@ def _scored_rows(
                 "leave it out, or train with TimeWord2Vec's default solver"
             )
         q_value = np.where(is_described(changes, span), changes.q_value, np.nan)
-        smallest = np.fmin.reduce(q_value if words is None else q_value[model.rows(words)], initial=2)
+        smallest = np.fmin.reduce(q_value[rows], initial=2)
         remedy = f"; the smallest is {smallest:.2g}" if smallest <= 1 else "; no change was tested there"
         filters.append((f"a q_value of at most {max_q:g}", q_value <= max_q, remedy))
     if kinds is not None:
@@ -203,7 +182,6 @@ def _scored_rows(
             )
         is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & is_described(changes, span)
         filters.append((f"a change of the kinds {kinds}", is_of_kind, "; leave kinds out to see the others"))
-    rows = np.arange(len(model.words)) if words is None else model.rows(words)
     for step, (wanted, is_kept, remedy) in enumerate(filters):
         kept = rows[is_kept[rows]] if step or words is not None else np.flatnonzero(is_kept)
         if len(rows) and not len(kept):

@@ -13,7 +13,7 @@ import numpy as np
 from timevec.stats._rows import add_rows
 from timevec.support import checks
 from timevec.vectors import cosine
-from timevec.vectors.parts import Parts, attested_in, once_per_model
+from timevec.vectors.parts import Parts, once_per_model
 from timevec.vectors.trajectories import Trajectories
 
 _CACHED_ROWS = 1024
@@ -27,20 +27,12 @@ class Scored(NamedTuple):
     cosines: np.ndarray
 
 
-class _Attested(NamedTuple):
-    """The words that one period attests."""
-
-    rows: np.ndarray
-    vectors: np.ndarray
-    lengths: np.ndarray
-
-
 def vectors_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
     """Return a new matrix of the vectors of ``rows`` in a period, which uses each of them ``min_count`` times."""
     if model.sparse_paths:
         return model.word_vectors.at(period, rows)
-    attested = _by_period(model, min_count)[period]
-    return attested.vectors.take(attested.rows.searchsorted(rows), axis=0)
+    attested, matrix, _ = _by_period(model, min_count)[period]
+    return matrix.take(attested.searchsorted(rows), axis=0)
 
 
 def directions_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
@@ -66,7 +58,7 @@ def cosines(
     products = _products(paths.base[:n_words], directions), _products(paths.vectors[:n_deltas], directions)
     for period, rows, still, moved in zip(periods, candidates, *products, strict=True):
         moved = np.bincount(paths.word[:n_deltas], moved * paths.progress(slice(n_deltas), period), n_words)
-        found.append(Scored(rows, (still[rows] + moved[rows]) / _lengths_and_means(model)[0][period][rows]))
+        found.append(Scored(rows, (still[rows] + moved[rows]) / lengths_and_means(model)[0][period][rows]))
     return found
 
 
@@ -101,15 +93,13 @@ def ranks(periods: np.ndarray) -> np.ndarray:
     return np.arange(len(periods)) - periods.searchsorted(periods)
 
 
-def distances(model: Parts, first: int, last: int, min_count: int) -> np.ndarray:
-    """Return each word's cosine distance from one period to a later one; 0 unless it is attested in both."""
-    is_attested = attested_in(model, first, min_count) & attested_in(model, last, min_count)
-    rows = np.flatnonzero(may_move(model, first, last) & is_attested)
-    before, after = (directions_of(model, period, rows, min_count) for period in (first, last))
-    after -= before
-    found = np.zeros(len(model.words), np.float32)
-    found[rows] = np.vecdot(after, after) / 2
-    return found
+def distances(model: Parts, first: int, last: int, is_attested: np.ndarray, min_count: int) -> np.ndarray:
+    """Return each word's cosine distance from one period to a later one; NaN unless it ``is_attested`` in both."""
+    rows, found = np.flatnonzero(may_move(model, first, last) & is_attested), np.zeros(len(model.words), np.float32)
+    chords = directions_of(model, last, rows, min_count)
+    chords -= directions_of(model, first, rows, min_count)
+    found[rows] = np.vecdot(chords, chords) / 2
+    return np.where(is_attested, found, np.nan)
 
 
 def may_move(model: Parts, first: int, last: int) -> np.ndarray:
@@ -117,11 +107,6 @@ def may_move(model: Parts, first: int, last: int) -> np.ndarray:
     paths, moves = model.word_vectors, np.zeros(len(model.words), bool)
     moves[paths.word[(paths.first <= last) & (paths.last > first)] if model.sparse_paths else paths.moves] = True
     return moves
-
-
-def mean_direction(model: Parts, period: int) -> np.ndarray:
-    """Return the mean of all words' unit vectors in a period."""
-    return _lengths_and_means(model)[1][period]
 
 
 def _is_candidate(model: Parts, periods: int | slice, min_count: int, min_total: int) -> np.ndarray:
@@ -150,7 +135,7 @@ def _cosines_over_time(model: Parts, row: int, min_count: int, min_total: int) -
     own = np.flatnonzero(paths.word == row)
     axes = np.vstack([paths.base[row], paths.vectors[own]])
     progress_of_own = paths.progress(own[:, None], np.arange(paths.n_periods))
-    weights = np.insert(progress_of_own, 0, 1, axis=0) / _lengths_and_means(model)[0][:, row]
+    weights = np.insert(progress_of_own, 0, 1, axis=0) / lengths_and_means(model)[0][:, row]
     table, moved = (
         np.dot(_products(vectors, axes).T, weights)
         for vectors in (paths.base[: len(scales)], paths.vectors[: len(progress)])
@@ -174,14 +159,14 @@ def _scales_and_progress(model: Parts, min_count: int, min_total: int) -> tuple[
     """One over each candidate's length in each period, or NaN; their deltas; and the progress of all up to those."""
     paths, is_candidate = model.word_vectors, _is_candidate(model, slice(None), min_count, min_total)
     n_words, n_deltas = _extent(paths, np.flatnonzero(is_candidate.any(axis=0)))
-    scales = np.where(is_candidate[:, :n_words], 1 / _lengths_and_means(model)[0][:, :n_words], np.nan)
+    scales = np.where(is_candidate[:, :n_words], 1 / lengths_and_means(model)[0][:, :n_words], np.nan)
     progress = paths.progress(np.arange(n_deltas)[:, None], np.arange(paths.n_periods))
     return np.ascontiguousarray(scales.T), np.flatnonzero(paths.word < n_words), progress
 
 
 @once_per_model
-def _lengths_and_means(model: Parts) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's length in each period, and each period's `mean_direction`."""
+def lengths_and_means(model: Parts) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's length in each period, and each period's mean of all words' unit vectors."""
     paths, moving = model.word_vectors, np.flatnonzero(model.word_vectors.moves)
     lengths = np.tile(cosine.lengths(paths.base), (paths.n_periods, 1))
     sums = np.tile((~paths.moves / lengths[0]) @ paths.base, (paths.n_periods, 1))
@@ -192,12 +177,13 @@ def _lengths_and_means(model: Parts) -> tuple[np.ndarray, np.ndarray]:
 
 
 @once_per_model
-def _by_period(model: Parts, min_count: int) -> list[_Attested]:
+def _by_period(model: Parts, min_count: int) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """The rows that each period attests, with their vectors and lengths."""
     paths, is_attested, found = model.word_vectors, model.attested(min_count=min_count), []
     n_bytes = 4 * model.vector_size * int(np.count_nonzero(is_attested))
     checks.fits_in_memory("a matrix of the attested words for each period", n_bytes, "raise min_count")
     for attested, moving in zip(is_attested, paths.sweep(), strict=True):
         matrix = paths.base[attested]
         matrix[paths.moves[attested]] = moving[attested[paths.moves]]
-        found.append(_Attested(np.flatnonzero(attested), matrix, cosine.lengths(matrix)))
+        found.append((np.flatnonzero(attested), matrix, cosine.lengths(matrix)))
     return found

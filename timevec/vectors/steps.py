@@ -3,29 +3,10 @@
 The split with the largest distance between its sides would too often be one noisy period at either end.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from timevec.vectors import cosine
-
-
-class Split(NamedTuple):
-    """Where one step fits each path best. Each array has shape (words,).
-
-    Attributes
-    ----------
-    when
-        The first attested period after the step; -1 for a path that holds still, whose other values are 0.
-    distance
-        The cosine distance between the mean direction before the step and that after it.
-    explained
-        The sum of squares that the step explains.
-    """
-
-    when: np.ndarray
-    distance: np.ndarray
-    explained: np.ndarray
+from timevec.vectors.trajectories import Trajectories
 
 
 def explained_by_steps(squared_surplus: np.ndarray, attested: np.ndarray) -> np.ndarray:
@@ -43,23 +24,28 @@ def explained_by_steps(squared_surplus: np.ndarray, attested: np.ndarray) -> np.
     return squared_surplus / np.maximum(n_before * n_after, 1) * seen[-1] * (attested[1:] & (n_before > 0))
 
 
-def best_split(paths: np.ndarray, attested: np.ndarray) -> Split:
-    """Fit a step to the directions of each of ``paths``, (periods, words, vector_size), in its ``attested`` periods."""
-    columns = np.arange(paths.shape[1])
-    sums = cosine.unit(paths)
-    # Measured from the first attested direction, a path that holds still sums to exactly zero.
-    origin = sums[attested.argmax(axis=0), columns]
-    sums -= origin
-    sums *= attested[..., None]
-    for period in range(1, len(sums)):
-        sums[period] += sums[period - 1]
-    seen = np.cumsum(attested, axis=0, dtype=sums.dtype)
-    total, n_before, n_after = sums[-1], seen[:-1], seen[-1] - seen[:-1]
+def best_splits(
+    vectors: Trajectories, rows: np.ndarray, attested: np.ndarray, centres: np.ndarray | float = 0.0
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Fit a step to the directions from ``centres`` of each of ``rows``, in its ``attested`` periods (periods, rows).
 
-    surplus = sums[:-1] - (n_before / np.maximum(seen[-1], 1))[..., None] * total
-    explained = explained_by_steps(np.einsum("twd,twd->tw", surplus, surplus), attested)
-    best = explained.argmax(axis=0), columns
-    before = origin + sums[best] / np.maximum(n_before[best], 1)[:, None]
-    after = origin + (total - sums[best]) / np.maximum(n_after[best], 1)[:, None]
-    moved = explained[best] > 0
-    return Split(np.where(moved, best[0] + 1, -1), np.where(moved, cosine.distance(before, after), 0), explained[best])
+    Return the first attested period after the step, the cosine distance between the mean directions on its two sides,
+    and the sum of squares that it explains. A word that holds still has -1, 0 and 0.
+    """
+    when, distance, most = np.empty(len(rows), np.int32), np.empty(len(rows)), np.empty(len(rows))
+    for block, paths in vectors.in_blocks(rows):
+        sums, known, columns = cosine.unit(paths - centres), attested[:, block], np.arange(paths.shape[1])
+        # Measured from the first attested direction, a path that holds still sums to exactly zero.
+        origin = sums[known.argmax(axis=0), columns]
+        sums -= origin
+        sums *= known[..., None]
+        for period in range(1, len(sums)):
+            sums[period] += sums[period - 1]
+        seen = np.cumsum(known, axis=0, dtype=sums.dtype)
+        surplus = sums[:-1] - (seen[:-1] / np.maximum(seen[-1], 1))[..., None] * sums[-1]
+        explained = explained_by_steps(np.einsum("twd,twd->tw", surplus, surplus), known)
+        best = explained.argmax(axis=0), columns
+        before = origin + sums[best] / np.maximum(seen[best], 1)[:, None]
+        after = origin + (sums[-1] - sums[best]) / np.maximum(seen[-1] - seen[best], 1)[:, None]
+        when[block], distance[block], most[block] = best[0] + 1, cosine.distance(before, after), explained[best]
+    return np.where(most > 0, when, -1), np.where(most > 0, distance, 0), most

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from timevec.support import checks
 from timevec.support.array_file import MOST_BYTES_IN_MEMORY, FilePath
 from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking, summary, verdicts
 from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, attested_in
+from timevec.vectors.parts import Parts
 from timevec.vectors.search import vectors_of
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class TemporalVectors(Parts):
         from timevec.vectors.keyed import keyed_vectors
 
         period = self.timeline.index(time)
-        rows = np.flatnonzero(attested_in(self, period, min_count))
+        rows = np.flatnonzero(self.counts[period] >= checks.whole_number("min_count", min_count, 0))
         if not len(rows):
             raise ValueError(f"no word is used min_count={min_count} times in {self.periods[period]}; lower min_count")
         rows = rows[np.argsort(-self.counts[period, rows], kind="stable")]
@@ -107,10 +108,15 @@ class TemporalVectors(Parts):
         model_file.write(path, self)
 
     def __repr__(self) -> str:
-        return as_text(self, "TemporalVectors")
+        return (
+            f"<TemporalVectors: {len(self.words):,} words, {len(self.periods):,} periods from {self.periods[0]} "
+            f"to {self.periods[-1]}, vector_size={self.vector_size}, method={self.parameters['method']!r}>"
+        )
 
     def _repr_html_(self) -> str:
-        return as_html(self, "TemporalVectors")
+        left, facts = 'style="text-align: left"', self.summary().items()
+        rows = "".join(f"<tr><th {left}>{escape(name)}</th><td {left}>{escape(fact)}</td></tr>" for name, fact in facts)
+        return f"<table><caption {left}>TemporalVectors</caption>{rows}</table>"
 
 
 def require_updatable(model: Parts) -> None:
@@ -121,21 +127,3 @@ def require_updatable(model: Parts) -> None:
             f"only the default solver's models can be updated, and this one was made by {made_by}; "
             "train on all the texts, which Corpus.concat can join"
         )
-
-
-def as_text(model: TemporalVectors, title: str) -> str:
-    """Describe ``model`` in a line."""
-    return (
-        f"<{title}: {len(model.words):,} words, {len(model.periods):,} periods from {model.periods[0]} "
-        f"to {model.periods[-1]}, vector_size={model.vector_size}, method={model.parameters['method']!r}>"
-    )
-
-
-def as_html(model: TemporalVectors, title: str) -> str:
-    """Lay out the `summary` of ``model`` for a notebook."""
-    cell = 'style="text-align: left"'
-    rows = "".join(
-        f"<tr><th {cell}>{escape(name)}</th><td {cell}>{escape(fact)}</td></tr>"
-        for name, fact in model.summary().items()
-    )
-    return f"<table><caption {cell}>{title}</caption>{rows}</table>"

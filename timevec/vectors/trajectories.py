@@ -1,6 +1,6 @@
 """Every word's vector in every period, stored as a starting point and the change vectors that move it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -49,12 +49,6 @@ class Trajectories:
         self.first = np.ascontiguousarray(first, dtype=np.int32)
         self.last = np.ascontiguousarray(last, dtype=np.int32)
         self.vectors = np.ascontiguousarray(vectors, dtype=np.float32)
-        self._check()
-        if drop_zeros and not (kept := self.vectors.any(axis=1)).all():
-            self.word, self.first, self.last = self.word[kept], self.first[kept], self.last[kept]
-            self.vectors = self.vectors[kept]
-
-    def _check(self) -> None:
         if self.base.ndim != 2 or self.vectors.shape[1:] != self.base.shape[1:]:
             raise ValueError(f"base and vectors must be equally wide, got {self.base.shape} and {self.vectors.shape}")
         if not self.word.shape == self.first.shape == self.last.shape == self.vectors.shape[:1]:
@@ -63,6 +57,9 @@ class Trajectories:
             raise ValueError(f"each change vector must belong to one of the {len(self.base):,} words")
         if not ((self.first >= 1) & (self.first <= self.last) & (self.last < self.n_periods)).all():
             raise ValueError(f"each change vector must have 1 <= first <= last < {self.n_periods}")
+        if drop_zeros and not (kept := self.vectors.any(axis=1)).all():
+            self.word, self.first, self.last = self.word[kept], self.first[kept], self.last[kept]
+            self.vectors = self.vectors[kept]
 
     @classmethod
     def from_steps(cls, base: np.ndarray, steps: np.ndarray) -> Self:
@@ -70,8 +67,6 @@ class Trajectories:
 
         ``steps`` is taken over: its non-zero rows are moved to its front, so that no second copy is needed.
         """
-        if steps.shape[::2] != base.shape:
-            raise ValueError(f"steps must have a path for each row of a {base.shape} base, got {steps.shape}")
         vectors = np.require(steps, np.float32, ["C", "W"]).reshape(-1, base.shape[1])
         kept = np.flatnonzero(vectors.any(axis=1))
         for start in range(0, len(kept), _BLOCK_ROWS):
@@ -81,18 +76,10 @@ class Trajectories:
         word, period = np.divmod(kept, steps.shape[1])
         return cls(steps.shape[1], base, word, period, period, vectors, drop_zeros=False)
 
-    @classmethod
-    def from_periods(cls, matrices: Iterable[np.ndarray], n_periods: int) -> Self:
-        """Build from one (words, vector_size) matrix for each period. The iterable may reuse one buffer."""
-        paths = np.stack([np.float32(matrix).copy() for _, matrix in zip(range(n_periods), matrices, strict=True)], 1)
-        return cls.from_steps(paths[:, 0], np.diff(paths, axis=1, prepend=paths[:, :1]))
-
     @cached_property
     def moves(self) -> np.ndarray:
         """Whether each word has any change vector: bool, of shape (words,)."""
-        moves = np.zeros(len(self.base), dtype=bool)
-        moves[self.word] = True
-        return moves
+        return np.bincount(self.word, minlength=len(self.base)) > 0
 
     @cached_property
     def _by_word(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,8 +10,7 @@ from timevec.stats import EVIDENT
 from timevec.time.periods import abridged
 from timevec.vectors.changes import Changes
 from timevec.vectors.lookup import Words
-from timevec.vectors.parts import Parts, once_per_model
-from timevec.vectors.tables import word_index
+from timevec.vectors.parts import Parts, once_per_model, word_index
 
 Answer = TypeVar("Answer", pd.DataFrame, pd.Series)
 
