@@ -154,10 +154,11 @@ def typed(labels: Labels, column: str) -> Labels:
     types = {int(mark) for chunk in spool.chunks(len(starts)) for mark in np.unique(data[starts[chunk]])}
     if _UNTYPED[0] not in types:
         return labels
-    cells = (stored[1:].decode() for stored in _each(labels.values) if stored[:1] == _UNTYPED)
+    distinct = chain.from_iterable(map(dict.fromkeys, _batches(labels.values)))
+    cells = (stored[1:].decode() for stored in distinct if stored[:1] == _UNTYPED)
     if reading := reading_of(cells, column, has_numbers=not types.isdisjoint(b"#.")):
         table = labels_of(
-            chain(_each(labels.values), [None]),  # MISSING is the last position
+            chain(chain.from_iterable(_batches(labels.values)), [None]),  # MISSING is the last position
             lambda stored: with_type(reading(stored[1:].decode())) if stored and stored[:1] == _UNTYPED else stored,
         )
         return Labels(spool.take(table.positions, labels.positions), table.values)
@@ -166,6 +167,6 @@ def typed(labels: Labels, column: str) -> Labels:
     return labels
 
 
-def _each(values: Strings) -> Iterator[bytes]:
+def _batches(values: Strings) -> Iterator[list[bytes]]:
     for first in range(0, len(values), _VALUES_HELD):
-        yield from values.bytes_at(np.arange(first, min(first + _VALUES_HELD, len(values))))
+        yield values.bytes_at(np.arange(first, min(first + _VALUES_HELD, len(values))))
