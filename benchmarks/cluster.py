@@ -25,8 +25,7 @@ from timevec import Corpus, TimeWord2Vec, frequency
 from timevec.changes import engine
 from timevec.contexts import UseSample, linking
 from timevec.frequency import calibration
-from timevec.model import run
-from timevec.solvers import fused
+from timevec.solvers import excerpts, fused, own_base
 
 PERIODS, SENTENCE, SWAPPED = 50, 20, np.arange(500, 700)
 DISTRIBUTED = ["reading", "counting", "sampling", "changes"]
@@ -99,11 +98,11 @@ class Meter(Executor):
 
 
 def once(function: Callable) -> Callable:
-    """For the base, in which no worker has a part, and which would only give the same again."""
+    """For the base's passes, in which no worker has a part, and which would only give the same again."""
     results = []
 
-    def call(corpus, words, settings, monitor):
-        results[:] = results or [function(corpus, words, settings, monitor), monitor.tokens_trained]
+    def call(*text, repeats, monitor):
+        results[:] = results or [function(*text, repeats=repeats, monitor=monitor), monitor.tokens_trained]
         base, monitor.tokens_trained = results
         return base
 
@@ -123,7 +122,8 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
         meter = Meter(client)
         meter.timed("idle", time.sleep)(2)
         for stage, owner, name, function in [
-            ("base", run, "train_own_base", base),
+            ("base", own_base, "train_static", base),
+            ("sampling", own_base, "excerpts", None),
             ("counting", linking, "count_words", None),
             ("counting", calibration, "count_words", None),
             ("counting", frequency, "count_labels", None),
@@ -173,7 +173,8 @@ def extrapolate(costs: dict[str, Counter], base_seconds: float, model: TimeWord2
         f" they follow the sample, less the {idle:.1%} of a core\nthat the caller uses with nothing to do."
     )
     show([*rows, {"stage": "all four"} | {name: sum(row[name] for row in rows) for name in list(rows[0])[1:]}])
-    print(f"Each epoch of the base, on this machine alone: {base_seconds * by_text / 60:,.0f} min")
+    by_excerpts = FAR_WORDS * excerpts.USES_FOR_THE_BASE / model.word_counts.clip(0, excerpts.USES_FOR_THE_BASE).sum()
+    print(f"Each epoch of the base, on this machine alone: {base_seconds * by_excerpts / 60:,.0f} min")
 
 
 if __name__ == "__main__":
@@ -184,7 +185,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as name:
         Path(name, "text").mkdir()
         write_text(Path(name, "text"), arguments.tokens, arguments.words)
-        base = once(run.train_own_base)
+        base = once(own_base.train_static)
         (one, first), (two, second) = (measure(Path(name), n_workers, base) for n_workers in (1, 2))
     is_same = first.most_changed(arguments.words).equals(second.most_changed(arguments.words))
     is_same &= np.array_equal(first.word_vectors.at(-1), second.word_vectors.at(-1))

@@ -58,14 +58,14 @@ class DefaultRun(NamedTuple):
 
     model: TimeWord2Vec
     seconds: float
-    per_pass: float  # words a second in the passes of its base
+    per_pass: float  # words a second in the passes of its base, which may read only excerpts
     per_epoch: float  # its whole time, credited with those passes only
 
 
 def time_default(corpus: Corpus, **parameters: float) -> DefaultRun:
-    n_tokens = int(corpus.period_tokens.sum())
     start, clock = time.perf_counter(), EpochClock()
-    model = TimeWord2Vec(corpus, progress=False, callbacks=[clock], **parameters)
+    model = TimeWord2Vec(progress=False, callbacks=[clock], **parameters)
+    model.build_vocab(corpus)
+    _, n_read = model.train(corpus)
     seconds = time.perf_counter() - start
-    n_read = n_tokens * model.epochs
     return DefaultRun(model, seconds, n_read / sum(clock.seconds[: model.epochs]), n_read / seconds)

@@ -30,10 +30,11 @@ def thesis_speed(name: str, corpus: Corpus, base: Word2Vec, workers: int, epochs
 
 
 def default_speed(corpus: Corpus, size: int, workers: int, epochs: int) -> tuple[float, float]:
-    """The same for the default solver's base. Its passes are all of the call."""
-    words, start = corpus.vocabulary(), time.perf_counter()
-    train_own_base(corpus, words, Settings(vector_size=size, epochs=epochs, workers=workers), Monitor())
-    return 2 * (epochs * corpus.period_tokens.sum() / (time.perf_counter() - start),)
+    """The same for the default solver's base. Only the excerpts that it reads count, and the call also draws those."""
+    clock, start = EpochClock(), time.perf_counter()
+    monitor = Monitor(on_epoch_begin=clock.on_epoch_begin, on_epoch_end=clock.on_epoch_end)
+    train_own_base(corpus, corpus.vocabulary(), Settings(vector_size=size, epochs=epochs, workers=workers), monitor)
+    return monitor.tokens_read / sum(clock.seconds), monitor.tokens_read / (time.perf_counter() - start)
 
 
 def compare(text: GensimText, base: Word2Vec, cases: list[tuple[str, str, Corpus, int, str]], epochs: int = 2) -> None:
