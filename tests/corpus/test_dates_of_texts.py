@@ -124,6 +124,12 @@ def test_rules_that_settle_the_dates_of_other_xml(tmp_path, content):
     assert said(read(tmp_path, content)) == {1850: ["a"]}
 
 
+def test_a_range_that_ends_long_after_the_authors_death_is_a_slip(tmp_path):
+    first = "<bibl type='firstEdition'><date>Oktober 1969 – März 1870</date></bibl>"
+    with pytest.raises(ValueError, match="later editions or of its parts: 1870-1969"):
+        read(tmp_path, tei("<p>a</p>", source(first, "<titleStmt><author>A (1831-1910)</author></titleStmt>")))
+
+
 def test_a_name_in_time_is_first_a_field_of_tei(tmp_path):
     content = tei("<div type='year' n='1750'><p>a <date>1600</date><pb n='2'/></p></div>")
     assert read(tmp_path, content, time="date").periods == [1850]

@@ -106,6 +106,7 @@ def dated_paths(files: dict[str, Any], pattern: re.Pattern[str] | None) -> dict[
             lettered[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
     serial = set(chain(*(run for run in numbered.values() if len(run) - sum(run.values()) >= max(2, len(run) / 20))))
     coded = set(chain(*(run for run in lettered.values() if len({*filterfalse(_ANY_NAME.match, run.values())}) > 1)))
+    coded = {path for path in coded if _ANY_NAME.search(path.lower())}
     return {
         DatedPath(path, "" if pattern else getattr(file, "inner", ""), pattern, path in serial, path in coded): file
         for path, file in files.items()

@@ -164,9 +164,9 @@ def _dates_of_work(
         if not (date := readable_date((node := Node(element)).date)):
             is_vague |= kind == "written" and local_name(element.tag).endswith("date") and not is_undated(node.date)
             continue
-        year = years_of(date)[0]
+        year, last = years_of(date)
         is_digital = _DIGITAL.search(path) or (re.search(_KINDS["released"], path) and year >= _FIRST_DIGITAL_EDITION)
-        is_posthumous = kind in ("first published", "printed") and year > (death or year) + _POSTHUMOUS_YEARS
+        is_posthumous = kind in ("first published", "printed") and last > (death or last) + _POSTHUMOUS_YEARS
         is_late = is_posthumous or (kind == "printed" and _is_edited(element, year))
         if len(element) and any(local_name(child.tag) == "date" for child in element):
             continue  # the date inside it says it more exactly
