@@ -17,6 +17,7 @@ Rows = NDArray[np.int32]
 # A noise row serves four neighbouring words, and stands for about this many of each one's negative samples. The
 # expected gradient is that of plain SGNS whatever the number; a larger one is faster and noisier.
 NOISE_SHARE = 3.0
+STEADIED_NOISE_SHARE = 4.5  # word similarity is as good as with 3; with 6 it loses 0.005
 # The sigmoids of a pair's negative samples add up to about this. So much of a noise step does not depend on which row
 # was drawn, and a steadied pass takes it along the mean of the rows. That more than halves the variance of the noise.
 USUAL_MISS = 0.65
@@ -111,14 +112,13 @@ def run_kernel(
     contexts: Contexts,
     settings: Settings,
     random: np.random.Generator,
-    noise_share: float = NOISE_SHARE,
 ) -> tuple[float, int]:
     """Pass once over a block, adding each word's steps to its row of ``sinks``. Return the loss and the pairs seen.
 
     ``words``, ``sinks`` and ``rates`` have a row for each word of the block. With ``words`` as its own ``sinks``
     this is stochastic gradient descent; with zeros there and rates of one, it sums the gradient.
     """
-    tile = _sgd_inner.TILE_SIZE
+    tile, noise_share = _sgd_inner.TILE_SIZE, STEADIED_NOISE_SHARE if contexts.steadied else NOISE_SHARE
     products_per_token = settings.vector_size * settings.window * (1 + settings.negative)
     call_tokens = tile * max(1, int(min(_PRODUCTS_PER_CALL / products_per_token, 2**18) / tile))
     loss, n_pairs = 0.0, 0
