@@ -112,13 +112,15 @@ def run_kernel(
     contexts: Contexts,
     settings: Settings,
     random: np.random.Generator,
+    noise_share: float | None = None,
 ) -> tuple[float, int]:
     """Pass once over a block, adding each word's steps to its row of ``sinks``. Return the loss and the pairs seen.
 
     ``words``, ``sinks`` and ``rates`` have a row for each word of the block. With ``words`` as its own ``sinks``
     this is stochastic gradient descent; with zeros there and rates of one, it sums the gradient.
     """
-    tile, noise_share = _sgd_inner.TILE_SIZE, STEADIED_NOISE_SHARE if contexts.steadied else NOISE_SHARE
+    tile = _sgd_inner.TILE_SIZE
+    noise_share = noise_share or (STEADIED_NOISE_SHARE if contexts.steadied else NOISE_SHARE)
     products_per_token = settings.vector_size * settings.window * (1 + settings.negative)
     call_tokens = tile * max(1, int(min(_PRODUCTS_PER_CALL / products_per_token, 2**18) / tile))
     loss, n_pairs = 0.0, 0
