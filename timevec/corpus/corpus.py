@@ -391,17 +391,13 @@ class Corpus(Contents):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What is cached is not sent to another process."""
-        return self._holding, (self._contents,)
+        return self._holding, (Contents._holding(self),)
 
     def __repr__(self) -> str:
         return summaries.as_text(self, self._notes)
 
     def _repr_html_(self) -> str:
         return summaries.as_html(self, self._notes)
-
-    @property
-    def _contents(self) -> Contents:
-        return Contents._holding(self)
 
     @cached_property
     def _notes(self) -> list[str]:
