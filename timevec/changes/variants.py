@@ -19,7 +19,7 @@ _LETTERS = (
     sys.maxunicode + 1,
 ) * 3  # a slip's number holds the letter before it, its own, and the one that it stands for
 _ERAS = 64
-_TAKEN = 0.1, 3.0  # the least and the most of a new form's rate, over that which the other word has without it
+TAKEN = 0.1, 3.0  # the least and the most of a new form's rate, over that which the other word has without it
 _NEW_FORMS, _NEW_SHARE = 8, 0.5  # of the forms that one slip makes, for it to be a rule
 
 
@@ -44,15 +44,16 @@ class Variants:
         self._uses = (adding @ corpus.counts[:, : len(words)]).toarray().cumsum(axis=0)
         self._tokens, before = (adding @ corpus.period_tokens).cumsum(), np.append(0, corpus.period_tokens * is_judged)
         self.edges = (self._tokens[1:] + self._tokens[:-1]).searchsorted(2 * before.cumsum())
-        self._support = np.array([[*self._support_at(edge, len(numbers))] for edge in range(len(self._tokens))])
-        self._standards = np.arange(len(corpus.words))
-        if len(rules := np.flatnonzero(self._support.any(axis=(0, 1)))):
+        support = np.array([[*self._support_at(edge, len(numbers))] for edge in range(len(self._tokens))])
+        self._is_rule, self._standards = support.max(axis=0).T > 0, np.arange(len(corpus.words))
+        if len(rules := np.flatnonzero(self._is_rule.any(axis=1))):
             commonest = _commonest_alike(words, numbers[rules])
-            for edge in np.unique(self._support[:, :, rules].sum(axis=1).argmax(axis=0)).tolist():
+            for edge in np.unique(support[:, :, rules].sum(axis=1).argmax(axis=0)).tolist():
                 rates = self.rates(slice(None), edge)
                 odds = rates * rates[::-1, commonest]
                 respelt = np.flatnonzero(odds.min(axis=0) <= VANISHED * odds.max(axis=0))
                 self._standards[respelt] = commonest[respelt]
+        self._respelt = np.flatnonzero(np.bincount(self._standards)[self._standards] > 1)
 
     def shared_rows(self, rows: Labels) -> Labels:
         """Give words that differ only by the rules, and replace each other, the row of the commonest among ``rows``.
@@ -61,16 +62,16 @@ class Variants:
         """
         return np.where(rows[self._standards] >= 0, rows[self._standards], rows)
 
-    def alike(self, tokens: Labels, edges: Places) -> tuple[Places, Places, np.ndarray]:
-        """Pair each of ``tokens`` with the words that are one slip from it, or that the rules respell as it.
+    def alike(self, tokens: Labels) -> tuple[Places, Places, np.ndarray]:
+        """Pair each of ``tokens`` with the words that are one slip from it, or that share its row.
 
-        Returns its place, the other word, and whether a rule relates them before its edge and after it: (pairs, 2).
+        Returns its place, the other word, and whether a rule relates them before some date and after it: (pairs, 2).
         """
         starts, stops = self._pairs.row.searchsorted(np.array([tokens, tokens + 1]))
         places, pairs = np.repeat(np.arange(len(tokens)), stops - starts), runs(starts, stops - starts)
-        respelt = np.flatnonzero(self._standards[tokens] != tokens)
-        is_rule = np.vstack([self._support[edges[places], :, self._slips[pairs]], np.ones((len(respelt), 2))]) > 0
-        return np.append(places, respelt), np.append(self._pairs.col[pairs], self._standards[tokens[respelt]]), is_rule
+        respelt, kin = np.nonzero(self._standards[tokens, None] == self._standards[self._respelt])
+        is_rule = np.vstack([self._is_rule[self._slips[pairs]], np.ones((len(kin), 2), bool)])
+        return np.append(places, respelt), np.append(self._pairs.col[pairs], self._respelt[kin]), is_rule
 
     def rates(self, tokens: np.ndarray | slice, edges: Places | int) -> Doubles:
         """The share of the text that each of ``tokens`` has before one of ``edges``, and after it: (2, tokens)."""
@@ -87,7 +88,7 @@ class Variants:
             is_common = here * shorter >= FEWEST_USES
             new = np.flatnonzero((is_common & (there < VANISHED * here))[forms])
             own, theirs = here[forms[new]], there[others[new]]
-            new = new[(own >= _TAKEN[0] * theirs) & (own <= _TAKEN[1] * theirs)]
+            new = new[(own >= TAKEN[0] * theirs) & (own <= TAKEN[1] * theirs)]
             n_new, n_forms = (np.bincount(self._slips[some], minlength=n_slips) for some in (new, is_common[forms]))
             yield n_new * (n_new >= np.maximum(_NEW_FORMS, _NEW_SHARE * n_forms))
 
