@@ -1,4 +1,4 @@
-"""Score `senses` and `rescore`, and time them. docs/results.md describes the tasks, and data/README.md the data folder.
+"""Score `senses` and `rescore`, and time them. docs/senses.md describes the tasks, and data/README.md the data folder.
 
 python benchmarks/senses.py DATA real firsts merged human speed --cache DATA/cache --seeds 1 2 3
 python benchmarks/senses.py DATA human rescore --encoder google-bert/bert-base-uncased --languages en

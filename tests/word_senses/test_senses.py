@@ -56,7 +56,7 @@ def test_a_use_alone_long_before_its_sense_is_not_first():
 def test_first_uses_pass_over_an_accident_unless_asked(sense_model, sense_corpus, mouse, monkeypatch, batch):
     senses, accident = tv.senses(sense_model, sense_corpus, "mouse"), mouse.first_uses(1).loc[(1, 1), "use"]
     found, place = senses._found, mouse.uses.index.get_loc(accident)
-    found._priors[:, found._time.bins_of(found.days[found.periods == 0])] = [[0.9], [0.1]]
+    found._priors[:, found._time.bins_of(found.days_of(found.periods == 0))] = [[0.9], [0.1]]
     found._known[place] = posterior(np.array([[1], [300]]), found.priors_of(np.array([place])).T).T
     monkeypatch.setattr("timevec.word_senses.result._FIRST_BATCH", batch)
     assert senses.first_uses(isolated=True).loc[(2, 1), "use"] == accident

@@ -21,7 +21,8 @@ _NEARLY_ALL = 0.8
 _MERIT_SCALE = 0.05  # a split with this much less merit than another counts for 1 / e as much
 _TIME_WEIGHT, _TIME_WEIGHT_TO_STAND = 2.5, 1.4  # the dates tell better where a border lies than whether there is one
 _ENOUGH, _ENOUGH_BY_ENCODER = 1.0, 0.85  # an encoder's clusters were not chosen to differ in the model's own vectors
-_CLEAR, _DATED, _BY_CHANCE = 1.1, 0.03, 0.001
+_CLEAR, _DATED = 1.08, 0.03
+_BY_CHANCE, _BY_CHANCE_IF_CHANGED = 0.001, 0.05  # the word's own test has already shown that it changed
 
 
 class Contexts(NamedTuple):
@@ -72,6 +73,7 @@ def _split(mixture: Mixture, contexts: Contexts, members: Positions, bins: Posit
     if len(members) < 4:
         return _Split(False, -9 + len(members), members, _halves(2 * np.arange(len(members)) >= len(members)))
     is_encoded = mixture.vectors is not contexts.vectors
+    is_changed = len(members) == len(mixture.vectors) and 0 < contexts.is_after.mean() < 1
     if len(members) < len(mixture.vectors):
         mixture = Mixture(mixture.vectors[members], mixture.periods[members])
         contexts = Contexts(*(own[members] for own in contexts))
@@ -102,13 +104,14 @@ def _split(mixture: Mixture, contexts: Contexts, members: Positions, bins: Posit
     blend = np.average(aligned, axis=0, weights=np.exp((scores - scores.max()) / _MERIT_SCALE)).astype(np.float32)
     if _smallest(blend) >= fewest:
         merit, enough = merits(blend[None], _TIME_WEIGHT_TO_STAND).item(), _ENOUGH_BY_ENCODER if is_encoded else _ENOUGH
-        return _Split(merit >= enough or _changes(mixture, contexts, blend[1] > 0.5, bins), merit, members, blend)
+        stands = merit >= enough or _changes(mixture, contexts, blend[1] > 0.5, bins, is_changed)
+        return _Split(stands, merit, members, blend)
     # Only a fixed number of senses calls for such a split. The largest sense is the best one to spoil.
     by_rank = _halves(2 * best.argsort(kind="stable").argsort() >= len(members))
     return _Split(False, -1 - 1 / len(members), members, blend if _smallest(blend) else by_rank)
 
 
-def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Positions) -> bool:
+def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Positions, is_changed: bool) -> bool:
     """Whether held-out uses fall into the same two halves, and their shares differ in time.
 
     Senses of one genre have too much in common to stand by their merit.
@@ -116,6 +119,7 @@ def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Pos
     _, bins, sizes = np.unique(bins, return_inverse=True, return_counts=True)
     if len(sizes) < 2:
         return False
+    level = _BY_CHANCE_IF_CHANGED if is_changed else _BY_CHANCE
     apart = _distinctness([contexts.vectors, contexts.topics], second[None]).item()
     # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
     for vectors in contexts.vectors, contexts.vectors + contexts.styles:
@@ -128,7 +132,7 @@ def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Pos
         # The variance that the scores would explain if the halves were of one size.
         fit = max(np.corrcoef(scores, second)[0, 1], 0) ** 2
         fit /= fit + 4 * max(second.var(), _LEAST_HALF) * (1 - fit)
-        if dated < _DATED or chdtrc(freedom, statistic) > _BY_CHANCE or fit + apart / 2 + 0.7 * dated < _CLEAR:
+        if dated < _DATED or chdtrc(freedom, statistic) > level or fit + apart / 2 + 0.7 * dated < _CLEAR:
             return False
     return True
 

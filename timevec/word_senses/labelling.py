@@ -1,6 +1,7 @@
 """From the uses of one word to the probability of each sense for each use."""
 
 from collections.abc import Hashable
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -33,8 +34,8 @@ class Labelling:
     ----------
     names : list
         Each sense's name: its seeds', or a number from 1 in order of time.
-    numbers, days, labels : int arrays of shape (uses,)
-        In the concordance; of the document; and the sense that the seeds give, or -1.
+    labels : int array of shape (uses,)
+        The sense that the seeds give, or -1.
     sample : Sample
     vectors, wording : arrays with a row for each use of the sample
     """
@@ -51,9 +52,8 @@ class Labelling:
         encoder: Encoder | None,
     ) -> None:
         self.uses, self.periods, self.when, self._features, self._seeds = uses, periods, when, features, seeds
-        self.space, self.vocabulary, self.numbers = features.space, features.vocabulary, numbers_of(uses)
+        self.space, self.vocabulary = features.space, features.vocabulary
         self.labels = np.full(len(uses), -1) if seeds is None else seeds.labels
-        self.days = self.space.corpus.document_days[uses.documents, 0]
         self.sample = samples.spread_over_time(uses.copies, periods, most, self.labels >= 0)
         places = self.sample.numbers
         if len(places) < (n or 1):
@@ -72,7 +72,7 @@ class Labelling:
             self.names: list[Hashable] = list(range(1, len(memberships) + 1)) if seeds is None else [*seeds.names]
             if self._present[-1] == len(self.names):
                 self.names.append(next(name for k in count() if (name := "other" + "_" * k) not in self.names))
-            self._time = TimePrior(self.days[places], self.sample.weights)
+            self._time = TimePrior(self.days_of(places), self.sample.weights)
             self._priors = self._time.fit(likelihoods * self._evidence(places))
             self._known = np.full((len(uses), len(self.names)), np.nan)
             self._known[places] = self._memberships(likelihoods, places)
@@ -90,11 +90,26 @@ class Labelling:
         self.of(np.arange(len(self.uses)))
         (corpus, uses), (words, counts) = excerpt(self.space.corpus, self.uses), self.vocabulary
         space = ContextEncoder(corpus, words, np.ones((len(words), 1), np.float32), counts)
-        return vars(self) | {"uses": uses, "space": space, "_features": None, "_classify": None}
+        return vars(self) | {
+            "numbers": self.numbers,
+            "uses": uses,
+            "space": space,
+            "_features": None,
+            "_classify": None,
+        }
+
+    @cached_property
+    def numbers(self) -> Positions:
+        """Each use's number in the concordance."""
+        return numbers_of(self.uses)
+
+    def days_of(self, places: Positions | slice) -> np.ndarray:
+        """Return the date of each of these uses."""
+        return self.space.corpus.document_days[self.uses[places].documents, 0]
 
     def priors_of(self, places: Positions) -> np.ndarray:
         """Return the shares of the senses around the date of each of these uses, (uses, senses)."""
-        return self._priors.T[self._time.bins_of(self.days[places])] @ np.eye(len(self.names))[self._present]
+        return self._priors.T[self._time.bins_of(self.days_of(places))] @ np.eye(len(self.names))[self._present]
 
     def _core(self, fewest: int) -> Positions:
         """Choose, among the sample, the uses to learn from."""

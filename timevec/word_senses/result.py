@@ -61,7 +61,7 @@ class Senses:
         counts = np.bincount(found.periods, found.uses.copies, len(timeline))
         self.counts = pd.Series(counts.astype(np.int64), self._periods, name="uses")
         self._rates = samples.rates_over_time(found.uses.copies[places], found.periods[places])
-        self._waits = checking.waiting_times(found.numbers[places], self._rates)
+        self._waits = checking.waiting_times(concordance.numbers_of(found.uses[places]), self._rates)
         self._measure(checking.Checks(found.names, np.arange(len(found.names)), np.full(len(found.uses), -1)))
 
     def _measure(self, checks: checking.Checks) -> None:
@@ -245,7 +245,7 @@ class Senses:
 
     def _firsts(self, topn: int, least: float = _SURE, isolated: bool = False) -> list[np.ndarray]:
         """Label ever more of the uses in order of time, until each sense has enough."""
-        order = np.argsort(self._found.days, kind="stable")
+        order = np.argsort(self._found.days_of(slice(None)), kind="stable")
         size = _FIRST_BATCH
         while True:
             numbers = order[:size][~np.isnan(self._found.of(order[:size])[:, 0])]

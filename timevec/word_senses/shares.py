@@ -15,7 +15,7 @@ _FEWEST_FOUND_WITNESSES = 8  # in a period
 # same kind does not help. On merged words, the error from that is about this much of a label's standard deviation.
 _BORDER_ERROR = 0.9
 _LEAST_RISE, _LEAST_SCORE = 0.1, 2.0  # of a rising sense: in its share, and in standard errors
-_AGREEMENT = 0.7  # its score at the word's date over that at its own best date: half the variance explained
+_AGREEMENT = 0.6  # its score at the word's date over that at its own best date, which a slow rise leaves vague
 
 
 class Shares(NamedTuple):
