@@ -24,7 +24,6 @@ from generated import generate, show
 from timevec import Corpus, TimeWord2Vec, frequency
 from timevec.changes import engine
 from timevec.contexts import UseSample, linking
-from timevec.frequency import calibration
 from timevec.solvers import excerpts, fused, own_base
 
 PERIODS, SENTENCE, SWAPPED = 50, 20, np.arange(500, 700)
@@ -125,7 +124,7 @@ def measure(folder: Path, n_workers: int, base: Callable) -> tuple[dict[str, Cou
             ("base", own_base, "train_static", base),
             ("sampling", own_base, "excerpts", None),
             ("counting", linking, "count_words", None),
-            ("counting", calibration, "count_words", None),
+            ("counting", frequency, "count_words", None),
             ("counting", frequency, "count_labels", None),
             ("sampling", UseSample, "__init__", None),
             ("changes", engine.Engine, "of", None),

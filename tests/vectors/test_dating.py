@@ -14,7 +14,7 @@ from scipy.special import log_softmax
 import timevec as tv
 from timevec.cli import main
 from timevec.contexts import find_design
-from timevec.frequency import calibration, frequency_extras
+from timevec.frequency import _fit, _Trials, frequency_extras
 from timevec.support.tasks import Runner
 
 YEARS = list(range(1900, 2000, 10))
@@ -174,9 +174,9 @@ def test_the_weights_are_those_found_without_a_gradient():
     rng = np.random.default_rng(7)
     sums = rng.normal(size=(200, 6, 3)).astype(np.float32)
     answers = (sums @ [2, -1, 0] + rng.gumbel(size=(200, 6))).argmax(axis=1)
-    trials = calibration._Trials(sums, np.zeros((200, 6), np.float32), answers, np.ones(200), np.ones(200))
+    trials = _Trials(sums, np.zeros((200, 6), np.float32), answers, np.ones(200))
     best = minimize(lambda w: w @ w / 2 - log_softmax(sums @ w, axis=1)[np.arange(200), answers].sum(), np.zeros(3))
-    assert calibration._fit(trials, np.zeros(3), np.zeros((3, 3))) == pytest.approx(best.x, abs=0.02)
+    assert _fit(trials, np.zeros(3), np.zeros((3, 3))) == pytest.approx(best.x, abs=0.02)
 
 
 def test_the_figure_and_the_commands(model, tmp_path, monkeypatch, capsys):

@@ -42,16 +42,7 @@ def aligned(
     return align(separate, method, reference, chained, neighbors=neighbors, workers=options.get("workers"))
 
 
-def train_separately(
-    corpus: Corpus,
-    embedding: str = "sgns",
-    *,
-    base: Any = None,
-    min_count: int = 5,
-    max_words: int | None = None,
-    progress: bool = True,
-    **settings: Any,
-) -> SeparateVectors:
+def train_separately(corpus: Corpus, embedding: str = "sgns", *, base: Any = None, **options: Any) -> SeparateVectors:
     """Train vectors for each period by itself, for the words attested in it.
 
     Parameters
@@ -61,15 +52,15 @@ def train_separately(
         Skip-gram with negative sampling, or the singular vectors of the period's PPMI matrix.
     base : None, "all", "first", Corpus, gensim Word2Vec or model
         For "sgns", what every period's starting vectors are trained on. By default they are random.
-    min_count, max_words, progress, **settings
-        As in `sequential`. "svd" uses ``vector_size``, ``window``, ``ns_exponent``, ``workers`` and ``seed``.
+    **options
+        As in `sequential`. Of gensim's, "svd" uses ``vector_size``, ``window``, ``ns_exponent``, ``workers``, ``seed``.
     """
     checks.one_of("embedding", embedding, ("sgns", "svd"))
-    least_uses = min(checks.whole_number("min_count", min_count, 1), ATTESTED_USES)
-    job = Job(corpus, settings, min_count, max_words, progress, min_period_count=least_uses)
+    least_uses = min(checks.whole_number("min_count", options.get("min_count", 5), 1), ATTESTED_USES)
+    job = Job(corpus, options, min_period_count=least_uses)
     job.require_memory(least_uses)
     if embedding == "svd":
-        unused = sorted(settings.keys() - {"vector_size", "window", "ns_exponent", "workers", "seed"})
+        unused = sorted(options.keys() & {"negative", "sample", "alpha", "min_alpha", "epochs", "shrink_windows"})
         if unused or base is not None:
             raise ValueError(f"{unused[0] if unused else 'base'} has no meaning for embedding='svd'; leave it out")
         snapshots = job.map_periods(partial(_factorise, job, least_uses), "periods")
@@ -203,21 +194,16 @@ def from_keyed_vectors(
     for period, vectors in enumerate(keyed):
         rows = np.array([row_of[word] for word in vectors.key_to_index], np.intp)
         places = np.fromiter(vectors.key_to_index.values(), np.intp)
-        uses = _real_counts(vectors, places)
-        counted &= uses is not None
+        uses = vectors.expandos.get("count", [])
+        uses = uses[places] if len(uses) >= len(places) > 0 else np.zeros(1)
+        # For a file that has no counts, gensim makes them up by counting down its lines.
+        is_real = bool(uses.all() and (np.diff(uses) != -1).any())
+        counted &= is_real
         # Published sets, such as Hamilton et al.'s, give a vector of zeros to a word that a period lacks.
         present = np.flatnonzero(vectors.vectors.any(axis=1)[places])
         present = present[np.argsort(rows[present])]
-        counts[period, rows[present]] = ATTESTED_USES if uses is None else uses[present]
+        counts[period, rows[present]] = uses[present] if is_real else ATTESTED_USES
         snapshots.append(Snapshot(rows[present], np.asarray(vectors.vectors[places[present]], np.float32)))
     parameters = {"embedding": "keyed vectors", "counted": counted}
     separate = SeparateVectors(list(row_of), timeline, counts, counts.sum(axis=1), snapshots, parameters)
     return align(separate, method, reference, chained, neighbors=neighbors, workers=workers)
-
-
-def _real_counts(vectors: Any, places: np.ndarray) -> np.ndarray | None:
-    """Return the words' counts; None if gensim has none, or made them up by counting down the file's lines."""
-    counts = vectors.expandos.get("count")
-    if counts is None or len(counts) < len(places) or not counts[places].all():
-        return None
-    return None if (np.diff(counts[places]) == -1).all() else counts[places]

@@ -27,28 +27,21 @@ def count_cooccurrences(corpus: Corpus, words: Sequence[str], window: int, perio
     return csr_array((data, columns, starts), shape=(len(words), len(words)))
 
 
-def ppmi(counts: csr_array, smoothing: float = 0.75) -> csr_array:
+def ppmi(counts: csr_array, smoothing: float = 0.75, weights: np.ndarray | int = 1) -> csr_array:
     """Return the positive pointwise mutual information, with the contexts' counts raised to ``smoothing``."""
-    return _positive(counts, _pmi(counts, smoothing))
-
-
-def local_mutual_information(counts: csr_array) -> csr_array:
-    """Return each count times its pointwise mutual information, where that is positive."""
-    return _positive(counts, counts.data * _pmi(counts, 1))
-
-
-def _pmi(counts: csr_array, smoothing: float) -> np.ndarray:
     totals = counts.sum(axis=1, dtype=float)  # of the columns too, as the matrix is symmetric
     contexts = np.power(totals, smoothing, out=np.zeros_like(totals), where=totals > 0)
     expected = np.repeat(totals.astype(np.float32), np.diff(counts.indptr))
     expected *= (contexts / (contexts.sum() or 1)).astype(np.float32)[counts.indices]
-    return np.log(counts.data / expected)
-
-
-def _positive(counts: csr_array, values: np.ndarray) -> csr_array:
-    matrix = csr_array((np.maximum(values, 0), counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    values = np.maximum(np.log(counts.data / expected), 0) * weights
+    matrix = csr_array((values, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
     matrix.eliminate_zeros()
     return matrix
+
+
+def local_mutual_information(counts: csr_array) -> csr_array:
+    """Return each count times its pointwise mutual information, where that is positive."""
+    return ppmi(counts, 1, weights=counts.data)
 
 
 def singular_vectors(matrix: csr_array, size: int, seed: int) -> np.ndarray:

@@ -40,7 +40,7 @@ def ppmi_change(
     Series by word, most frequent first
         NaN for a word that is not attested on both sides.
     """
-    return _row_change(corpus, ppmi, start, end, window, min_count, **options)
+    return _row_change(corpus, ppmi, start, end, dict(options, window=window, min_count=min_count))
 
 
 def cooccurrence_change(
@@ -50,7 +50,7 @@ def cooccurrence_change(
 
     They worked on 2-grams, hence the default ``window``. The parameters and the result are those of `ppmi_change`.
     """
-    return _row_change(corpus, local_mutual_information, start, end, window, min_count, **options)
+    return _row_change(corpus, local_mutual_information, start, end, dict(options, window=window, min_count=min_count))
 
 
 def frequency_change(
@@ -67,7 +67,7 @@ def frequency_change(
     signed : bool
         Keep the sign, so that a decline is negative. By default a decline is as much a change as a rise.
     """
-    job = Job(corpus, {}, min_count)
+    job = Job(corpus, {"min_count": min_count})
     periods = _compared_periods(corpus, start, end)
     uses, tokens = np.cumsum(job.counts[periods], axis=0), np.cumsum(corpus.period_tokens[periods])[:, None]
     sides = [(uses[:-1] + 0.5, tokens[:-1]), (uses[-1] - uses[:-1] + 0.5, tokens[-1] - tokens[:-1])]
@@ -91,20 +91,10 @@ def _compared_periods(corpus: Corpus, start: Any, end: Any) -> list[int]:
     return [first, last]
 
 
-def _row_change(
-    corpus: Corpus,
-    weigh: Callable[[csr_array], csr_array],
-    start: Any,
-    end: Any,
-    window: int,
-    min_count: int,
-    *,
-    max_words: int | None = None,
-    progress: bool = True,
-    workers: int | None = None,
-) -> pd.Series:
-    job = Job(corpus, {"window": window, "workers": workers}, min_count, max_words, progress)
-    periods = _compared_periods(corpus, start, end)
+def _row_change(corpus: Corpus, weigh: Callable, start: Any, end: Any, options: dict[str, Any]) -> pd.Series:
+    if unknown := options.keys() - {"window", "min_count", "max_words", "progress", "workers"}:
+        raise TypeError(f"the options are max_words, progress and workers, got {min(unknown)!r}")
+    job, periods, min_count = Job(corpus, options), _compared_periods(corpus, start, end), options["min_count"]
 
     def unit_rows(period: int) -> csr_array | None:
         if period not in periods:
@@ -118,17 +108,13 @@ def _row_change(
 
     matrices = [rows for rows in job.map_periods(unit_rows, "counting") if rows is not None]
     attested = np.array([np.diff(rows.indptr) > 0 for rows in matrices])
-    explained = explained_by_steps(_squared_surplus(matrices, attested), attested).max(axis=0)
-    explained[explained <= ROUNDING] = 0
-    return _by_word(np.where(attested.sum(axis=0) >= 2, explained, np.nan), job.words)
-
-
-def _squared_surplus(matrices: list[csr_array], attested: np.ndarray) -> np.ndarray:
-    """Return what `explained_by_steps` needs from dot products alone, as sums of the rows would not stay sparse."""
+    # The squared surplus is found from dot products alone, as sums of the rows would not stay sparse.
     with_earlier, with_all = _running_products(matrices)
     seen, squared_sums = np.cumsum(attested, axis=0), np.cumsum(attested + 2 * with_earlier, axis=0)
     share = seen[:-1] / np.maximum(seen[-1], 1)
-    return squared_sums[:-1] - 2 * share * np.cumsum(with_all, axis=0)[:-1] + share**2 * squared_sums[-1]
+    surplus = squared_sums[:-1] - 2 * share * np.cumsum(with_all, axis=0)[:-1] + share**2 * squared_sums[-1]
+    explained = explained_by_steps(surplus, attested).max(axis=0)
+    return _by_word(np.where(seen[-1] >= 2, np.where(explained > ROUNDING, explained, 0), np.nan), job.words)
 
 
 def _running_products(matrices: list[csr_array]) -> tuple[np.ndarray, np.ndarray]:

@@ -18,37 +18,25 @@ Result = TypeVar("Result")
 
 
 class Job:
-    """A corpus that can show change, its vocabulary, and checked settings.
+    """A corpus that can show change, and what the ``options`` of `sequential` make of it.
 
-    Attributes
-    ----------
-    corpus, settings, monitor
-    words : list of str
-    counts : int64 array of shape (periods, words)
-    parameters : dict
-        For the model's record of how it was made.
+    Those are its ``words``, their ``counts`` (periods, words), checked ``settings``, and a model's ``parameters``.
     """
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        settings: dict[str, Any],
-        min_count: int,
-        max_words: int | None = None,
-        progress: bool = False,
-        min_period_count: int = 0,
-    ) -> None:
+    def __init__(self, corpus: Corpus, options: dict[str, Any], min_period_count: int = 0) -> None:
         if not isinstance(corpus, Corpus):
             raise TypeError(f"corpus must be a timevec.Corpus, got {type(corpus).__name__}")
         if (n_periods := np.count_nonzero(corpus.period_tokens)) < 2:
             raise ValueError(f"change needs two periods with text, and the corpus has {n_periods}; shorten period=")
-        for name in settings:
+        given = {name: value for name, value in options.items() if name != "workers" or value is not None}
+        min_count, max_words = given.pop("min_count", 5), given.pop("max_words", None)
+        self.corpus, self.monitor = corpus, Monitor(given.pop("progress", True))
+        for name in given:
             checks.one_of("a training setting", name, [field.name for field in fields(Settings)])
-        given = {name: value for name, value in settings.items() if (name, value) != ("workers", None)}
-        self.corpus, self.settings, self.monitor = corpus, Settings(**given), Monitor(progress)
-        self.words = corpus.vocabulary(min_count, min_period_count, max_words)
+        self.settings, self.words = Settings(**given), corpus.vocabulary(min_count, min_period_count, max_words)
         if not self.words:
             raise ValueError(f"no word is used min_count={min_count} times; lower it, or bring more text")
+        self._inner_workers = max(1, self.settings.workers // int(n_periods))  # if they are more than the periods
         self.counts = corpus.counts_of(self.words)
         self.parameters = asdict(self.settings) | {"min_count": int(min_count), "base": None}
         self.parameters["rules"] = corpus.rules and corpus.rules.to_json()
@@ -71,23 +59,17 @@ class Job:
             results = map_in_threads(work, longest_first, self.settings.workers)
         return [results[position] for position in np.argsort(longest_first)]
 
-    def train_periods(self, least_uses: int, start: Embedding | None, freeze_contexts: bool = False) -> list[Snapshot]:
-        """Train each period by itself, on the words that it uses ``least_uses`` times."""
+    def train_periods(self, least_uses: int, start: Embedding | None, is_frozen: bool = False) -> list[Snapshot]:
+        """Train each period by itself, on the words that it uses ``least_uses`` times; the contexts if not frozen."""
 
         def train(period: int) -> Snapshot:
             rows = np.flatnonzero(self.counts[period] >= least_uses)
-            if not len(rows):
-                return Snapshot(rows, np.empty((0, self.settings.vector_size), np.float32))
-            embedding = train_static(
-                self.corpus,
-                [self.words[row] for row in rows.tolist()],
-                replace(self.settings, workers=self._inner_workers, seed=self.settings.seed + period),
-                periods=[period],
-                start=None if start is None else Embedding(start.words[rows], start.contexts[rows]),
-                freeze_contexts=freeze_contexts,
-                name="period",
+            own = replace(self.settings, workers=self._inner_workers, seed=self.settings.seed + period)
+            words, first = [self.words[row] for row in rows.tolist()], start and Embedding(*(m[rows] for m in start))
+            found = train_static(
+                self.corpus, words, own, periods=[period], start=first, freeze_contexts=is_frozen, name="period"
             )
-            return Snapshot(rows, embedding.words)
+            return Snapshot(rows, found.words)
 
         return self.map_periods(train, "periods")
 
@@ -98,8 +80,3 @@ class Job:
             8 * int((self.counts >= least_uses).sum()) * self.settings.vector_size,
             "raise min_count, or lower vector_size or the number of periods",
         )
-
-    @property
-    def _inner_workers(self) -> int:
-        """Threads for each period, when there are more workers than periods."""
-        return max(1, self.settings.workers // int(np.count_nonzero(self.corpus.period_tokens)))

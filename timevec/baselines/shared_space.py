@@ -33,28 +33,20 @@ def sequential(
         ``vector_size``, ``window``, ``negative``, ``sample``, ``ns_exponent``, ``alpha``, ``min_alpha``, ``epochs``,
         ``shrink_windows``, ``workers`` and ``seed``, as in gensim.
     """
-    job = Job(corpus, settings, min_count, max_words, progress)
+    job = Job(corpus, settings | {"min_count": min_count, "max_words": max_words, "progress": progress})
     start = job.start_from(base)
     return _model(job, "sequential", *train_sequential(corpus, job.words, start, job.settings, job.monitor))
 
 
-def compass(
-    corpus: Corpus,
-    *,
-    base: Any = "all",
-    min_count: int = 5,
-    max_words: int | None = None,
-    progress: bool = True,
-    **settings: Any,
-) -> TemporalVectors:
+def compass(corpus: Corpus, *, base: Any = "all", **options: Any) -> TemporalVectors:
     """Train each period's word vectors against one frozen matrix of context vectors (Di Carlo et al. 2019).
 
-    That matrix, the compass, is trained on ``base``. The parameters are those of `sequential`.
+    That matrix, the compass, is trained on ``base``. ``options`` are the other parameters of `sequential`.
     """
-    job = Job(corpus, settings, min_count, max_words, progress)
+    job = Job(corpus, options)
     job.require_memory(least_uses=1)
     start = job.start_from(base)
-    word_vectors = join(job.train_periods(1, start, freeze_contexts=True), len(job.words))
+    word_vectors = join(job.train_periods(1, start, is_frozen=True), len(job.words))
     context_vectors = Trajectories(len(job.counts), start.contexts, [], [], [], start.contexts[:0])
     return _model(job, "compass", word_vectors, context_vectors)
 

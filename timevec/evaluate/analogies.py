@@ -1,6 +1,8 @@
 """Temporal analogies as a test: does the word for a role at one time lead to the word for it at another?"""
 
 from contextlib import suppress
+from functools import cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,16 +48,9 @@ def score_analogies(
     model = result_of(model)
     ranks = _answer_ranks(model, analogies, min_count, succession)
     same = analogies["word"].str.lower() == analogies["answer"].str.lower()
-    outcomes = pd.DataFrame(
-        {
-            "answers": pd.Categorical(np.where(same, "unchanged", "changed"), ["changed", "unchanged"]),
-            "role": analogies["role"].to_numpy(),
-            "accuracy": np.where(np.isnan(ranks), np.nan, ranks == 1),
-            "mrr": 1 / ranks,
-            "asked": ~np.isnan(ranks),
-            "skipped": np.isnan(ranks),
-        }
-    )
+    answers = pd.Categorical(np.where(same, "unchanged", "changed"), ["changed", "unchanged"])
+    outcomes = pd.DataFrame({"answers": answers, "role": analogies["role"].to_numpy(), "skipped": np.isnan(ranks)})
+    outcomes = outcomes.assign(accuracy=np.floor(1 / ranks), mrr=1 / ranks, asked=~outcomes["skipped"])
     if not outcomes["asked"].any():
         raise ValueError(
             f"none of the {len(analogies):,} analogies can be asked: each needs its times in two of the model's "
@@ -68,30 +63,24 @@ def score_analogies(
 
 def _answer_ranks(model: TemporalVectors, analogies: pd.DataFrame, min_count: int, succession: bool) -> np.ndarray:
     """Return the rank of each answer, from 1; NaN for a question that cannot be asked."""
+
+    @cache
+    def period_of(time: Any) -> int:
+        with suppress(ValueError):  # a time outside the model's periods; its questions are counted as skipped
+            return model.timeline.index(time)
+        return -1
+
     rows = pd.Series(np.arange(len(model.words)), model.words)
     words, answers = (looked_up(rows, analogies[column]).fillna(-1).to_numpy(np.intp) for column in ("word", "answer"))
-    sources, targets = (_periods(model, analogies[column]) for column in ("source", "target"))
+    sources, targets = (analogies[column].map(period_of).to_numpy(np.intp) for column in ("source", "target"))
     attested = model.attested(min_count=min_count)
     askable = (np.minimum.reduce([words, answers, sources, targets]) >= 0) & (sources != targets)
     askable &= attested[sources, words] & attested[targets, answers]
     ranks, labels = np.full(len(analogies), np.nan), np.array(model.periods, dtype=object)
     for target in np.unique(targets[askable]).tolist():
         questions = np.flatnonzero(askable & (targets == target))
-        for start in range(0, len(questions), _BLOCK_QUERIES):
-            block = questions[start : start + _BLOCK_QUERIES]
-            queries = [model.words[row] for row in words[block]]
-            scores = model.analogy_scores(
-                queries, list(labels[sources[block]]), labels[target], min_count=min_count, succession=succession
-            )
-            right = scores[np.arange(len(block)), answers[block]]
-            ranks[block] = (scores >= right[:, None]).sum(axis=1)
+        for block in np.array_split(questions, 1 + len(questions) // _BLOCK_QUERIES):
+            queries = [model.words[row] for row in words[block]], list(labels[sources[block]]), labels[target]
+            scores = model.analogy_scores(*queries, min_count=min_count, succession=succession)
+            ranks[block] = (scores >= scores[np.arange(len(block)), answers[block], None]).sum(axis=1)
     return ranks
-
-
-def _periods(model: TemporalVectors, times: pd.Series) -> np.ndarray:
-    codes, distinct = pd.factorize(times, use_na_sentinel=False)
-    periods = np.full(len(distinct), -1)
-    for code, time in enumerate(distinct):
-        with suppress(ValueError):  # a time outside the model's periods; its questions are counted as skipped
-            periods[code] = model.timeline.index(time)
-    return periods[codes]

@@ -2,7 +2,7 @@
 
 import math
 import re
-from itertools import permutations
+from itertools import dropwhile, permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +28,11 @@ class _Row(NamedTuple):
 
     def refused(self, problem: str) -> ValueError:
         return ValueError(f"{self.place}: {problem}")
+
+    def padded(self, width: int) -> list[str]:
+        if len(self.cells) > width:
+            raise self.refused(f"expected {width} fields, got {len(self.cells)}: {self.cells!r:.80}")
+        return self.cells + [""] * (width - len(self.cells))
 
 
 def read_ratings(path: FilePath, column: str | None = None) -> pd.Series:
@@ -58,7 +63,7 @@ def read_ratings(path: FilePath, column: str | None = None) -> pd.Series:
 
     ratings: dict[str, float] = {}
     for row in rows:
-        cells = _fit(row, len(names))
+        cells = row.padded(len(names))
         word, rating = cells[word_at], _number(cells[rating_at])
         if not word or not math.isfinite(rating):
             raise row.refused(f"expected a word and a number, got {word!r:.60} and {cells[rating_at]!r:.60}")
@@ -105,7 +110,7 @@ def _questions_of_table(header: _Row, rows: list[_Row]) -> list[tuple]:
     time_at = next(at for at, name in enumerate(header.cells) if name.lower() in _TIME_COLUMNS)
     table: dict[int | str, list[str]] = {}
     for row in rows:
-        cells = _fit(row, len(header.cells))
+        cells = row.padded(len(header.cells))
         try:
             parse_time(cells[time_at])
         except ValueError:
@@ -115,11 +120,8 @@ def _questions_of_table(header: _Row, rows: list[_Row]) -> list[tuple]:
             raise row.refused(f"{time} has a second row")
         table[time] = cells
     # A column without a name is a row number, as pandas writes it.
-    holders = [
-        (role, [(cells[at], time) for time, cells in table.items() if cells[at]])
-        for at, role in enumerate(header.cells)
-        if role and at != time_at
-    ]
+    roles = [(at, role) for at, role in enumerate(header.cells) if role and at != time_at]
+    holders = [(role, [(cells[at], time) for time, cells in table.items() if cells[at]]) for at, role in roles]
     if sum(len(held) * (len(held) - 1) for _, held in holders) > MAX_ANALOGIES:
         raise header.refused(f"the table makes more than {MAX_ANALOGIES:,} questions, the limit; keep fewer rows")
     return [(role, *first, *second) for role, held in holders for first, second in permutations(held, 2)]
@@ -144,14 +146,16 @@ def _read_table(path: FilePath, names: tuple[str, ...]) -> tuple[_Row | None, li
         for number, raw in parse_rows(lines, found[1] if found else " ", Path(path), 0)
         if (cells := _trimmed(raw)) and not (cells[0].startswith("# ") or cells[0] == "#")
     ]
-    return _split_at_header(rows, names)
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        if _is_header(row.cells, names):
+            return row, rows[position + 1 :]
+        if _is_entry(row.cells) and row.cells[0].isidentifier():
+            break
+    return None, list(dropwhile(lambda row: len(row.cells) == 1 and " " in row.cells[0], rows))  # less the titles
 
 
 def _trimmed(raw: list[str]) -> list[str]:
-    cells = [cell.strip() for cell in raw]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+    return list(dropwhile(lambda cell: not cell, map(str.strip, reversed(raw))))[::-1]
 
 
 def _is_header(cells: list[str], names: tuple[str, ...]) -> bool:
@@ -161,27 +165,8 @@ def _is_header(cells: list[str], names: tuple[str, ...]) -> bool:
 
 def _is_entry(cells: list[str]) -> bool:
     """Tell whether a row is a word and its rating, or two dated words."""
-    if len(cells) != 2 or cells[0].endswith(","):
-        return False
-    return not math.isnan(_number(cells[1])) or all(map(_DATED_WORD.fullmatch, cells))
-
-
-def _split_at_header(rows: list[_Row], names: tuple[str, ...]) -> tuple[_Row | None, list[_Row]]:
-    """Return the header, known by one of ``names``, and the rows below it. Without one, only titles are passed over."""
-    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        if _is_header(row.cells, names):
-            return row, rows[position + 1 :]
-        if _is_entry(row.cells) and row.cells[0].isidentifier():
-            break
-    while rows and len(rows[0].cells) == 1 and " " in rows[0].cells[0]:
-        rows = rows[1:]
-    return None, rows
-
-
-def _fit(row: _Row, width: int) -> list[str]:
-    if len(row.cells) > width:
-        raise row.refused(f"expected {width} fields, got {len(row.cells)}: {row.cells!r:.80}")
-    return row.cells + [""] * (width - len(row.cells))
+    is_pair = len(cells) == 2 and not cells[0].endswith(",")
+    return is_pair and (not math.isnan(_number(cells[1])) or all(map(_DATED_WORD.fullmatch, cells)))
 
 
 def _number(cell: str) -> float:

@@ -63,10 +63,9 @@ def score_planted(result: Result, truth: pd.DataFrame, max_q: float | None = Non
     max_q : float, optional
         The q-value up to which a word counts as a discovery: by default the model's ``fdr``, or 0.05 for a table.
     """
-    table = _as_table(result).reindex(truth.index)
+    table = _as_table(result, max_q).reindex(truth.index)
     changed, unchanged = truth["kind"].isin(["sudden", "gradual"]), truth["kind"] == "unchanged"
-    significant = table["q_value"] <= _limit(result, max_q)
-    has_q = table["q_value"].notna().any()
+    significant, has_q = table["is_found"].eq(True), table["q_value"].notna().any()
     found = changed & (significant if has_q else table["change"].rank(ascending=False) <= changed.sum())
     dates = list(zip(table["when"][found], truth["when"][found], strict=True))
     periods_off = still = interval_holds = np.nan
@@ -97,7 +96,7 @@ def discovery_share(result: Result, max_q: float | None = None) -> float:
 
     On a corpus from `shuffle_periods`, every one of them is false. ``max_q`` is as in `score_planted`.
     """
-    return _mean(_as_table(result)["q_value"].dropna() <= _limit(result, max_q))
+    return _mean(_as_table(result, max_q).dropna(subset="q_value")["is_found"])
 
 
 def average_precision(scores: np.ndarray, relevant: np.ndarray) -> float:
@@ -121,13 +120,8 @@ def spearman(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return pearson(rankdata(first, axis=-1), rankdata(second, axis=-1))
 
 
-def _limit(result: Result, max_q: float | None) -> float:
-    if max_q is None:
-        return result_of(result).fdr if isinstance(result, Model) else DEFAULT_FDR
-    return checks.number("max_q", max_q, 0, 1)
-
-
-def _as_table(result: Result) -> pd.DataFrame:
+def _as_table(result: Result, max_q: float | None) -> pd.DataFrame:
+    fdr = result_of(result).fdr if isinstance(result, Model) else DEFAULT_FDR
     if isinstance(result, Model):
         with warnings.catch_warnings(action="ignore", category=EmptyAnswerWarning):
             result = result.most_changed(None)
@@ -135,7 +129,8 @@ def _as_table(result: Result) -> pd.DataFrame:
         result = result.to_frame("change")
     if not isinstance(result, pd.DataFrame) or "change" not in result:
         raise TypeError("result must be a model, a Series of changes by word, or a DataFrame with a 'change' column")
-    return result.reindex(columns=["change", "when", "q_value", "when_low", "when_high"])
+    table = result.reindex(columns=["change", "when", "q_value", "when_low", "when_high"])
+    return table.assign(is_found=table["q_value"] <= checks.number("max_q", fdr if max_q is None else max_q, 0, 1))
 
 
 def _mean(values: np.ndarray | pd.Series | list) -> float:

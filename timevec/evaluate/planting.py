@@ -1,7 +1,7 @@
 """Changes planted in a corpus, so that the right answer is known."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -73,83 +73,46 @@ def plant_changes(
     strength = np.resize([checks.number("strengths", value, 0, 1) for value in strengths], n_changes)
     rng = np.random.default_rng(checks.whole_number("seed", seed, 0))
 
-    targets, partners, thinned = _choose_words(corpus, n_changes, n_frequency_only, min_count, max_count, rng)
-    first = _choose_periods(corpus, n_changes + n_frequency_only, rng)
-    last = first.copy()
-    if gradual:
-        last[:n_changes] = np.flatnonzero(corpus.period_tokens)[-1]
-    done = progress(first, last, len(corpus.periods))
-    swapped = strength[:, None] * done[:n_changes]
-    planted = _rewrite(
-        corpus,
-        np.concatenate([targets, partners, thinned]),
-        np.concatenate([partners, targets, np.full(n_frequency_only, -1)]),
-        np.concatenate([swapped, swapped, DELETED_SHARE * (1 - done[n_changes:])]),
-        rng,
-    )
-
-    n_scored = np.count_nonzero(corpus.word_counts >= min_count)
-    truth = truth_table(
-        pd.Series(corpus.word_counts[:n_scored], index=corpus.words[:n_scored]),
-        [corpus.words[word] for word in (*targets, *thinned)],
-        ["gradual" if gradual else "sudden"] * n_changes + ["frequency"] * n_frequency_only,
-        done,
-        corpus.periods,
-        strength,
-        [corpus.words[word] for word in partners],
-    )
-    return Planted(planted, truth.drop(index=[corpus.words[word] for word in partners]))
-
-
-def progress(first: np.ndarray, last: np.ndarray, n_periods: int) -> np.ndarray:
-    """Return how much of each change, spread over periods ``first`` to ``last``, is done: (changes, periods)."""
-    return np.clip((np.arange(n_periods) - first[:, None] + 1) / (last - first + 1)[:, None], 0, 1)
-
-
-def truth_table(
-    counts: pd.Series,
-    words: list[str],
-    kinds: list[str],
-    done: np.ndarray,
-    periods: list,
-    strengths: np.ndarray,
-    partners: list[str],
-) -> pd.DataFrame:
-    """Build `Planted.truth`. The changes of meaning lead ``words``, and only they have a strength and a partner."""
-    changed = words[: len(partners)]
-    columns = {
-        "kind": pd.Series(kinds, index=words),
-        "start": pd.Series([periods[t] for t in (done > 0).argmax(axis=1)], index=words, dtype=object),
-        "when": pd.Series([periods[t] for t in (done >= 0.5).argmax(axis=1)], index=words, dtype=object),
-        "strength": pd.Series(strengths, index=changed),
-        "partner": pd.Series(partners, index=changed),
-        "count": counts,
-    }
-    return pd.DataFrame(columns, index=counts.index.rename("word")).fillna({"kind": "unchanged", "strength": 0.0})
-
-
-def _choose_words(
-    corpus: Corpus, n_changes: int, n_thinned: int, min_count: int, max_count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     eligible = np.flatnonzero((corpus.word_counts >= min_count) & (corpus.word_counts <= max_count))
-    if len(eligible) < 2 * n_changes + n_thinned:
+    if len(eligible) < 2 * n_changes + n_frequency_only:
         raise ValueError(
-            f"planting needs {2 * n_changes + n_thinned:,} words used {min_count:,} to {max_count:,} times, and the "
-            f"corpus has {len(eligible):,}; lower n_changes, n_frequency_only or min_count"
+            f"planting needs {2 * n_changes + n_frequency_only:,} words used {min_count:,} to {max_count:,} times, "
+            f"and the corpus has {len(eligible):,}; lower n_changes, n_frequency_only or min_count"
         )
     # Words are numbered by frequency, so neighbours in this list are used about equally often.
     pairs = 2 * rng.choice(len(eligible) // 2, n_changes, replace=False)
     side = rng.integers(2, size=n_changes)
     targets, partners = eligible[pairs + side], eligible[pairs + 1 - side]
-    return targets, partners, rng.choice(np.setdiff1d(eligible, [targets, partners]), n_thinned, replace=False)
-
-
-def _choose_periods(corpus: Corpus, size: int, rng: np.random.Generator) -> np.ndarray:
-    with_text = np.flatnonzero(corpus.period_tokens)
-    if len(with_text) < 2:
+    thinned = rng.choice(np.setdiff1d(eligible, [targets, partners]), n_frequency_only, replace=False)
+    if len(with_text := np.flatnonzero(corpus.period_tokens)) < 2:
         raise ValueError(f"planting needs two periods with text or more, got {len(with_text)}")
     # Where there is room, two periods on each side tell a lasting change from a blip.
-    return rng.choice(with_text[2:-1] if len(with_text) >= 5 else with_text[1:], size)
+    first = rng.choice(with_text[2:-1] if len(with_text) >= 5 else with_text[1:], n_changes + n_frequency_only)
+    kinds = ["gradual" if gradual else "sudden"] * n_changes + ["frequency"] * n_frequency_only
+    done = progress(corpus.period_tokens, first, kinds)
+    swapped = strength[:, None] * done[:n_changes]
+    chances = np.concatenate([swapped, swapped, DELETED_SHARE * (1 - done[n_changes:])])
+    replacements = np.concatenate([partners, targets, np.full(n_frequency_only, -1)])
+    planted = _rewrite(corpus, np.concatenate([targets, partners, thinned]), replacements, chances, rng)
+    words, others = ([corpus.words[word] for word in own] for own in ([*targets, *thinned], partners))
+    truth = truth_table(corpus, pd.Series(kinds, words), done, strength, others)
+    return Planted(planted, truth[truth["count"] >= min_count].drop(index=others))
+
+
+def progress(period_tokens: np.ndarray, first: np.ndarray, kinds: list[str]) -> np.ndarray:
+    """Return how much of each change is done, (changes, periods). A gradual one runs to the last period with text."""
+    durations = np.where(np.array(kinds, str) == "gradual", np.flatnonzero(period_tokens)[-1] - first + 1, 1)
+    return np.clip((np.arange(len(period_tokens)) - first[:, None] + 1) / durations[:, None], 0, 1)
+
+
+def truth_table(corpus: Corpus, kinds: pd.Series, done: np.ndarray, strengths: Any, partners: list) -> pd.DataFrame:
+    """Build `Planted.truth`. The changes of meaning lead ``kinds``, and only they have a strength and a partner."""
+    counts, changed = pd.Series(corpus.word_counts, pd.Index(corpus.words, name="word")), kinds.index[: len(partners)]
+    columns = {"kind": kinds}
+    for name, is_reached in {"start": done > 0, "when": done >= 0.5}.items():
+        columns[name] = pd.Series([corpus.periods[period] for period in is_reached.argmax(axis=1)], kinds.index, object)
+    columns |= {"strength": pd.Series(strengths, changed), "partner": pd.Series(partners, changed), "count": counts}
+    return pd.DataFrame(columns, counts.index).fillna({"kind": "unchanged", "strength": 0.0})
 
 
 def _rewrite(

@@ -64,14 +64,8 @@ def score_ratings(
         )
     pairs = np.stack([ours.to_numpy()[known], ratings.to_numpy()[known]])
     resampled = pairs[:, rng.integers(known.sum(), size=(n_resamples, known.sum()))]
-    return Agreement(
-        float(spearman(*pairs)),
-        float(pearson(*pairs)),
-        _interval(spearman(*resampled)),
-        _interval(pearson(*resampled)),
-        int(known.sum()),
-        missing,
-    )
+    intervals = (tuple(pd.Series(measure(*resampled)).quantile([0.025, 0.975])) for measure in (spearman, pearson))
+    return Agreement._make([float(spearman(*pairs)), float(pearson(*pairs)), *intervals, int(known.sum()), missing])
 
 
 def write_semeval_answers(
@@ -119,16 +113,10 @@ def write_semeval_answers(
 
 
 def _scores_of(scores: Scores, words: Iterable[str]) -> pd.Series:
-    known = scores.change_scores() if isinstance(scores, Model) else pd.Series(scores, dtype=float)
-    return looked_up(known, words)
+    return looked_up(scores.change_scores() if isinstance(scores, Model) else pd.Series(scores, dtype=float), words)
 
 
 def looked_up(known: pd.Series, words: Iterable[str]) -> pd.Series:
     """Return what is ``known`` of each word, or else of its lower case."""
     given = pd.Index(list(words), dtype=object)
     return known.reindex(given.where(given.isin(known.index), given.str.lower())).set_axis(given)
-
-
-def _interval(correlations: np.ndarray) -> tuple[float, float]:
-    low, high = pd.Series(correlations).quantile([0.025, 0.975])
-    return low, high

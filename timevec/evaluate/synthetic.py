@@ -57,34 +57,27 @@ def synthetic_corpus(
         "frequency": checks.whole_number("n_frequency_only", n_frequency_only, 0),
     }
     rng = np.random.default_rng(checks.whole_number("seed", seed, 0))
-    special = [f"{kind}{i}" for kind, size in sizes.items() for i in range(size)]
-    kinds = [kind for kind, size in sizes.items() for _ in range(size)]
-    words = [*FUNCTION_WORDS, *(f"{topic}{i}" for topic in TOPICS for i in range(WORDS_PER_TOPIC)), *special]
-
-    drifts = np.array([kind == "gradual" for kind in kinds], bool)
-    first = np.where(drifts, 1, rng.integers(1, n_periods, len(special)))
-    done = progress(first, np.where(drifts, n_periods - 1, first), n_periods)
-    n_moving = n_sudden + n_gradual
-    old_topic = np.arange(len(special)) % len(TOPICS)
-    new_topic = (old_topic[:n_moving] + len(TOPICS) // 2) % len(TOPICS)
-    tokens = np.concatenate(
-        [
-            _draw_sentences(_topic_weights(old_topic, new_topic, now), n_documents * SENTENCES_PER_DOCUMENT, rng)
-            for now in done.T
-        ]
-    )
-
+    kinds = {f"{kind}{i}": kind for kind, size in sizes.items() for i in range(size)}
+    words = [*FUNCTION_WORDS, *(f"{topic}{i}" for topic in TOPICS for i in range(WORDS_PER_TOPIC)), *kinds]
+    first = np.where([kind == "gradual" for kind in kinds.values()], 1, rng.integers(1, n_periods, len(kinds)))
+    done, old_topic = progress(np.ones(n_periods), first, list(kinds.values())), np.arange(len(kinds)) % len(TOPICS)
+    new_topic = (old_topic[: n_sudden + n_gradual] + len(TOPICS) // 2) % len(TOPICS)
+    tokens = np.empty((n_periods, n_documents * SENTENCES_PER_DOCUMENT, SENTENCE_LENGTH), np.int32)
+    for sentences, now in zip(tokens, done.T, strict=True):
+        # Drawing a topic in proportion to its total weight keeps the other words' frequencies alike when one moves.
+        totals = (weights := _topic_weights(old_topic, new_topic, now)).sum(axis=1)
+        topics = rng.choice(len(TOPICS), len(sentences), p=totals / totals.sum())
+        for topic, chances in enumerate(weights / totals[:, None]):
+            sentences[topics == topic] = rng.choice(len(words), sentences[topics == topic].shape, p=chances)
     corpus = Corpus.from_arrays(
         words,
-        tokens,
-        np.arange(0, len(tokens) + 1, SENTENCE_LENGTH),
+        tokens.ravel(),
+        np.arange(0, tokens.size + 1, SENTENCE_LENGTH),
         np.arange(n_periods * n_documents + 1) * SENTENCES_PER_DOCUMENT,
         np.repeat(np.arange(n_periods), n_documents),
         Timeline.from_keys(range(2000, 2000 + n_periods)),
     )
-    counts = pd.Series(corpus.word_counts, index=corpus.words)
-    partners = [TOPICS[topic] for topic in new_topic]
-    return Planted(corpus, truth_table(counts, special, kinds, done, corpus.periods, np.ones(n_moving), partners))
+    return Planted(corpus, truth_table(corpus, pd.Series(kinds), done, 1.0, [TOPICS[topic] for topic in new_topic]))
 
 
 def _topic_weights(old_topic: np.ndarray, new_topic: np.ndarray, done: np.ndarray) -> np.ndarray:
@@ -97,14 +90,3 @@ def _topic_weights(old_topic: np.ndarray, new_topic: np.ndarray, done: np.ndarra
     special[old_topic[thinned], thinned] = 1 - DELETED_SHARE * (1 - done[thinned])
     function_words = np.full((len(TOPICS), len(FUNCTION_WORDS)), 0.15)
     return np.hstack([function_words, np.kron(np.eye(len(TOPICS)), zipf), 0.1 * special])
-
-
-def _draw_sentences(weights: np.ndarray, n_sentences: int, rng: np.random.Generator) -> np.ndarray:
-    # Drawing a topic in proportion to its total weight keeps the other words' frequencies alike when one word moves.
-    totals = weights.sum(axis=1)
-    topics = rng.choice(len(weights), n_sentences, p=totals / totals.sum())
-    tokens = np.empty((n_sentences, SENTENCE_LENGTH), np.int32)
-    for topic, chances in enumerate(weights / totals[:, None]):
-        chosen = topics == topic
-        tokens[chosen] = rng.choice(len(chances), (chosen.sum(), SENTENCE_LENGTH), p=chances)
-    return tokens.ravel()

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -40,9 +41,7 @@ class UsageGraphs:
     @property
     def pairs(self) -> list[tuple[str, str]]:
         """The pairs of groupings that have ratings."""
-        names, rated = self.groupings, set(self.scores["grouping"])
-        pairs = [(first, second) for at, first in enumerate(names) for second in names[at + 1 :]]
-        return [pair for pair in pairs if rated & _spellings(pair)]
+        return [pair for pair in combinations(self.groupings, 2) if set(self.scores["grouping"]) & _spellings(pair)]
 
     def corpus(self, groupings: Sequence[Any] | None = None, **options: Any) -> Corpus:
         """Return the uses as a corpus with a period for each of ``groupings``, by default all.
@@ -50,7 +49,9 @@ class UsageGraphs:
         Each target is replaced by its ``token``, which joins its inflected forms and parts it from the word's unrated
         uses. ``options`` are those of `Corpus`.
         """
-        texts: dict[str, list[str]] = {name: [] for name in self._named(groupings)}
+        texts: dict[str, list[str]] = {str(name): [] for name in (self.groupings if groupings is None else groupings)}
+        if not texts.keys() <= set(self.groupings):
+            raise ValueError(f"groupings must be among {self.groupings}, got {groupings!r}")
         for use in self.uses[self.uses["grouping"].isin(list(texts))].to_dict("records"):
             start, end = map(int, use["indexes_target_token"].split(":"))
             texts[use["grouping"]].append(f"{use['context'][:start]} {use['token']} {use['context'][end:]}")
@@ -71,12 +72,6 @@ class UsageGraphs:
         ratings = sign * pd.to_numeric(rows[column], errors="coerce").set_axis(tokens.fillna(tokens.index.to_series()))
         return ratings.dropna().rename("rating").rename_axis("word")
 
-    def _named(self, groupings: Sequence[Any] | None) -> list[str]:
-        names = self.groupings if groupings is None else list(map(str, groupings))
-        if not set(names) <= set(self.groupings):
-            raise ValueError(f"groupings must be among {self.groupings}, got {groupings!r}")
-        return names
-
 
 def read_usage_graphs(folder: FilePath) -> UsageGraphs:
     """Read a DWUG, DURel, RuShiftEval or like data set, with any number of groupings.
@@ -89,9 +84,7 @@ def read_usage_graphs(folder: FilePath) -> UsageGraphs:
     """
     folder = Path(folder)
     use_files = sorted(folder.glob("data/*/uses.[ct]sv"))
-    score_files = [
-        path for place in ("stats/opt", "stats", "stats/*") for path in folder.glob(f"{place}/stats_groupings.[ct]sv")
-    ]
+    score_files = [path for at in ("opt/", "", "*/") for path in folder.glob(f"stats/{at}stats_groupings.[ct]sv")]
     if not use_files or not score_files:
         missing = "stats/stats_groupings.csv or stats/opt/stats_groupings.csv" if use_files else "data/LEMMA/uses.csv"
         raise FileNotFoundError(f"{folder} has no {missing}; give the folder that holds data/ and stats/")

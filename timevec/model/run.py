@@ -9,8 +9,7 @@ import numpy as np
 
 from timevec.contexts import find_design
 from timevec.corpus import Corpus
-from timevec.model.recipe import Recipe
-from timevec.model.smoothing_table import SmoothingTable
+from timevec.model.recipe import Recipe, SmoothingTable
 from timevec.solvers.base import base_kind, starting_vectors, trained_vectors
 from timevec.solvers.fit import Fit, count_sentences
 from timevec.solvers.fused import FusedSolver

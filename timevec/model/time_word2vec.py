@@ -1,8 +1,9 @@
 """The model that users train."""
 
 import math
+import os
+import time
 from collections.abc import Iterable
-from functools import cached_property
 from html import escape
 from typing import Any, Self
 
@@ -14,24 +15,27 @@ from gensim.utils import RULE_DISCARD, RULE_KEEP
 from timevec.corpus import Corpus
 from timevec.model.gensim_surface import refuse_others
 from timevec.model.recipe import Base, Recipe
-from timevec.model.run import first_period_vectors, require_corpus
+from timevec.model.run import Run, first_period_vectors, require_corpus
 from timevec.model.thesis import thesis_parameters
-from timevec.model.trainer import METHOD, VOCABULARY_LIMITS, Trainer, checked_callbacks
-from timevec.model.vocabulary import TrimRule
+from timevec.model.vocabulary import TrimRule, Vocabulary
 from timevec.solvers.options import Penalty, Smoothing
 from timevec.solvers.thesis.change_vectors import bytes_needed
 from timevec.support import array_file, checks
 from timevec.support.array_file import FilePath
 from timevec.support.machine import usable_cores
-from timevec.support.tasks import as_executor
+from timevec.support.tasks import as_executor, runner_of
 from timevec.training import Monitor, Settings
-from timevec.updates import load
+from timevec.training.checkpoint import Checkpoint
+from timevec.updates import UpdatableVectors, load
 from timevec.updates.updating import update
-from timevec.vectors import DEFAULT_FDR, TemporalVectors, Trajectories, model_file
+from timevec.vectors import DEFAULT_FDR, TemporalVectors, model_file
 from timevec.vectors.keyed import keyed_vectors
 
+METHOD = "TimeWord2Vec"
+VOCABULARY_LIMITS = ("min_count", "min_period_count", "max_final_vocab")
 
-class TimeWord2Vec(Trainer):
+
+class TimeWord2Vec(Vocabulary):
     """Word vectors that change over time: a gensim ``Word2Vec`` with all the queries of `TemporalVectors`.
 
     Parameters
@@ -128,13 +132,7 @@ class TimeWord2Vec(Trainer):
         corpus = others.pop("sentences", None) if corpus is None else corpus
         refuse_others(others)
         workers = usable_cores() if workers is None else workers
-        settings = Settings(
-            vector_size=vector_size, window=window, negative=negative, sample=sample, ns_exponent=ns_exponent,
-            alpha=alpha, min_alpha=min_alpha, shrink_windows=shrink_windows, workers=workers, seed=seed,
-            epochs=Settings.epochs if epochs is None else epochs,
-        )  # fmt: skip
-        # A bad parameter is refused even if no corpus is given.
-        Recipe(settings, solver, penalty, smoothing, order, base, fdr, groups, control)
+        settings = Recipe.of(locals(), None).settings  # a bad parameter is refused even if no corpus is given
         if not isinstance(comment, str | None):
             raise ValueError(f"comment must be a string, which the model's file can hold, got {comment!r}")
         self._set_words({})
@@ -151,9 +149,10 @@ class TimeWord2Vec(Trainer):
             self.max_final_vocab = checks.whole_number("max_final_vocab", max_final_vocab, 1)
         if not (trim_rule is None or callable(trim_rule)):
             raise ValueError(f"trim_rule must be a function of a word, its count and min_count, got {trim_rule!r}")
-        self.trim_rule, self.callbacks = trim_rule, checked_callbacks(callbacks)
+        self.trim_rule, self.callbacks = trim_rule, _checked_callbacks(callbacks)
         self.checkpoint, self.checkpoint_seconds, self.progress = checkpoint, checkpoint_seconds, bool(progress)
-        self.executor, self.work_folder, self.stage = as_executor(executor), work_folder, None
+        self.executor, self.work_folder = as_executor(executor), work_folder
+        self.stage: str | None = None
         if corpus is not None:
             self.train(corpus)
 
@@ -190,31 +189,103 @@ class TimeWord2Vec(Trainer):
         static.corpus_total_words, static.sorted_vocab = model.corpus_total_words, 1
         return static
 
-    @property
-    def word_base(self) -> np.ndarray:
-        """The word vectors of the first period: (words, vector_size)."""
-        return self.word_vectors.base
+    def train(
+        self,
+        corpus_iterable: Corpus | None = None,
+        corpus_file: None = None,
+        total_examples: int | None = None,
+        total_words: int | None = None,
+        epochs: int | None = None,
+        start_alpha: float | None = None,
+        end_alpha: float | None = None,
+        *,
+        compute_loss: bool = True,
+        callbacks: Iterable[CallbackAny2Vec] | None = None,
+        **others: Any,
+    ) -> tuple[int, int]:
+        """Train on a `Corpus`, whose vocabulary is built first if the model has none.
 
-    @property
-    def context_base(self) -> np.ndarray:
-        """The context vectors of the first period: (words, vector_size)."""
-        return self.context_vectors.base
+        Parameters
+        ----------
+        corpus_iterable : Corpus
+            Or ``corpus``, as in the constructor.
+        total_examples, total_words, compute_loss
+            Not needed: a `Corpus` knows its size, and the loss is always kept.
+        epochs, start_alpha, end_alpha, callbacks
+            In place of the model's ``epochs``, ``alpha``, ``min_alpha`` and ``callbacks``.
 
-    @cached_property
-    def word_deltas(self) -> np.ndarray:
-        """The change into each later period, read-only: (periods - 1, words, vector_size). Built when first used."""
-        return _dense_deltas(self.word_vectors)
+        Returns
+        -------
+        tuple of int
+            The tokens trained on and the tokens read, summed over all passes of all stages.
+        """
+        corpus_iterable = others.pop("corpus", corpus_iterable)
+        refuse_others({"corpus_file": corpus_file, **others})
+        corpus = require_corpus(corpus_iterable)
+        if self.is_trained:
+            raise RuntimeError(
+                "the model is trained already, and its changes cannot be trained further; "
+                "call init_weights() to start afresh, or add later periods with update(later, earlier=corpus)"
+            )
+        replaced = {"epochs": epochs, "alpha": start_alpha, "min_alpha": end_alpha}
+        replaced = {name: value for name, value in replaced.items() if value is not None}
+        recipe = Recipe.of(vars(self) | replaced, corpus)
+        callbacks = self.callbacks if callbacks is None else _checked_callbacks(callbacks)
+        if not self.words:
+            self.build_vocab(corpus)
+        if self.executor is not None and recipe.solver != "fused":
+            raise ValueError("executor= is for the default solver; the online solver trains on one machine")
+        with runner_of(recipe.settings.workers, self.executor, self.work_folder) as runner:
+            run = Run(corpus, self.words, recipe, runner)
+            monitor = self._monitor(run, callbacks)
+            self.__dict__.update(replaced, epochs=recipe.settings.epochs)
+            self._measure(corpus)
+            self.losses = monitor.losses
 
-    @cached_property
-    def context_deltas(self) -> np.ndarray:
-        """Like `word_deltas`, for the context vectors. All zero with the fused solver."""
-        return _dense_deltas(self.context_vectors)
+            for callback in callbacks:
+                callback.on_train_begin(self)
+            started = time.perf_counter()
+            fit = run.fit(monitor)
+            if not monitor.tokens_trained:
+                raise ValueError(
+                    f"no sentence kept two words to train on; raise sample={recipe.settings.sample:g} "
+                    "(0 keeps every token) or lower min_count"
+                )
+            record = {"method": METHOD, **run.recipe.to_json()} | {name: vars(self)[name] for name in VOCABULARY_LIMITS}
+            losses = {name: [None if math.isnan(loss) else loss for loss in own] for name, own in self.losses.items()}
+            record |= {"comment": self.comment, "rules": corpus.rules and corpus.rules.to_json()}
+            record["training"] = {"losses": losses}
+            self._hold(fit.as_model(UpdatableVectors, corpus, self.words, record, run.design, runner))
+        self.stage = self.executor = self.work_folder = None  # a trained model must outlive its cluster
+        self.train_count += 1
+        self.total_train_time += time.perf_counter() - started
+        for callback in callbacks:
+            callback.on_train_end(self)
+        if monitor.checkpoint:
+            monitor.checkpoint.remove()
+        return monitor.tokens_trained, monitor.tokens_read
 
-    @property
-    def fitted_penalty(self) -> np.ndarray | None:
-        """The lambda that the online solver used for each period, which "auto" chose; None with the fused solver."""
-        penalty = self.parameters["training"]["penalty"]
-        return None if penalty is None else np.array(penalty)
+    def get_latest_training_loss(self) -> float:
+        """Return the sum of `losses` so far. As in gensim, what it gains in an epoch is that epoch's loss."""
+        return sum(loss for stage in self.losses.values() for loss in stage if not math.isnan(loss))
+
+    def _monitor(self, run: Run, callbacks: tuple[CallbackAny2Vec, ...]) -> Monitor:
+        def announce(event: str, stage: str) -> None:
+            self.stage = stage
+            # The short runs that learn the words a base lacks keep no losses, and are not epochs to a user.
+            if stage in self.losses:
+                for callback in callbacks:
+                    getattr(callback, event)(self)
+
+        if not isinstance(self.checkpoint, str | os.PathLike | None):
+            raise ValueError(f"checkpoint must be the path of a folder, got {self.checkpoint!r}")
+        interval = checks.number("checkpoint_seconds", self.checkpoint_seconds, 0)
+        return Monitor(
+            progress=self.progress,
+            checkpoint=None if self.checkpoint is None else Checkpoint(self.checkpoint, run.identity(), interval),
+            on_epoch_begin=lambda stage: announce("on_epoch_begin", stage),
+            on_epoch_end=lambda stage: announce("on_epoch_end", stage),
+        )
 
     def estimate_memory(
         self, vocab_size: int | None = None, report: dict[str, int] | None = None, n_periods: int | None = None
@@ -282,7 +353,10 @@ class TimeWord2Vec(Trainer):
         return table.replace("TemporalVectors<", f"{type(self).__name__}<", 1)
 
 
-def _dense_deltas(trajectories: Trajectories) -> np.ndarray:
-    deltas = trajectories.deltas()
-    deltas.flags.writeable = False
-    return deltas
+def _checked_callbacks(callbacks: Iterable[CallbackAny2Vec]) -> tuple[CallbackAny2Vec, ...]:
+    """Refuse now a callback that would fail only when training ends."""
+    checked = tuple(callbacks) if isinstance(callbacks, Iterable) else (None,)
+    events = ("on_train_begin", "on_epoch_begin", "on_epoch_end", "on_train_end")
+    if not all(hasattr(callback, event) and not isinstance(callback, type) for callback in checked for event in events):
+        raise ValueError(f"callbacks must be a list of instances of gensim's CallbackAny2Vec, got {callbacks!r}")
+    return checked

@@ -66,6 +66,32 @@ class Vocabulary(ResultHolder, RefusedMethods):
         """A copy of the context vectors of the last period: (words, vector_size)."""
         return self.context_vectors.at(-1)
 
+    @property
+    def word_base(self) -> np.ndarray:
+        """The word vectors of the first period: (words, vector_size)."""
+        return self.word_vectors.base
+
+    @property
+    def context_base(self) -> np.ndarray:
+        """The context vectors of the first period: (words, vector_size)."""
+        return self.context_vectors.base
+
+    @cached_property
+    def word_deltas(self) -> np.ndarray:
+        """The change into each later period, read-only: (periods - 1, words, vector_size). Built when first used."""
+        return _dense_deltas(self.word_vectors)
+
+    @cached_property
+    def context_deltas(self) -> np.ndarray:
+        """Like `word_deltas`, for the context vectors. All zero with the fused solver."""
+        return _dense_deltas(self.context_vectors)
+
+    @property
+    def fitted_penalty(self) -> np.ndarray | None:
+        """The lambda that the online solver used for each period, which "auto" chose; None with the fused solver."""
+        penalty = self.parameters["training"]["penalty"]
+        return None if penalty is None else np.array(penalty)
+
     def build_vocab(
         self,
         corpus_iterable: Corpus | None = None,
@@ -155,3 +181,9 @@ class Vocabulary(ResultHolder, RefusedMethods):
 
     def _measure(self, corpus: Corpus) -> None:
         self.corpus_count, self.corpus_total_words = count_sentences(corpus), int(corpus.period_tokens.sum())
+
+
+def _dense_deltas(trajectories: Trajectories) -> np.ndarray:
+    deltas = trajectories.deltas()
+    deltas.flags.writeable = False
+    return deltas

@@ -54,11 +54,7 @@ def starting_vectors(
 ) -> Embedding:
     """Return vectors for ``words``, trained on ``base``. A word that it lacks is learnt where it is first used.
 
-    Parameters
-    ----------
-    base
-        ``"all"`` or ``"first"`` for that part of ``corpus``, another `Corpus`, a gensim ``Word2Vec``, or a model.
-    corpus, words, settings, monitor
+    That is "all" or "first" for that part of ``corpus``, another `Corpus`, a gensim ``Word2Vec``, or a model.
     """
     check_base(base)
     if base_kind(base) == "all":
@@ -69,13 +65,19 @@ def starting_vectors(
         first = periods.pop(0)
         embedding, uses = train_static(corpus, words, settings, periods=[first], monitor=monitor), counts[first]
     elif isinstance(base, Corpus):
-        uses = base.sparse_counts_of(words).sum(axis=0)
-        _require_shared_words(uses)
+        uses = _shared(base.sparse_counts_of(words).sum(axis=0))
         embedding = train_static(base, words, settings, monitor=monitor)
     else:
-        embedding, known = _in_order(words, *trained_vectors(base), settings)
-        _require_shared_words(known)
-        uses = known * _USES_TO_LEARN
+        theirs, trained = trained_vectors(base)
+        if (size := trained.words.shape[1]) != settings.vector_size:
+            raise ValueError(
+                f"base has vectors of size {size} but vector_size is {settings.vector_size}; pass vector_size={size}"
+            )
+        row_of = {word: row for row, word in enumerate(theirs)}
+        embedding, rows = untrained(len(words), settings), np.array([row_of.get(word, -1) for word in words])
+        uses = _shared(rows >= 0) * _USES_TO_LEARN
+        for matrix, known in zip(embedding, trained, strict=True):
+            matrix[rows >= 0] = known[rows[rows >= 0]]
 
     # These short runs are repeated after a kill rather than saved, as each would need a file of its own.
     unsaved = replace(monitor, checkpoint=None, progress=False, losses={})
@@ -92,23 +94,7 @@ def starting_vectors(
     return embedding
 
 
-def _require_shared_words(uses: np.ndarray) -> None:
+def _shared(uses: np.ndarray) -> np.ndarray:
     if not uses.any():
         raise ValueError("base has no word in common with the corpus; check that both are tokenised in the same way")
-
-
-def _in_order(
-    words: Sequence[str], base_words: list[str], trained: Embedding, settings: Settings
-) -> tuple[Embedding, np.ndarray]:
-    """Return the ``trained`` vectors in the order of ``words``, and which of those words they cover."""
-    if (size := trained.words.shape[1]) != settings.vector_size:
-        raise ValueError(
-            f"base has vectors of size {size} but vector_size is {settings.vector_size}; pass vector_size={size}"
-        )
-    row_of = {word: row for row, word in enumerate(base_words)}
-    rows = np.array([row_of.get(word, -1) for word in words])
-    known = rows >= 0
-    embedding = untrained(len(words), settings)
-    for matrix, theirs in zip(embedding, trained, strict=True):
-        matrix[known] = theirs[rows[known]]
-    return embedding, known
+    return uses

@@ -1,6 +1,7 @@
 """The default solver: the engine's changes, on top of a base that all periods share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -17,35 +18,28 @@ from timevec.support.tasks import Runner
 from timevec.training import Embedding, Monitor
 
 
+@dataclass(eq=False)
 class FusedSolver:
-    """Checks its parameters at once, so that a mistake is reported before the base is trained.
+    """Checks its parameters, which are `TimeWord2Vec`'s, at once: a mistake is reported before the base is trained."""
 
-    Parameters
-    ----------
-    corpus, words, design, runner
-    vector_size, penalty, smoothing, fdr
-        See `TimeWord2Vec`.
-    """
+    corpus: Corpus
+    words: Sequence[str]
+    design: Design
+    runner: Runner
+    vector_size: int
+    penalty: Penalty
+    smoothing: Smoothing
+    fdr: float
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        words: Sequence[str],
-        design: Design,
-        runner: Runner,
-        vector_size: int,
-        penalty: Penalty,
-        smoothing: Smoothing,
-        fdr: float,
-    ) -> None:
-        n_periods, first_free = len(corpus.periods), int(np.argmax(corpus.period_tokens > 0)) + 1
-        self._corpus, self._words, self._design, self._runner, self._fdr = corpus, words, design, runner, fdr
-        self._penalty = penalty_by_period(penalty, n_periods)
-        self._smoothing_shares = None if smoothing is None else smoothing_shares(smoothing, n_periods, first_free)
-        vectors = 12 * len(words) + (0 if self._penalty is None else 6 * corpus.counts.nnz)
+    def __post_init__(self) -> None:
+        n_words, n_periods = len(self.words), len(self.corpus.periods)
+        first_free = int(np.argmax(self.corpus.period_tokens > 0)) + 1
+        self._penalty = penalty_by_period(self.penalty, n_periods)
+        self._shares = None if self.smoothing is None else smoothing_shares(self.smoothing, n_periods, first_free)
+        vectors = 12 * n_words + (0 if self._penalty is None else 6 * self.corpus.counts.nnz)
         checks.fits_in_memory(
-            f"a model of {len(words):,} words, {n_periods:,} periods and vectors of size {vector_size}",
-            4 * vector_size * vectors + 24 * n_periods * len(words),
+            f"a model of {n_words:,} words, {n_periods:,} periods and vectors of size {self.vector_size}",
+            4 * self.vector_size * vectors + 24 * n_periods * n_words,
             "use longer periods, lower vector_size or raise min_count",
         )
 
@@ -57,9 +51,8 @@ class FusedSolver:
         ``base_text`` is what ``base`` was first trained on. ``learnt_from`` (periods, words) counts the uses that its
         vectors stand for, if those are not all of the corpus's.
         """
-        engine = Engine.of(self._corpus, self._words, base, self._design, self._runner, base_text)
+        engine = Engine.of(self.corpus, self.words, base, self.design, self.runner, base_text)
         anchor = Anchor(base.words, engine.sample.counts if learnt_from is None else learnt_from)
-        changes, paths, extras, advice = find_changes(engine, anchor, self._fdr, self._penalty, monitor)
-        if self._smoothing_shares is not None:
-            paths = smoothed(paths, self._smoothing_shares)
+        changes, paths, extras, advice = find_changes(engine, anchor, self.fdr, self._penalty, monitor)
+        paths = paths if self._shares is None else smoothed(paths, self._shares)
         return Fit(paths, still(base.contexts, paths.n_periods), changes, extras=extras, advice=advice)

@@ -4,7 +4,6 @@ import copy
 import warnings
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -47,7 +46,15 @@ def update(
     frequent = corpus.vocabulary(saved["min_count"], saved["min_period_count"], saved["max_final_vocab"])
     counted = zip(frequent, corpus.word_counts[corpus.rows_in(frequent) >= 0].tolist(), strict=True)
     words = model.words + [word for word, count in counted if word not in model and admits(word, count)]
-    parameters, runner, monitor = _record(model, corpus), Runner(settings.workers), Monitor(progress)
+    runner, monitor = Runner(settings.workers), Monitor(progress)
+    parameters, n_added = copy.deepcopy(saved), len(corpus.periods) - len(model.periods)
+    parameters["updates"] = [*parameters.get("updates", []), n_added]
+    parameters.get("reading", {}).pop("years", None)  # or commands would read the corpus without the new periods
+    if isinstance(parameters["penalty"], list):
+        parameters["penalty"] += parameters["penalty"][-1:] * n_added
+    if isinstance(parameters["smoothing"], list):
+        parameters["smoothing"] = None
+        warnings.warn("a function given as smoothing= is not kept, so the new model is not smoothed", stacklevel=3)
     design = find_design(corpus, saved["groups"], saved["control"], runner)
     shaping = parameters["penalty"], parameters["smoothing"]
     solver = FusedSolver(corpus, words, design, runner, model.vector_size, *shaping, model.fdr)
@@ -79,16 +86,3 @@ def _learnt(
         text, words, settings, start=base, only=is_learnt, lanes=FIXED_LANES, monitor=monitor, name="new words"
     )
     return Embedding(*(np.where(is_learnt[:, None], new, old) for new, old in zip(learnt, base, strict=True)))
-
-
-def _record(model: Parts, corpus: Corpus) -> dict[str, Any]:
-    """The model's parameters, as they apply to the joined ``corpus``."""
-    parameters, n_added = copy.deepcopy(model.parameters), len(corpus.periods) - len(model.periods)
-    parameters["updates"] = [*parameters.get("updates", []), n_added]
-    parameters.get("reading", {}).pop("years", None)  # or commands would read the corpus without the new periods
-    if isinstance(parameters["penalty"], list):
-        parameters["penalty"] += parameters["penalty"][-1:] * n_added
-    if isinstance(parameters["smoothing"], list):
-        parameters["smoothing"] = None
-        warnings.warn("a function given as smoothing= is not kept, so the new model is not smoothed", stacklevel=4)
-    return parameters

@@ -27,13 +27,7 @@ _SHARE_HELD_STILL = 0.3  # of running text, by the automatic penalty
 class OnlineSolver:
     """Checks its parameters at once, so that a mistake is reported before the base is trained.
 
-    Parameters
-    ----------
-    corpus, words, settings
-    penalty, smoothing, order
-        See `TimeWord2Vec`.
-    fit_first
-        Whether the first period is trained like the others. If not, the base stands for it, as in the thesis.
+    They are those of `TimeWord2Vec`. Without ``fit_first`` the base stands for the first period, as in the thesis.
     """
 
     def __init__(
@@ -64,9 +58,7 @@ class OnlineSolver:
     def fit(self, base: Embedding, monitor: Monitor) -> Fit:
         """Train the change vectors on top of ``base``, which stays as it is."""
         plan = self._random_plan() if self._order == "random" else self._chronological_plan()
-        penalty = (
-            self._penalty if self._penalty is not None else np.full(len(self._counts), self._fitting_penalty(base))
-        )
+        penalty = np.full(len(self._counts), self._fitting_penalty(base)) if self._penalty is None else self._penalty
         words, contexts = (ChangeVectors(matrix, self._smoothing, penalty) for matrix in base)
         # A step in one period moves all later ones, whose own steps then undo it. In random order these corrections
         # compound, and grow without bound over many periods unless each is cut to about 2 / sqrt(periods).

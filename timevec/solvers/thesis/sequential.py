@@ -14,14 +14,10 @@ from timevec.vectors import Trajectories
 def train_sequential(
     corpus: Corpus, words: Sequence[str], base: Embedding, settings: Settings, monitor: Monitor, fit_first: bool = True
 ) -> tuple[Trajectories, Trajectories]:
-    """Train word and context vectors through the periods in order.
+    """Train word and context vectors through the periods in order, and return the paths of both.
 
     The learning rate starts afresh in each period. A word that a period does not use holds still in it. Without
     ``fit_first``, the first period with text is not trained: ``base`` stands for it.
-
-    Returns
-    -------
-    word_vectors, context_vectors : Trajectories
     """
     counts = corpus.counts_of(words)
     if not fit_first:
@@ -37,22 +33,14 @@ def train_sequential(
     current = Embedding(*(np.array(matrix, np.float32) for matrix in base))
     for index, used in enumerate(counts):
         # Only this period's words are handed over, so that a short period costs little however large the vocabulary.
-        rows = np.flatnonzero(used)
-        if len(rows):
-            before = Embedding(*(matrix[rows] for matrix in current))
-            after = train_static(
-                corpus,
-                [words[row] for row in rows.tolist()],
-                replace(settings, seed=settings.seed + index),
-                periods=[index],
-                start=before,
-                monitor=monitor,
-                name=f"period {index + 1} of {len(counts)}",
-            )
-            for matrix, step, old, new in zip(current, steps, before, after, strict=True):
-                matrix[rows] = new
-                if index:
-                    np.subtract(new, old, out=step[slice(*period.searchsorted([index, index + 1]))])
+        rows, name = np.flatnonzero(used), f"period {index + 1} of {len(counts)}"
+        own, seeded = [words[row] for row in rows.tolist()], replace(settings, seed=settings.seed + index)
+        before = Embedding(*(matrix[rows] for matrix in current))
+        after = train_static(corpus, own, seeded, periods=[index], start=before, monitor=monitor, name=name)
+        for matrix, step, old, new in zip(current, steps, before, after, strict=True):
+            matrix[rows] = new
+            if index:
+                np.subtract(new, old, out=step[slice(*period.searchsorted([index, index + 1]))])
         if index == 0:
             first = [matrix.copy() for matrix in current]
     word_vectors, context_vectors = (
