@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from timevec.support.text import table_spelling
 WINDOW = 40
 """Words quoted on each side of a use, at most: enough for nearly every sentence."""
 
+_LETTER = re.compile(LETTER)  # slow to compile, so no part of each word's pattern
 _SEARCHES = 2  # phrases in one text; for more, aligning all its words is quicker than compiling a search for each
 _LETTERS_A_WORD = 20  # bounds a window in text without spaces
 
@@ -77,7 +77,7 @@ def _locate(words: list[str], text: str, offsets: list[int], lengths: list[int])
         if phrase not in known and len(known) < _SEARCHES:
             # Most words are written as they are spelt, and as often as they are counted: then a search is enough.
             starts = [i for i, word in enumerate(words) if word == phrase[0] and tuple(words[i : i + length]) == phrase]
-            found = [match.span() for match in _pattern(phrase).finditer(text)]
+            found = _search(phrase, text)
             known[phrase] = dict(zip(starts, found, strict=True)) if len(starts) == len(found) else {}
         if known.get(phrase):
             yield known[phrase][offset]
@@ -86,10 +86,10 @@ def _locate(words: list[str], text: str, offsets: list[int], lengths: list[int])
             yield aligned[offset][0], aligned[offset + length - 1][1]
 
 
-@lru_cache(maxsize=1024)
-def _pattern(phrase: tuple[str, ...]) -> re.Pattern[str]:
+def _search(phrase: tuple[str, ...], text: str) -> list[Span]:
     spelling = r"\W+".join(re.escape(word).replace("_", r"[\s_]+") for word in phrase)
-    return re.compile(f"(?<!{LETTER}){spelling}(?!{LETTER})", re.IGNORECASE)
+    spans = (match.span() for match in re.finditer(spelling, text, re.IGNORECASE))
+    return [(at, end) for at, end in spans if not (at and _LETTER.match(text, at - 1)) and not _LETTER.match(text, end)]
 
 
 def _cut(text: str, start: int, end: int, window: int) -> Quote:
