@@ -146,3 +146,10 @@ def test_impossible_plots_are_refused(farm_model):
     with pytest.raises(ValueError, match="lower min_count"):
         tv.plot.heatmap(farm_model, min_count=10**6)
     assert not pyplot.get_fignums()
+
+
+def test_examine_names_a_period_by_its_span(judged_model):
+    table = judged_model.most_changed(1)
+    assert tv.plot.examine(table).texts[0].get_text() == "changed, 1980"
+    table.attrs["timeline"] = judged_model.timeline.to_json()
+    assert tv.plot.examine(table).texts[0].get_text() == "changed, 1980-1989"

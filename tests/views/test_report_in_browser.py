@@ -92,7 +92,8 @@ def test_a_trained_models_opening_tells_what_was_put_into_the_texts(reader, show
     show(tv.TimeWord2Vec(farm_corpus, vector_size=16, workers=1, progress=False), farm_corpus, words=["mouse"])
     story, office = reader.text("#leading li"), topics["office"] | {"modem"}
     assert story.startswith("mouse changed around 1980-1989. Before 1980")
-    assert story.endswith("rises from 0% to 100% of its uses; the first candidate for it is dated 1980-03-04.")
+    assert "rises from an estimated 0% to 100% of its uses; the first clear candidate for it is dated" in story
+    assert story.endswith("dated 4 March 1980, and it may be older.")
     old, new, sense = (set(words.split(", ")) for words in reader.texts("#leading i"))
     assert old <= topics["farm"] and new | sense <= office
     assert set(reader.texts(".before td bdi")) <= topics["farm"] and set(reader.texts(".after td bdi")) <= office
@@ -110,6 +111,22 @@ def test_no_new_meaning_is_claimed_where_no_sense_rises(reader, show, altered, j
     for part in ("#leading", "#answer"):
         assert "no new meaning is shown" in reader.text(part) and "subject within one sense" in reader.text(part)
     assert "subject" in reader.texts("#rows td") and reader.texts(".rising") == []
+
+
+def test_a_sense_that_was_common_is_not_new_and_one_that_grows_is_not_denied(reader, page):
+    reader.open(page, "#word=mouse")
+    reader.run("risingSense(state.chosen).shares[1] = 0.4; drawWord(state.chosen)")
+    assert reader.text("#answer").endswith("from an estimated 40% to 100% of its uses, so it was not new then.")
+    reader.run("risingSense(state.chosen).rises = false; drawWord(state.chosen)")
+    assert reader.text("#detail").count("One sense is commoner later, but its rise is not clearly at the date") == 2
+
+
+def test_a_gap_is_named_and_a_change_just_after_it_may_be_older(reader, page):
+    reader.open(page, "#word=sail")
+    assert "Long gaps with no text: 2000-2019." in reader.text("#limits")
+    assert "so the change may be older" in reader.text("dl") and "written like a name" in reader.text("dl")
+    reader.open(page, "#word=mouse")
+    assert "so the change may be older" not in reader.text("dl")
 
 
 def test_every_word_gets_an_answer(reader, page):
@@ -131,6 +148,7 @@ def test_each_verdict_is_told_apart_and_only_findings_are_listed(reader, show, j
     assert "2 changed and 1 more changed slightly" in reader.text("#opening")
     assert "1 possibly changed (chance alone could give 2), 1 were steady" in reader.text("#opening")
     assert "in style" in reader.text("#opening")
+    assert "61% after (estimates" in reader.run("return evidenceInWords(lookUp('sail'))")
     assert "0.90 (0.80 to 1.00)" in reader.text("dl")
     Select(reader.find("#kind")).select_by_value("possible")
     assert reader.texts(WORDS) == ["web"] and "by chance" in reader.text("#shown")

@@ -8,8 +8,9 @@ from matplotlib.ticker import MaxNLocator
 
 from timevec.plot import style
 from timevec.support import checks
+from timevec.time.periods import Timeline
 from timevec.vectors.changes import DEFAULT_FDR
-from timevec.views import stillness
+from timevec.views import highlights, stillness
 
 _MOST_WORDS = 100
 _BARS_WIDTH = 0.2  # of the Axes
@@ -60,8 +61,12 @@ def examine(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.scatter(rows["change"], places, 28, faces, edgecolors=colors, zorder=3, clip_on=False)
     ax.set(xlim=(0, None), xlabel="Change, with 90% interval")
     style.label_rows(ax, list(map(style.shortened, rows["word"])))
+    names = {}
+    if "timeline" in table.attrs:  # a table from a file has only its labels
+        timeline = Timeline.from_json(table.attrs["timeline"])
+        names = dict(zip(timeline.labels, highlights.short_labels(timeline), strict=True))
     for place, verdict, when in zip(places.tolist(), rows["verdict"], rows["when"], strict=True):
-        text = verdict if pd.isna(when) else f"{verdict}, {style.shortened(str(when))}"
+        text = verdict if pd.isna(when) else f"{verdict}, {style.shortened(str(names.get(when, when)))}"
         ax.annotate(text, (1.02, place), xycoords=ax.get_yaxis_transform(), va="center", **style.literal(text))
     return ax
 

@@ -59,9 +59,10 @@ def word(arguments: Namespace) -> None:
         print_text(stillness.sentence(model, word))
     if (changes := tables.get("neighbor_changes")) is not None:
         lost, gained = highlights.lost_and_gained(changes)
+        names = dict(zip(model.periods, highlights.short_labels(model.timeline), strict=True))
         print()
-        print_text(f"Lost since {changes.attrs['start']}: {', '.join(lost) or 'none'}")
-        print_text(f"Gained by {changes.attrs['end']}: {', '.join(gained) or 'none'}")
+        print_text(f"Lost since {names[changes.attrs['start']]}: {', '.join(lost) or 'none'}")
+        print_text(f"Gained by {names[changes.attrs['end']]}: {', '.join(gained) or 'none'}")
     nearest = tables["neighbors"]["word"].groupby("period", sort=False).agg(", ".join).rename("neighbors")
     print()
     print_table(tables["frequency"][["uses"]].join([tables["change_points"], nearest]))

@@ -92,7 +92,9 @@ def limits(model: TemporalVectors, corpus: Corpus | None) -> list[str]:
         found.append(
             f"Senses and sentences come from texts of {given:,} words, but the changes were measured on {trained:,}."
         )
-    names, _ = period_names(model, corpus)
+    (names, _), spans = period_names(model, corpus), model.timeline.spans
+    if gaps := [Days(spans[after - 1].last + 1, spans[after].first - 1) for after in highlights.breaks(model.timeline)]:
+        found.append(f"Long gaps with no text: {abridged(list(map(highlights.name_of, gaps)))}.")
     if small := [names[period] for period in np.flatnonzero(~judged_periods(model.period_tokens))]:
         found.append(f"Periods with too little text to judge: {abridged(small)}.")
     return found

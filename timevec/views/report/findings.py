@@ -17,7 +17,6 @@ from timevec.vectors.measured import is_measured
 from timevec.vectors.verdicts import MATTERS
 from timevec.views import highlights, stillness
 from timevec.views.report import about, vocabulary
-from timevec.views.report.processes import map_in_forks
 from timevec.views.report.stories import Stories, cited_columns
 from timevec.views.report.vocabulary import DATED, FINDINGS, numbers
 
@@ -49,18 +48,13 @@ def findings(
     answers = table["answer"][described]
     compared = described[answers.isin(DATED) & ((answers != "slight") | described.isin(chosen))]
     compared = compared[: len(chosen) + _MOST_COMPARISONS // len(model.words)]
-
-    def page(row: int) -> dict[str, Any]:
-        own = _neighbors(model, row, min_count, row in chosen) if row in compared else {}
-        if row in chosen:
-            own |= {"counts": model.counts[:, row].tolist(), **(stories.of(model.words[row]) if stories else {})}
-        return own
-
-    rows = chosen.append(compared).unique().tolist()
+    details = {}
     with one_blas_thread():
-        pages = progress_bar("Pages", "words", map_in_forks(page, rows), delay=2, total=len(rows))
-        details = dict(zip(rows, pages, strict=True))
-    periods, columns = _periods(model, corpus), vocabulary.columns(model, table, described)
+        for row in progress_bar("Pages", "words", chosen.append(compared).unique().tolist(), delay=2):
+            details[row] = _neighbors(model, row, min_count, row in chosen) if row in compared else {}
+            if stories and row in chosen:
+                details[row] |= stories.of(model.words[row])
+    periods, columns = _periods(model, corpus), vocabulary.columns(model, table, described, len(chosen))
     cells = [*model.words, *periods["labels"], *columns["evidence"].values()]
     return {
         "about": {

@@ -27,7 +27,7 @@ function overview() {
 }
 
 function drawOpening() {
-  const others = Object.entries({ name: "changed in use as names", phrase: "entered or left a set phrase", burst: "changed only briefly or in a few sources", spelling: "gained or lost the uses of a like spelling", style: "changed in style" })
+  const others = Object.entries({ name: "changed in use as names, titles or symbols", phrase: "entered or left a set phrase", burst: "changed only briefly or in a few sources", spelling: "gained or lost the uses of a like spelling", style: "changed in style" })
     .map(([kind, what]) => [ofKind(candidates, kind), what])
     .filter(([own]) => own.length)
     .map(([own, what]) => [`${counted(own.length, "word")} ${what} (`, own.length > 3 && "such as ", links(own.slice(0, 3)), ")"]);

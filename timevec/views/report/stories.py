@@ -10,7 +10,7 @@ from timevec.corpus import Corpus
 from timevec.corpus.concordance import places_of
 from timevec.corpus.finding import Uses
 from timevec.corpus.quoting import quote
-from timevec.own_words.collocation import Pairs, falling_and_rising, pairs_of
+from timevec.own_words.collocation import falling_and_rising, pairs_of
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
@@ -29,6 +29,7 @@ _MOST_COLUMNS, _LONGEST_VALUE = 4, 160
 _FEW_SENSES = 3  # a word with more gets fewer sentences for each, so that it still prints on two pages
 _MOST_POINTS, _USES_IN_A_POINT = 24, 20  # of a chart of senses, before its periods are pooled
 _FIRST_USES, _COLLOCATES = 5, 6
+_LEAST_FACTOR = 1.5  # by which a word must be commoner near the uses of one side, to be said to go with it
 _NEAR = [*range(-5, 0), *range(1, 6)]  # the places of collocates
 
 
@@ -50,8 +51,8 @@ class Stories:
 
     def __init__(self, model: TemporalVectors, corpus: Corpus, words: list[str], cited: list[str]) -> None:
         self._finder, self._corpus, self._cited = SenseFinder(model, corpus, words), corpus, cited
-        self._periods, self._used = periods_in_model(corpus, model), set(words).intersection(corpus.words)
-        if unused := [word for word in words if word not in self._used]:
+        self._periods, self._tokens = periods_in_model(corpus, model), {word: i for i, word in enumerate(corpus.words)}
+        if unused := [word for word in words if word not in self._tokens]:
             warnings.warn(
                 f"the corpus never uses {len(unused):,} of the words, such as {unused[0]!r}, so they have no examples; "
                 "read it as it was read for training",
@@ -60,34 +61,41 @@ class Stories:
 
     def of(self, word: str) -> dict[str, Any]:
         """Return a word's ``senses``, and what it has ``before`` and ``after`` the period ``split``."""
-        if word not in self._used:
+        if word not in self._tokens:
             return {}
         finder, corpus = self._finder, self._corpus
         uses, senses, sides = finder.uses_of(word), finder.senses(word), drawn_sides(finder, word)
         *is_on_side, split = sides_of(finder.model, word, finder.periods_of(uses), None, None)
         pairs, is_late = pairs_of(corpus, uses, _NEAR), self._periods >= split
-        contexts, collocates = self._contexts(sides, pairs, is_late), falling_and_rising(pairs, is_late, _COLLOCATES)
+        sizes = [int(uses.copies[own].sum()) for own in is_on_side]
+        rates = np.array([
+            np.bincount(pairs.tokens, pairs.counts * own[pairs.periods], len(corpus.words)) / max(size, 1)
+            for own, size in zip((~is_late, is_late), sizes, strict=True)
+        ])  # fmt: skip
+        # Both lists are chosen by shares of all the words nearby, but a reader counts them for each use.
+        is_telling = rates >= _LEAST_FACTOR * rates[::-1]
+        contexts, collocates = self._contexts(sides, is_telling), falling_and_rising(pairs, is_late, 2 * _COLLOCATES)
         examples = self._typical(examples_by(finder, sides))
         story = {"split": split, "senses": self._senses(senses, uses, split)}
         for side, name in enumerate(("before", "after")):
+            rows = collocates[side][is_telling[side, collocates[side][:, 0]]][:_COLLOCATES]
             story[name] = {
-                "uses": int(uses.copies[is_on_side[side]].sum()),
+                "uses": sizes[side],
                 "contexts": contexts[side],
-                "collocates": [[corpus.words[token], *counts] for token, *counts in collocates[side].tolist()],
+                "collocates": [[corpus.words[token], *counts] for token, *counts in rows.tolist()],
                 "examples": examples.get(name, []),
             }
         return story | ({"kind": "subject"} if senses.kind == "subject" else {})
 
-    def _contexts(self, sides: list[Side], pairs: Pairs, is_late: np.ndarray) -> list[list[str]]:
-        """Return the telling words of each side; if it has some that are near the word more than once, only those."""
-        model, space = self._finder.model, self._finder.features.space
+    def _contexts(self, sides: list[Side], is_telling: np.ndarray) -> list[list[str]]:
+        """Return the telling words of each side; if several documents put some near the word, only those."""
+        model, space, found = self._finder.model, self._finder.features.space, []
         memberships = np.repeat(np.eye(2), [len(side.uses) for side in sides], axis=0)
-        labels, found = telling_words(model, space, Uses.joined([side.uses for side in sides]), memberships), []
-        rows = space.rows[pairs.tokens]
-        for label, is_own in zip(labels, (~is_late, is_late), strict=True):
-            counts = np.bincount(rows + 1, pairs.counts * is_own[pairs.periods], len(model.words) + 1)
-            words = [word for word in label.split(", ") if word in model]
-            found.append([word for word in words if counts[model.row(word) + 1] > 1] or words)
+        labels = telling_words(model, space, Uses.joined([side.uses for side in sides]), memberships)
+        for label, (uses, _, _), is_own in zip(labels, sides, is_telling, strict=True):
+            near, tokens = uses.tokens_at(_NEAR), self._tokens
+            words = [word for word in label.split(", ") if word in tokens and is_own[tokens[word]]]
+            found.append([word for word in words if len({*uses.documents[(near == tokens[word]).any(1)]}) > 1] or words)
         return found
 
     def _senses(self, senses: Senses, uses: Uses, split: int) -> list[dict[str, Any]]:

@@ -46,13 +46,17 @@ def answers(model: TemporalVectors, min_count: int | None) -> pd.DataFrame:
     table["answer"] = np.select([table["change"].isna(), is_untested], ["rare", "untested"], verdicts)
     paths, when = model.word_vectors, table["when"].to_numpy()[model.word_vectors.word]
     is_drift = (paths.first < paths.last) & (paths.first <= when) & (when <= paths.last) & model.sparse_paths
-    has_span = table["when_low"] < table["when_high"]  # which a drift within one period lacks
-    return table.assign(drifts=table.index.isin(paths.word[is_drift]) & has_span)
+    # A sudden change in the middle of a period leaves that one period between old and new, so a drift takes two.
+    rows, periods = paths.word[is_drift], np.arange(len(model.periods))[:, None]
+    low, high = table[["when_low", "when_high"]].to_numpy()[rows].T
+    n_between = np.count_nonzero(model.counts[:, rows] * (low <= periods) * (periods < high), axis=0)
+    return table.assign(drifts=table.index.isin(rows[n_between > 1]))
 
 
-def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dict[str, Any]:
+def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index, n_listed: int) -> dict[str, Any]:
     """Return the `answers` as lists, or by row if few have them. The ``first`` and commonest get counts by period."""
     order = first.append(pd.Index(np.argsort(-model.word_counts, kind="stable"))).unique()
+    order = order[: max(_MOST_COUNTS // len(model.periods), n_listed)]
     # An older model dates every word, and the date of noise would pass for a finding.
     dated = table[table["answer"].isin(DATED)].rename(columns={"count_before": "usesBefore"})
     # In an older model, the evidence may name a document.
@@ -65,7 +69,7 @@ def columns(model: TemporalVectors, table: pd.DataFrame, first: pd.Index) -> dic
         "least": numbers(table["change_low"].round(2)),
         "most": numbers(table["change_high"].round(2)),
         "uses": model.word_counts.tolist(),
-        "counts": {row: model.counts[:, row].tolist() for row in order[: _MOST_COUNTS // len(model.periods)]},
+        "counts": {row: model.counts[:, row].tolist() for row in order},
         "p": dict(zip(dated.index, numbers(dated["p_value"], 2), strict=True)),
         "kind": dated["kind"].dropna().to_dict(),
         "evidence": evidence,

@@ -70,16 +70,16 @@ function sensesOf(entry) {
       note: `A sense is a group of uses in like contexts, found by the program and labelled with the words typical of them. Lines show each sense's share of ${senses[0].isPooled ? "the uses in a run of periods, as single ones have too few" : "the period's uses"}; a band holds the true share nine times in ten.`,
       series, height: 210, range: () => [0, 1], format: percent,
     }),
-    isDated(entry) && !rising && html("p", {}, "None of these senses clearly rises at the date of the change."),
+    isDated(entry) && !rising && html("p", {}, `${noRiseIn(entry)}.`),
     html("div", { class: "sides" }, senses.map((sense, i) => senseOf(entry, sense, series[i], i)).sort((a, b) => b.matches(".rising") - a.matches(".rising"))),
-    note("First uses are the earliest in these texts that the program is 95% sure of. It can be wrong: read one before you cite its date."),
+    note("Shares are estimates, in which a doubtful use counts in part for each sense. First uses are the earliest in these texts that the program is 95% sure of, except any that stands alone long before the rest. It can be wrong, and miss older ones: read one before you cite its date."),
   ];
 }
 
 function collocatesOf({ before, after }, title, rows) {
   const row = (tag, [word, ...cells]) => html("tr", {}, html(tag, {}, html("bdi", {}, word)), cells.map((cell) => html(tag, {}, cell)));
   const cell = (pairs, { uses }) => `${count(pairs)} (${Number(((100 * pairs) / uses).toPrecision(2))})`;
-  return rows.length > 0 && html("table", { class: "collocates" }, row("th", [title, "Before", "After"]), rows.map(([word, early, late]) => row("td", [word, cell(early, before), cell(late, after)])));
+  return rows.length > 0 && html("table", { class: "collocates" }, row("th", [title, "Before", "After"]), rows.map(([word, early, late]) => row("td", [word === "<number>" ? "(any number)" : word, cell(early, before), cell(late, after)])));
 }
 
 function beforeAndAfter(entry) {

@@ -30,7 +30,7 @@ const ANSWERS = {
 const KINDS = {
   sense: { many: "changes of sense", meaning: "It came to be used in other contexts, which may be a new meaning or only a new subject." },
   subject: { many: "shifts of subject", meaning: "It came to be used of other things, but no sense clearly rises at that date." },
-  name: { many: "names", meaning: "It is mostly a name, an initial or a number, for some or all of the time." },
+  name: { many: "names", meaning: "For some or all of the time it is mostly written like a name or a title, or is an initial or a number." },
   phrase: { many: "set phrases", meaning: "One set phrase came or went, and carries most of the change." },
   burst: { many: "bursts", meaning: "The change rests on a few sources, or on a short time." },
   spelling: { many: "changes of spelling", meaning: "It gained or lost the uses of a word that is spelt almost alike." },
@@ -43,27 +43,30 @@ const SIZE_SCALE = about.isShare
 const Q_SCALE = `runs from 0 (sure) to 1 (no evidence); up to ${about.fdr} counts as a finding`;
 const NEIGHBORS = "Neighbours are words that are used in the same kinds of sentence, though not always side by side.";
 
+const COMMON_SHARE = 0.25;
 const FINDINGS = `${counted(changed.length, "word")} that ${hasQ ? "changed" : "differ"}`;
 
 const intervalOf = ({ least, most }) => `${least.toFixed(2)} to ${most.toFixed(2)}`;
 const kindInWords = (entry) => (entry.kind === "sense" && risingSense(entry) ? "One group of its uses grows at that date. Its sentences show whether that is a new meaning." : (KINDS[entry.kind]?.meaning ?? ""));
 const timeOf = (entry) => (entry.drifts ? `gradually from ${spanOf(entry.when_low, entry.when_high)}` : `around ${periods.names[entry.when]}`);
 
+const spokenDate = (time) => (/^\d{4}-\d\d-\d\d$/.test(time) ? new Date(time).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" }) : time);
+const noRiseIn = ({ senses }) => (senses.some(({ shares: [, before, after] }) => after - before >= 0.1) ? "One sense is commoner later, but its rise is not clearly at the date of the change" : "The program finds no sense that rises at the date of the change");
+
 // A new meaning is spoken of only where a sense is seen to rise at the word's own date.
 function meaningOf(entry) {
   const rising = risingSense(entry);
   if (!rising) {
     if (!entry.senses || (entry.kind && !isOfMeaning(entry))) return kindInWords(entry);
-    const grows = entry.senses.some(({ shares: [, before, after] }) => after - before >= 0.1);
-    if (grows) return "One sense is commoner later, but does not clearly rise at this date, so no new meaning is shown: the change may be only a shift of subject within one sense.";
-    return "The program finds no sense that rises then, so no new meaning is shown, only a shift of subject within one sense.";
+    return `${noRiseIn(entry)}, so no new meaning is shown: the change may be only a shift of subject within one sense.`;
   }
   const { label, shares: [, before, after], first: [first] } = rising;
   // The label is of all the sense's uses, of which the early ones are no part of the change.
   const words = label.split(", ").filter((word) => entry.after.contexts.includes(word));
   const name = words.length > 0 && [" (", firstFew(words), ")"];
-  const since = first && !first.remark ? `; the first candidate for it is dated ${first.time}` : "";
-  return [!isOfMeaning(entry) && `${kindInWords(entry)} `, "One sense", name, ` rises from ${percent(before)} to ${percent(after)} of its uses${since}.`];
+  // The first use of a sense that was always there tells only when the texts begin.
+  const since = before >= COMMON_SHARE ? ", so it was not new then" : first && !first.remark ? `; the first clear candidate for it is dated ${spokenDate(first.time)}, and it may be older` : "";
+  return [!isOfMeaning(entry) && `${kindInWords(entry)} `, "One sense", name, ` rises from an estimated ${percent(before)} to ${percent(after)} of its uses${since}.`];
 }
 
 function sizeInWords(entry) {
@@ -73,12 +76,13 @@ function sizeInWords(entry) {
 }
 
 // The date in a few words, and what they mean.
-function dateInWords({ when, when_low: low, when_high: high, drifts }) {
+function dateInWords({ when, when_low: low, when_high: high, drifts, counts }) {
   const name = periods.names[when];
   if (low === undefined) return [`In ${name}.`, "The first period after the change; single new uses may be older. This model cannot say how sure that date is."];
   if (drifts) return [`Gradually, from ${spanOf(low, high)}.`, `The span of the drift. The list dates it to ${name}, where before and after differ most.`];
-  const range = low === high ? "and very likely in no other period" : `or at some time from ${spanOf(low, high)}`;
-  return [`In ${name}, ${range}.`, "The first period after the change; single new uses may be older. The range (a 90% interval) holds the true date nine times in ten."];
+  const range = low === high ? "" : `, or at some time from ${spanOf(low, high)}`;
+  const isUnseen = periods.breaks.includes(low) || counts?.[low - 1] < about.minCount;
+  return [`In ${name}${range}.${isUnseen ? " The texts have few or no uses from just before then, so the change may be older." : ""}`, `The first period after the change; single new uses may be older. A 90% interval for the date ${low === high ? "has this period alone" : "gives the range"}.`];
 }
 
 function certaintyInWords({ p, q, answer }) {
@@ -96,7 +100,8 @@ function evidenceInWords({ kind, evidence }) {
     .replace(/" \(last\)/g, '" ending a sentence')
     .replace(/^(about \d+) witness(es)?/, (_, many, plural) => `${many} independent source${plural ? "s" : ""}`)
     .replace(/^with a capital/, "written with a capital");
-  return `${kind === "phrase" ? "Its uses in" : "Evidence:"} ${plain}.`;
+  const weighed = plain.includes("%") ? " (estimates, in which a source with many uses may count for less)" : "";
+  return `${kind === "phrase" ? "Its uses in" : "Evidence:"} ${plain}${weighed}.`;
 }
 
 function verdictOn(entry) {
