@@ -8,7 +8,7 @@ from lxml import etree
 
 from timevec import Corpus
 from timevec.readers import files
-from timevec.readers.formats import choosing, markup, web, xml_files
+from timevec.readers.formats import _collector, choosing, markup, web, xml_files
 from timevec.readers.formats.stray_markup import without_markup
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -495,3 +495,9 @@ def test_a_page_that_is_too_deep_is_not_cut_short_in_silence(tmp_path):
 def test_what_is_left_out_ends_where_a_browser_ends_it(tmp_path, monkeypatch, between, chunk):
     monkeypatch.setattr(web, "_CHUNK", chunk)
     assert said(read(tmp_path, f"<div><p>a</p>{between}b</div>", "1850.html")) == {1850: ["a", "b"]}
+
+
+@pytest.mark.parametrize("shift", [-8, 8])
+def test_an_lxml_whose_fields_have_moved_is_refused(shift):
+    with pytest.raises(ImportError, match="install lxml 6"):
+        _collector.check_layout(object.__basicsize__ + shift)

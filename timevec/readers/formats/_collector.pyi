@@ -5,6 +5,8 @@ from typing import Any
 DOUBTFUL_BREAK: bytes
 LOST: bytes
 
+def check_layout(head: int = ...) -> None: ...
+
 class Role(IntEnum):
     INLINE = 0
     BLOCK = 1

@@ -7,6 +7,8 @@ from libc.string cimport memcmp, memcpy, strlen
 
 from timevec.readers._buffer cimport Buffer, push
 
+import gc
+
 from lxml import etree
 
 from timevec.readers.formats.records import Sentence
@@ -39,6 +41,23 @@ cdef Factory element_of = <Factory>PyCapsule_GetPointer(
     etree.__pyx_capi__["elementFactory"], b"struct LxmlElement *(struct LxmlDocument *, xmlNode *)"
 )
 cdef Py_ssize_t OBJECT_HEAD = object.__basicsize__
+
+
+def check_layout(Py_ssize_t head=OBJECT_HEAD):
+    """Refuse an lxml whose structs are not as above. No pointer is followed until those before it have been right."""
+    root = etree.fromstring('<a b="c">d<e/></a>')
+    cdef Element* fields = <Element*>(<char*><void*>root + head)
+    cdef Node* node = fields.node
+    if not (
+        <size_t>fields.document in map(id, gc.get_referents(root))
+        and node.element == <void*>root and node.kind == ELEMENT_NODE and <bytes>node.name == b"a"
+        and node.children.next == node.last and node.last.parent == node and <bytes>node.children.content == b"d"
+        and node.attributes != NULL and <bytes>node.attributes.name == b"b"
+    ):
+        raise ImportError(f"timevec cannot read XML or HTML with lxml {etree.__version__}; install lxml 6")
+
+
+check_layout()
 
 
 cpdef enum Role:
