@@ -501,3 +501,11 @@ def test_what_is_left_out_ends_where_a_browser_ends_it(tmp_path, monkeypatch, be
 def test_an_lxml_whose_fields_have_moved_is_refused(shift):
     with pytest.raises(ImportError, match="install lxml 6"):
         _collector.check_layout(object.__basicsize__ + shift)
+
+
+def test_a_table_with_hyphens_in_its_header_is_not_taken_for_words_and_lemmas(tmp_path):
+    rows = [f"novels\tN{n}\tN{n}\tA title\t1850\t{'NA' if n else 'comic'}\tNA\n" for n in range(9)]
+    table = "corpus-id\tfilename\txmlid\ttitle\treference-year\tsubgenre\tnarrator\n" + "".join(rows)
+    with pytest.warns(UserWarning, match="a table"):
+        corpus = Corpus.from_folder(fill(tmp_path, {"N1.xml": tei("<p>Mills turned</p>"), "list-2021.tsv": table}))
+    assert said(corpus) == {1850: ["mills turned"]}

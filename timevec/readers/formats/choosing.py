@@ -59,8 +59,8 @@ _COLUMNAR = (b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")
 _JSON = re.compile(r'\s*(?:window\.[\w.]+ *= *)?(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 # A first line of short names, with one for a date, and one for a text or else tabs between many.
 _COLUMN_NAMES = re.compile(
-    r'(?="?[\w ]{0,30}"?([,;|\t])"?\w[\w ]{0,30}"?(?:\1"?[\w /().-]{0,40}"?)*\n)'
-    r'(?=.*(?:^|\1)"?(?:\w+[ _])?(?:year|date|py)"?(?:\1|\n))(?=.*\b(?:text|body|abstract)\b|(?:.*?\t){4})',
+    r'(?="?[\w -]{0,30}"?([,;|\t])"?\w[\w -]{0,30}"?(?:\1"?[\w /().-]{0,40}"?)*\n)'
+    r'(?=.*(?:^|\1)"?(?:\w+[ _-])?(?:year|date|py)"?(?:\1|\n))(?=.*\b(?:text|body|abstract)\b|(?:.*?\t){4})',
     re.I,
 )
 _TOKEN_LINE = re.compile(r"\n[^\s<]+\t[^ \t\n]+[\t\n]|\t[^ \t\n]+\t")
