@@ -160,3 +160,9 @@ def test_whatever_pandas_writes_is_read_back(tmp_path, texts, separator, text_fi
     frame = pd.DataFrame({"year": 1990, "text": [f'"{text}a' if len(text) % 2 else f"a{text}" for text in texts]})
     corpus = read(tmp_path, frame.iloc[:, :: -1 if text_first else 1].to_csv(sep=separator, index=False))
     assert [corpus.document_text(i) for i in range(len(texts))] == frame.text.tolist()
+
+
+def test_a_readers_warning_points_at_the_callers_line():
+    with pytest.warns(UserWarning, match="took the texts from") as caught:
+        Corpus.from_table([{"year": 1850, "body": "Mills turned."}])
+    assert [warning.filename for warning in caught] == [__file__]

@@ -1,6 +1,5 @@
 """Gives each document of a folder's files its date, its id and its columns."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +15,7 @@ from timevec.readers.listing import NOT_TEXT
 from timevec.readers.metadata import Metadata, Row, Rows
 from timevec.readers.parts import Reader
 from timevec.readers.path_dates import DatedPath
+from timevec.support.cautions import warn
 from timevec.support.text import printable
 from timevec.time.times import is_undated
 
@@ -72,10 +72,9 @@ class DatedFiles(Reader):
         if documents and self.options.unit is not None and not documents["parts"]:
             raise ValueError(f"no file has an element, or a type of division, called unit={self.options.unit!r}")
         if disagreeing := list(self.tally["disagreeing"]):
-            warnings.warn(
+            warn(
                 f"{len(disagreeing):,} of the files have one date in their header, which was used, and another in"
-                f" their path ({printable('; '.join(disagreeing[:3]))}); to date them by path, pass pattern=",
-                stacklevel=6,
+                f" their path ({printable('; '.join(disagreeing[:3]))}); to date them by path, pass pattern="
             )
 
     def _dated_texts(self, source: Source, path: DatedPath, rows: Rows) -> Iterator[tuple[Text, Row | None, Any]]:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -11,6 +10,7 @@ from operator import itemgetter
 from timevec.readers.columns import HEADER_ROWS, Columns, Rows
 from timevec.readers.documents import untyped
 from timevec.readers.files import Source, open_text, refuse_binary
+from timevec.support.cautions import warn
 from timevec.support.text import printable
 
 SEPARATORS = ",\t;|"
@@ -117,7 +117,7 @@ def _doubt_quotes(row: list[str], separator: str, time_at: int, path: Source, li
     if n_lines > 2:
         raise ValueError(f"{message}; if not, read the file with pandas and pass the DataFrame")
     if n_lines == 2:  # a text may well have one line that starts "1850, ..."
-        warnings.warn(printable(message), stacklevel=2)
+        warn(printable(message))
     return n_lines == 2
 
 

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-import warnings
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
@@ -18,6 +17,7 @@ from timevec.readers.formats.records import NotText, Options
 from timevec.readers.path_dates import catalogue_number_in
 from timevec.readers.table import announce, table_rows
 from timevec.readers.typed_rows import as_frame
+from timevec.support.cautions import warn
 from timevec.support.text import printable
 from timevec.time.times import is_missing
 
@@ -100,7 +100,7 @@ class Metadata:
             else:
                 alone.add(what + ", and so no columns" * (not self.time), (label,), _MOST_NAMED)
         for message in () if self.time else alone.messages():
-            warnings.warn(printable(message.removeprefix("skipped ")), stacklevel=2)
+            warn(printable(message.removeprefix("skipped ")))
         return found
 
     def _join(self, index: "Index") -> dict[str, Row]:

@@ -3,7 +3,6 @@
 import datetime as dt
 import math
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
@@ -23,6 +22,7 @@ from timevec.readers.json_rows import json_rows
 from timevec.readers.listing import Chosen, table_files
 from timevec.readers.parts import Reader, part_size
 from timevec.readers.typed_rows import as_frame, columnar_rows, excel_rows, frame_rows
+from timevec.support.cautions import warn
 from timevec.support.text import printable
 from timevec.time.times import is_missing, is_undated, no_time
 
@@ -115,10 +115,7 @@ class Table(Reader):
 def announce(guessed: Iterable[tuple[str, Any]]) -> None:
     """Tell the user which columns were read in place of "text" and "year"."""
     for argument, name in guessed:
-        warnings.warn(
-            printable(f"took the {argument}s from the column {name!r}; name the column with {argument}= to be sure"),
-            stacklevel=8,
-        )
+        warn(printable(f"took the {argument}s from the column {name!r}; name the column with {argument}= to be sure"))
 
 
 def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped, first: int = 0) -> Rows:
