@@ -15,7 +15,7 @@ from tasks import Task
 
 from timevec import Corpus, TemporalVectors, TimeWord2Vec, baselines
 from timevec.baselines.cooccurrence import count_cooccurrences, ppmi, singular_vectors
-from timevec.baselines.snapshots import SeparateVectors
+from timevec.baselines.job import SeparateVectors
 from timevec.model.recipe import Recipe
 from timevec.solvers.base import starting_vectors
 from timevec.solvers.own_base import train_own_base

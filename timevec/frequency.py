@@ -20,7 +20,7 @@ from timevec.corpus.assembly import count_ids
 from timevec.support.tasks import Runner
 from timevec.support.threads import one_blas_thread
 from timevec.vectors.arrivals import WITNESSES
-from timevec.vectors.clues import N_CLASSES, N_SCALES, Calibration, Clues, Floats, Slots, damped
+from timevec.vectors.clues import N_CLASSES, N_SCALES, Calibration, Floats, Slots, clues_of, damped
 
 Places = NDArray[np.intp]
 
@@ -154,9 +154,9 @@ def _hold_out(
             continue
         own_bags = all_bags[own]
         used = np.flatnonzero(np.bincount(own_bags.indices))
-        clues = Clues.of((all_counts[:, used] - counts[fold][:, used]).T, others, slots.positions)
-        bags, table = own_bags[:, used], clues.log_ratios.reshape(len(used), N_SCALES * n_slots)
-        for column, marks in enumerate(clues.classes.T):
+        log_ratios, classes = clues_of((all_counts[:, used] - counts[fold][:, used]).T, others, slots.positions)
+        bags, table = own_bags[:, used], log_ratios.reshape(len(used), N_SCALES * n_slots)
+        for column, marks in enumerate(classes.T):
             marked = csr_array((bags.data * marks[bags.indices], bags.indices, bags.indptr), bags.shape, copy=True)
             marked.eliminate_zeros()
             sums[own, :, column] = (marked @ table).reshape(-1, N_SCALES, n_slots).transpose(0, 2, 1)

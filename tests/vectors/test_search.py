@@ -44,7 +44,7 @@ def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
     model, periods = made_up(*shape, sparse_paths), np.array([0, 3, 4, 8])
     directions = directions_of(model)
     for row, min_count, min_total, topn in (1, 5, 0, 3), (2, 0, 45, 10**6), (shape[0] - 1, 9, 55, 7), (3, 99, 0, 2):
-        when, nearest = search.nearest(model, row, periods, topn, min_count, min_total)
+        when, nearest, cosines = search.nearest(model, row, periods, topn, min_count, min_total)
         assert set(when) <= set(periods)
         for period in periods:
             attested = np.flatnonzero(model.counts[period] >= min_count)
@@ -54,7 +54,7 @@ def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
             expected = directions[period] @ directions[period, row]
             (scored,) = search.cosines(model, [period], np.float32(directions[period, [row]]), min_count, min_total)
             np.testing.assert_allclose(scored, [rows, expected[rows]], atol=1e-5)
-            found, values = nearest.rows[when == period], nearest.cosines[when == period]
+            found, values = nearest[when == period], cosines[when == period]
             best = np.sort(expected[rows[rows != row]])[::-1][:topn]
             assert set(found) <= set(rows) - {row}
             np.testing.assert_allclose([values, expected[found]], [best, best], atol=1e-5)

@@ -9,15 +9,14 @@ from threadpoolctl import threadpool_limits
 
 from timevec.baselines import mappings
 from timevec.baselines.cooccurrence import count_cooccurrences, ppmi, singular_vectors
-from timevec.baselines.job import Job
-from timevec.baselines.snapshots import SeparateVectors, Snapshot, join
+from timevec.baselines.job import Job, SeparateVectors, Snapshot, join
 from timevec.corpus import Corpus
 from timevec.support import checks
 from timevec.support.threads import map_in_threads
 from timevec.time.periods import Timeline
 from timevec.training import Settings
 from timevec.vectors import TemporalVectors, cosine
-from timevec.vectors.lookup import ATTESTED_USES
+from timevec.vectors.parts import ATTESTED_USES
 
 METHODS = ("procrustes", "linear", "local", None)
 NEIGHBORS = 1000
@@ -59,21 +58,21 @@ def train_separately(corpus: Corpus, embedding: str = "sgns", *, base: Any = Non
     least_uses = min(checks.whole_number("min_count", options.get("min_count", 5), 1), ATTESTED_USES)
     job = Job(corpus, options, min_period_count=least_uses)
     job.require_memory(least_uses)
+
+    def factorise(period: int) -> Snapshot:
+        rows, settings = np.flatnonzero(job.counts[period] >= least_uses), job.settings
+        counts = count_cooccurrences(corpus, [job.words[row] for row in rows.tolist()], settings.window, period)
+        return Snapshot(rows, singular_vectors(ppmi(counts, settings.ns_exponent), settings.vector_size, settings.seed))
+
     if embedding == "svd":
         unused = sorted(options.keys() & {"negative", "sample", "alpha", "min_alpha", "epochs", "shrink_windows"})
         if unused or base is not None:
             raise ValueError(f"{unused[0] if unused else 'base'} has no meaning for embedding='svd'; leave it out")
-        snapshots = job.map_periods(partial(_factorise, job, least_uses), "periods")
+        snapshots = job.map_periods(factorise, "periods")
     else:
         snapshots = job.train_periods(least_uses, None if base is None else job.start_from(base))
     parameters = {"embedding": embedding, **job.parameters}
     return SeparateVectors(job.words, corpus.timeline, job.counts, corpus.period_tokens, snapshots, parameters)
-
-
-def _factorise(job: Job, least_uses: int, period: int) -> Snapshot:
-    rows, settings = np.flatnonzero(job.counts[period] >= least_uses), job.settings
-    counts = count_cooccurrences(job.corpus, [job.words[row] for row in rows.tolist()], settings.window, period)
-    return Snapshot(rows, singular_vectors(ppmi(counts, settings.ns_exponent), settings.vector_size, settings.seed))
 
 
 def align(

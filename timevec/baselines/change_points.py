@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
+from timevec.vectors.changes import explained_by_steps
 from timevec.vectors.parts import period_labels
-from timevec.vectors.steps import explained_by_steps
 
 _BLOCK_VALUES = 2**16
 

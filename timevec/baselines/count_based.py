@@ -11,7 +11,7 @@ from timevec.baselines.cooccurrence import count_cooccurrences, local_mutual_inf
 from timevec.baselines.job import Job
 from timevec.baselines.splits import ROUNDING
 from timevec.corpus import Corpus
-from timevec.vectors.steps import explained_by_steps
+from timevec.vectors.changes import explained_by_steps
 
 _BLOCK_VALUES = 2**20
 _FEWEST_ROWS = 32  # in a block, so that a huge vocabulary is not walked a word at a time

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from timevec.baselines.job import Job
-from timevec.baselines.snapshots import join
+from timevec.baselines.job import Job, join
 from timevec.corpus import Corpus
 from timevec.solvers.thesis.sequential import train_sequential
 from timevec.vectors import TemporalVectors, Trajectories

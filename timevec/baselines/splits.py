@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from timevec.vectors import Model, result_of
-from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import period_column, word_index
-from timevec.vectors.steps import best_splits
+from timevec.vectors.changes import best_splits
+from timevec.vectors.parts import ATTESTED_USES, period_column, word_index
 
 ROUNDING = 1e-10  # a step that explains no more than this is none
 _NORMAL_IQR = 1.349

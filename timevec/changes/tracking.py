@@ -15,7 +15,7 @@ from timevec.stats.bands import Estimate
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, TemporalVectors, result_of
-from timevec.vectors.lookup import ATTESTED_USES, Words, listed
+from timevec.vectors.parts import ATTESTED_USES, Words, listed
 
 
 def track(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from timevec.evaluate.ratings import looked_up
 from timevec.vectors import Model, TemporalVectors, result_of
-from timevec.vectors.lookup import ATTESTED_USES
+from timevec.vectors.parts import ATTESTED_USES
 
 _BLOCK_QUERIES = 512
 

@@ -14,7 +14,7 @@ from timevec.corpus import Corpus
 from timevec.evaluate.shuffling import shuffle_periods
 from timevec.support import checks
 from timevec.vectors import Model, TemporalVectors, cosine, result_of
-from timevec.vectors.lookup import ATTESTED_USES
+from timevec.vectors.parts import ATTESTED_USES
 
 _MAX_WORDS = 20_000
 _WINDOW = 4

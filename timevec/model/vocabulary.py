@@ -79,12 +79,12 @@ class Vocabulary(ResultHolder, RefusedMethods):
     @cached_property
     def word_deltas(self) -> np.ndarray:
         """The change into each later period, read-only: (periods - 1, words, vector_size). Built when first used."""
-        return _dense_deltas(self.word_vectors)
+        return self.word_vectors.deltas()
 
     @cached_property
     def context_deltas(self) -> np.ndarray:
         """Like `word_deltas`, for the context vectors. All zero with the fused solver."""
-        return _dense_deltas(self.context_vectors)
+        return self.context_vectors.deltas()
 
     @property
     def fitted_penalty(self) -> np.ndarray | None:
@@ -181,9 +181,3 @@ class Vocabulary(ResultHolder, RefusedMethods):
 
     def _measure(self, corpus: Corpus) -> None:
         self.corpus_count, self.corpus_total_words = count_sentences(corpus), int(corpus.period_tokens.sum())
-
-
-def _dense_deltas(trajectories: Trajectories) -> np.ndarray:
-    deltas = trajectories.deltas()
-    deltas.flags.writeable = False
-    return deltas

@@ -24,7 +24,7 @@ from timevec.training import Monitor
 from timevec.vectors import Model, TemporalVectors, result_of
 from timevec.vectors.measured import NULL_SCORES, SCORES, TRUST
 from timevec.vectors.parts import Parts
-from timevec.vectors.ranked_table import ranked_table
+from timevec.vectors.ranking import ranked_table
 
 
 def examine(

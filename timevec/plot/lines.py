@@ -11,8 +11,8 @@ from timevec.plot import style
 from timevec.plot.curves import MOST_CURVES, Bands, draw_curves
 from timevec.time.periods import judged_periods
 from timevec.vectors import Model, TemporalVectors, result_of
-from timevec.vectors.lookup import ATTESTED_USES, Words
 from timevec.vectors.measured import is_measured, min_count_for
+from timevec.vectors.parts import ATTESTED_USES, Words
 from timevec.views import highlights, stillness
 
 if TYPE_CHECKING:

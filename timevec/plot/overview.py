@@ -9,9 +9,9 @@ from timevec.plot.labels import Labels
 from timevec.support import checks
 from timevec.time.periods import judged_periods
 from timevec.vectors import Model, cosine, result_of
-from timevec.vectors.lookup import Words, listed, or_default
+from timevec.vectors.dating import Splitting, Text
 from timevec.vectors.measured import is_measured
-from timevec.vectors.reading import Splitting, Text
+from timevec.vectors.parts import Words, listed, or_default
 from timevec.views import highlights, stillness
 
 _PALE = "#bbbbbb"

@@ -9,8 +9,7 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors import cosine, search
-from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, require_attested, word_index
+from timevec.vectors.parts import ATTESTED_USES, Parts, require_attested, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 _RARITY_COST = 0.06  # of similarity, for each factor of e by which a candidate is rarer than the query
@@ -48,12 +47,12 @@ def temporal_analogy(
         so if it is among the answers, ``attrs["held_still"]`` has its verdict.
     """
     topn = checks.whole_number("topn", topn, 1)
-    row, period = model.row(word), model.timeline.index(source)
-    require_attested(model, row, period, min_count)
-    rows, (scores,) = _scores(model, [(row, period)], model.timeline.index(target), min_count, succession)
-    top = cosine.largest(scores, topn)
-    answers = pd.DataFrame({"similarity": scores[top].astype(float)}, word_index(model, rows[top]))
-    return noting_stillness(answers, model, [row] if row in rows[top] else [])
+    require_attested(model, row := model.row(word), model.timeline.index(source), min_count)
+    (scores,) = analogy_scores(model, [word], [source], target, min_count=min_count, succession=succession)
+    rows = np.flatnonzero(scores > -np.inf)
+    top = rows[cosine.largest(scores[rows], topn)]
+    answers = pd.DataFrame({"similarity": scores[top].astype(float)}, word_index(model, top))
+    return noting_stillness(answers, model, top[top == row])
 
 
 def analogy_scores(
@@ -83,18 +82,8 @@ def analogy_scores(
     if len(words) != len(sources):
         raise ValueError(f"sources must give one time for each of the {len(words)} words, got {len(sources)}")
     queries = [(model.row(word), model.timeline.index(source)) for word, source in zip(words, sources, strict=True)]
-    rows, found = _scores(model, queries, model.timeline.index(target), min_count, succession)
-    scores = np.full((len(words), len(model.words)), -np.inf, np.float32)
-    scores[:, rows] = found
-    return scores
-
-
-def _scores(
-    model: Parts, queries: list[tuple[int, int]], target: int, min_count: int, succession: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the rows that ``target`` attests, and their scores for each query, which is a row and a period."""
     checks.one_of("succession", succession, [True, False])
-    min_count = checks.whole_number("min_count", min_count, 0)
+    min_count, target = checks.whole_number("min_count", min_count, 0), model.timeline.index(target)
     directions = np.array([_direction(model, *query) for query in queries], np.float32).reshape(-1, model.vector_size)
     if len(queries) == 1:
         rows, cosines = search.cosines(model, [target], directions, min_count)[0]
@@ -105,15 +94,18 @@ def _scores(
     famous, vectors = _heydays_in(model, target)
     is_candidate = model.counts[target, famous] >= min_count
     scores[:, rows.searchsorted(famous[is_candidate])] = directions @ vectors[is_candidate].T
+    # Candidates gain or lose by how much they are used.
     now = np.log(model.counts[target].take(rows) + 1, dtype=np.float32)
-    for own, (row, source) in zip(scores, queries, strict=True):  # what candidates gain or lose by their use
+    found = np.full((len(words), len(model.words)), -np.inf, np.float32)
+    for own, among_all, (row, source) in zip(scores, found, queries, strict=True):
         text_growth = math.log(max(model.period_tokens[target], 1) / max(model.period_tokens[source], 1))
         expected = math.log(model.counts[source, row] + 1) + text_growth
         own -= (_LOWER_RARITY_COST if succession else _RARITY_COST) * np.maximum(expected - now, 0)
         if succession:
             growth = now - np.log(model.counts[source].take(rows) + 1, dtype=np.float32) - text_growth
             own += _GROWTH_GAIN * math.tanh(max(expected - math.log(model.counts[target, row] + 1), 0)) * growth
-    return rows, scores
+        among_all[rows] = own
+    return found
 
 
 def _direction(model: Parts, row: int, period: int) -> np.ndarray:

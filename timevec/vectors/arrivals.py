@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts, how_many, judged, once_per_model, period_column, word_index
+from timevec.vectors.parts import ATTESTED_USES, Parts, how_many, judged, once_per_model, period_column, word_index
 from timevec.vectors.search import ranks
 from timevec.vectors.summary import are_witnesses_guessed
 

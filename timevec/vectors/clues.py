@@ -1,4 +1,4 @@
-"""What each word says about the date of a text that uses it. docs/dating.md gives the reasons."""
+"""What each word says about the date of a text that uses it. docs/queries.md gives the reasons."""
 
 from collections.abc import Mapping
 from typing import NamedTuple, Self
@@ -43,36 +43,25 @@ class Slots(NamedTuple):
         return np.add.reduceat(values, np.flatnonzero(np.diff(self.of_period, prepend=-1))).astype(np.float32)
 
 
-class Clues(NamedTuple):
-    """Some words' frequencies through time, in the form in which they are weighed.
+def clues_of(counts: Floats, tokens: Floats, positions: np.ndarray) -> tuple[Floats, Floats]:
+    """Return words' ``counts`` (words, slots) among the slots' ``tokens``, in the form in which they are weighed.
 
-    Attributes
-    ----------
-    log_ratios : array of shape (words, scales, slots)
-        A word's rate at each scale of time, over its rate at the next wider one.
-    classes : array of shape (words, classes)
-        Its band of frequency, marked once with 1 and once with how much its rate varies.
+    The first array, (words, scales, slots), is the log of a word's rate at each scale of time over that at the next
+    wider one. The second, (words, classes), marks its band of frequency, with 1 and with how much its rate varies.
     """
-
-    log_ratios: Floats
-    classes: Floats
-
-    @classmethod
-    def of(cls, counts: Floats, tokens: Floats, positions: np.ndarray) -> Self:
-        """Read them from ``counts`` of shape (words, slots), and the ``tokens`` of each slot."""
-        totals = counts.sum(axis=1)
-        overall = wider = (totals[:, None] + 0.5) / tokens.sum()
-        log_ratios = np.empty((len(counts), N_SCALES, len(tokens)), np.float32)
-        for scale, width in enumerate(_WIDTHS):
-            nearness = np.exp(-0.5 * ((positions[:, None] - positions) / width) ** 2)
-            nearness = np.where(nearness > 1e-9, nearness, 0).astype(np.float32)
-            # The wider rate counts as one use, so a rate with few uses behind it stays close to that.
-            ratios = (counts @ nearness + 1) / (wider * (tokens @ nearness) + 1)
-            np.log(ratios, out=log_ratios[:, scale])
-            wider = wider * ratios
-        variation = (log_ratios[:, 0] + log_ratios[:, 1]).std(axis=1, keepdims=True)
-        bands = (np.digitize(overall, _BANDS) == np.arange(N_CLASSES // 2)) & (totals[:, None] >= _FEWEST_USES)
-        return cls(log_ratios, np.hstack([bands, bands * variation], dtype=np.float32))
+    totals = counts.sum(axis=1)
+    overall = wider = (totals[:, None] + 0.5) / tokens.sum()
+    log_ratios = np.empty((len(counts), N_SCALES, len(tokens)), np.float32)
+    for scale, width in enumerate(_WIDTHS):
+        nearness = np.exp(-0.5 * ((positions[:, None] - positions) / width) ** 2)
+        nearness = np.where(nearness > 1e-9, nearness, 0).astype(np.float32)
+        # The wider rate counts as one use, so a rate with few uses behind it stays close to that.
+        ratios = (counts @ nearness + 1) / (wider * (tokens @ nearness) + 1)
+        np.log(ratios, out=log_ratios[:, scale])
+        wider = wider * ratios
+    variation = (log_ratios[:, 0] + log_ratios[:, 1]).std(axis=1, keepdims=True)
+    bands = (np.digitize(overall, _BANDS) == np.arange(N_CLASSES // 2)) & (totals[:, None] >= _FEWEST_USES)
+    return log_ratios, np.hstack([bands, bands * variation], dtype=np.float32)
 
 
 class Calibration(NamedTuple):

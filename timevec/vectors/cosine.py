@@ -27,9 +27,8 @@ def distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def largest(scores: np.ndarray, count: int) -> np.ndarray:
     """Return the positions of the ``count`` largest ``scores``, largest first and ties in order of position."""
-    if count < len(scores):
-        # Negated, as partitioning from the top is very slow where most scores tie at zero.
-        contenders = np.flatnonzero(scores >= -np.partition(-scores, count - 1)[count - 1])
-    else:
-        contenders = np.arange(len(scores))
+    if count >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    # Negated, as partitioning from the top is very slow where most scores tie at zero.
+    contenders = np.flatnonzero(scores >= -np.partition(-scores, count - 1)[count - 1])
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]

@@ -1,12 +1,21 @@
 """When a text was written, judged by the words that it uses."""
 
+import warnings
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 import pandas as pd
 
 from timevec.vectors import cosine
-from timevec.vectors.clues import Calibration, Clues, Slots, damped
-from timevec.vectors.parts import Parts, how_many, period_column, period_index, word_index
-from timevec.vectors.reading import Splitting, Text, count_words
+from timevec.vectors.clues import Calibration, Slots, clues_of, damped
+from timevec.vectors.parts import Parts, how_many, once_per_model, period_column, period_index, word_index
+
+if TYPE_CHECKING:
+    from timevec.corpus.rules import Rules
+
+Text = str | Iterable[str] | Iterable[Iterable[str]]
+Splitting = Callable[[str], Any] | None
 
 _LEVEL = 0.9
 _DOUBT = 0.002  # spread over all periods, as the few hundred excerpts of a calibration cannot vouch for more
@@ -53,13 +62,13 @@ def date_clues(model: Parts, text: Text, topn: int | None = 10, *, tokenizer: Sp
 
 def _judge(model: Parts, text: Text, tokenizer: Splitting, topn: int) -> tuple[pd.Series, pd.DataFrame]:
     """Return the periods' probabilities, and the first ``topn`` clues."""
-    rows, uses = count_words(model, text, tokenizer)
+    rows, uses = _count_words(model, text, tokenizer)
     slots = Slots.of(model.timeline, model.period_tokens)
     calibration = Calibration.saved_in(model.extras) or Calibration.default()
-    clues = Clues.of(slots.pool(model.counts[:, rows]).T, slots.pool(model.period_tokens), slots.positions)
+    ratios, classes = clues_of(slots.pool(model.counts[:, rows]).T, slots.pool(model.period_tokens), slots.positions)
     say = damped(uses)
-    weights = clues.classes @ calibration.weights_for(say.sum()) * say[:, None]
-    votes = np.einsum("ws,wst->wt", weights, clues.log_ratios)  # each word's part in each slot's log odds
+    weights = classes @ calibration.weights_for(say.sum()) * say[:, None]
+    votes = np.einsum("ws,wst->wt", weights, ratios)  # each word's part in each slot's log odds
     chances = np.exp(votes.sum(axis=0) - votes.sum(axis=0).max())
     chances = (1 - _DOUBT) * chances / chances.sum() + _DOUBT / len(chances)
     support = votes @ chances - votes.mean(axis=1)
@@ -69,3 +78,52 @@ def _judge(model: Parts, text: Text, tokenizer: Splitting, topn: int) -> tuple[p
     columns = {"support": support[top], "points_to": period_column(model)[favourites], "uses": uses[top]}
     by_period = pd.Series(chances[slots.of_period] * slots.shares, period_index(model).view(), name="probability")
     return by_period, pd.DataFrame(columns, index=word_index(model, rows[top]))
+
+
+@once_per_model
+def rules_of(model: Parts) -> "Rules":
+    """Return the rules that the model saved, or else as much of them as its vocabulary shows."""
+    from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
+    from timevec.corpus.tokenize.tokenizer import NUMBER, Tokenizer
+
+    if (saved := model.parameters.get("rules")) is not None:
+        return Rules.from_json(saved)
+    tokenizer = Tokenizer(
+        lowercase=all(word == word.lower() for word in model.words),
+        keep_numbers=NUMBER not in model and any(map(str.isdigit, model.words)),
+    )
+    phrases = [parts for word in model.words if len(parts := word.split("_")) > 1 and all(parts)]
+    return Rules(describe_tokenizer(tokenizer), plain_phrases(phrases or None))
+
+
+def _count_words(model: Parts, text: Text, tokenizer: Splitting) -> tuple[np.ndarray, np.ndarray]:
+    """Return the rows of the model's words that ``text`` uses, and how often it uses each."""
+    from timevec.corpus import Corpus
+
+    if not isinstance(text, Iterable) or isinstance(text, bytes | dict):
+        raise TypeError(f"text must be a string or a list of tokens, got {text!r:.80}")
+    if not isinstance(text, str):
+        text, tokenizer = list(text), tokenizer or str.split
+        if any(isinstance(token, str) and len(token.split()) > 3 and token not in model for token in text):
+            raise ValueError("a list is taken as the tokens of one text, but this one holds texts; give one at a time")
+    elif tokenizer is None and rules_of(model).layer != "form":
+        raise ValueError("the model knows lemmas; give a list of the text's lemmas, or a tokenizer= that makes them")
+    options = rules_of(model).options(tokenizer)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "none of the phrases occurs|skipped documents with no words")
+        # The second document keeps the corpus from being empty, and is in a period of its own.
+        try:
+            corpus = Corpus([(1, text), (2, ["."])], keep_text=False, **options)
+        except ValueError as error:
+            raise ValueError(str(error).removeprefix("item 0: ")) from error
+    counts = corpus.counts.toarray()[:-1].sum(axis=0)
+    is_known = (counts > 0) & np.array([word in model for word in corpus.words])
+    if not is_known.any():
+        raise ValueError("the text has no word that the model knows" if counts.any() else "the text has no words")
+    if 2 * counts[is_known].sum() < counts.sum():
+        warnings.warn(
+            f"the model knows only {counts[is_known].sum():,} of the text's {counts.sum():,} words, so the text is "
+            "unlike its corpus in language, spelling or subject, and the answer means little",
+            stacklevel=4,
+        )
+    return model.rows(corpus.words[token] for token in np.flatnonzero(is_known)), counts[is_known]

@@ -5,8 +5,7 @@ import numpy as np
 from timevec.stats._rows import add_rows
 from timevec.stats.profiles import Profiles
 from timevec.vectors import cosine
-from timevec.vectors.lookup import ATTESTED_USES, or_default
-from timevec.vectors.parts import Parts, judged, once_per_model
+from timevec.vectors.parts import ATTESTED_USES, Parts, judged, once_per_model, or_default
 
 # Among the extras: each word's score in its test, and the number of directions in which uses vary.
 SCORES, FREEDOM = "test.scores", "test.freedom"

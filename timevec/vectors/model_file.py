@@ -1,4 +1,4 @@
-"""The model file: a model's parts as named arrays. docs/queries.md describes the format."""
+"""The model file: a model's parts as named arrays. docs/files.md describes the format."""
 
 from typing import Any, TypeVar
 
@@ -9,7 +9,7 @@ from timevec.support import array_file, checks
 from timevec.support.array_file import FilePath
 from timevec.support.text import spelt_apart, word_spellings
 from timevec.time.periods import Timeline
-from timevec.vectors.changes import Changes, Column
+from timevec.vectors.changes import Changes
 from timevec.vectors.parts import Parts
 from timevec.vectors.trajectories import Trajectories
 
@@ -55,35 +55,37 @@ def read(path: FilePath, cls: type[Opened], mmap: str | None) -> Opened:
     checks.one_of("mmap", mmap, ["r", None])
     metadata, arrays = array_file.read(path, KIND, VERSION, mmap == "r")
     with array_file.refusing_damage(path, KIND):
-        if "scored_in_training" in metadata:
-            metadata = _from_format_1(metadata)
-        timeline = Timeline.from_json(metadata["timeline"])
-        word_vectors, context_vectors = _under("word_vectors", arrays), _under("context_vectors", arrays)
-        words = array_file.unpack_strings(arrays["words"])
+        how, parameters = metadata.get("changes", {}), dict(metadata["parameters"])
+        if "scored_in_training" in metadata:  # format 1: one flag marked the default solver, and ``fdr`` was fixed
+            metadata["sparse_paths"] = is_fused = bool(metadata["scored_in_training"])
+            how = {"columns": [], "tested": is_fused, "from_paths": not is_fused}
+            parameters |= {"fdr": _FORMAT_1_FDR, "groups": None, "control": None} if "solver" in parameters else {}
+        timeline, words = Timeline.from_json(metadata["timeline"]), array_file.unpack_strings(arrays["words"])
+
+        def paths(role: str) -> Trajectories:
+            parts = (arrays[f"{role}.{name}"] for name in _TRAJECTORY_ARRAYS)
+            return Trajectories(len(timeline), *parts, drop_zeros=False)
+
+        def column(name: str) -> Any:
+            values, categories = arrays[f"changes.{name}"], arrays.get(f"changes.{name}.categories")
+            if categories is None:
+                return values
+            return pd.Categorical.from_codes(values, array_file.unpack_strings(categories))
+
+        flags = {name: bool(how[name]) for name in ("tested", "from_paths")}
+        score, when, q_value = map(column, _CHANGE_ARRAYS)
         return cls(
             spelt_apart(words, word_spellings(words)),
             timeline,
             _counts(arrays, len(timeline)),
             arrays["period_tokens"],
-            _trajectories(word_vectors, len(timeline)),
-            _trajectories(context_vectors, len(timeline)) if context_vectors else None,
-            _changes(_under("changes", arrays), metadata["changes"]),
-            dict(metadata["parameters"]),
+            paths("word_vectors"),
+            paths("context_vectors") if any(name.startswith("context_vectors.") for name in arrays) else None,
+            Changes(score, when, q_value, {name: column(name) for name in how["columns"]}, **flags),
+            parameters,
             sparse_paths=metadata["sparse_paths"],
-            extras=_under("extras", arrays),
+            extras={name.removeprefix("extras."): own for name, own in arrays.items() if name.startswith("extras.")},
         )
-
-
-def _from_format_1(metadata: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 had the same arrays, one flag that marked the default solver's models, and a fixed ``fdr``."""
-    is_fused, parameters = bool(metadata["scored_in_training"]), metadata["parameters"]
-    return {
-        "timeline": metadata["timeline"],
-        "parameters": parameters
-        | ({"fdr": _FORMAT_1_FDR, "groups": None, "control": None} if "solver" in parameters else {}),
-        "changes": {"columns": [], "tested": is_fused, "from_paths": not is_fused},
-        "sparse_paths": is_fused,
-    }
 
 
 def _packed(counts: np.ndarray) -> Arrays:
@@ -103,24 +105,3 @@ def _counts(arrays: Arrays, n_periods: int) -> np.ndarray:
     counts = np.zeros(shape, np.int64)
     counts.ravel()[np.cumsum(arrays["counts.gaps"], dtype=np.int64)] = arrays["counts.values"]
     return counts
-
-
-def _under(group: str, arrays: Arrays) -> Arrays:
-    return {name.removeprefix(f"{group}."): array for name, array in arrays.items() if name.startswith(f"{group}.")}
-
-
-def _trajectories(arrays: Arrays, n_periods: int) -> Trajectories:
-    return Trajectories(n_periods, *(arrays[name] for name in _TRAJECTORY_ARRAYS), drop_zeros=False)
-
-
-def _changes(arrays: Arrays, described: dict[str, Any]) -> Changes:
-    def column(name: str) -> Column:
-        if f"{name}.categories" not in arrays:
-            return arrays[name]
-        return pd.Categorical.from_codes(arrays[name], array_file.unpack_strings(arrays[f"{name}.categories"]))
-
-    score, when, q_value = (arrays[name] for name in _CHANGE_ARRAYS)
-    columns = {name: column(name) for name in described["columns"]}
-    return Changes(
-        score, when, q_value, columns, tested=bool(described["tested"]), from_paths=bool(described["from_paths"])
-    )

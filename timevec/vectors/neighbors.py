@@ -7,10 +7,11 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors import cosine, search
-from timevec.vectors.lookup import Words
+from timevec.vectors.changes import best_splits
 from timevec.vectors.measured import min_count_for
 from timevec.vectors.parts import (
     Parts,
+    Words,
     end_periods,
     judged,
     period_index,
@@ -18,7 +19,6 @@ from timevec.vectors.parts import (
     vocabulary_index,
     word_index,
 )
-from timevec.vectors.steps import best_splits
 from timevec.vectors.verdicts import noting_stillness
 
 _NEIGHBORHOOD_FACTOR = 5
@@ -53,12 +53,12 @@ def neighbors_over_time(
     row, topn = model.row(word), checks.whole_number("topn", topn, 1)
     min_count = min_count_for(model, row, min_count)
     attested = np.flatnonzero(model.attested(row, min_count))
-    periods, near = search.nearest(model, row, attested, topn, min_count, _min_total(model, min_count, min_total))
+    periods, rows, near = search.nearest(model, row, attested, topn, min_count, _min_total(model, min_count, min_total))
     ranks = search.ranks(periods)
     levels = [period_index(model), pd.RangeIndex(1, ranks.max(initial=-1) + 2)]
     index = pd.MultiIndex(levels, [periods, ranks], names=["period", "rank"], verify_integrity=False)
-    words = vocabulary_index(model).array.take(near.rows)
-    table = pd.DataFrame({"word": words, "similarity": near.cosines.astype(float)}, index, copy=False)
+    words = vocabulary_index(model).array.take(rows)
+    table = pd.DataFrame({"word": words, "similarity": near.astype(float)}, index, copy=False)
     return noting_stillness(table, model, [row])
 
 
@@ -104,7 +104,7 @@ def _neighbor_changes(
     candidates = search.cosines(model, periods, directions, min_count, _min_total(model, min_count, min_total))
     found = []
     for here, there in (1, 0), (0, 1):  # the gained, then the lost
-        rows, near = search.best(candidates[here], _NEIGHBORHOOD_FACTOR * topn, without=row)
+        rows, near = search.best(*candidates[here], _NEIGHBORHOOD_FACTOR * topn, without=row)
         # In a small vocabulary, that many words reach out to ones that are no nearer than any other.
         typical = float(directions[here] @ means[periods[here]])
         is_near = near >= typical + (near.max(initial=typical) - typical) / 3

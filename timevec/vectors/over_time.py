@@ -7,8 +7,7 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors import cosine, measured, search
-from timevec.vectors.lookup import ATTESTED_USES, Words, or_default
-from timevec.vectors.parts import Parts, judged, period_index, word_index
+from timevec.vectors.parts import ATTESTED_USES, Parts, Words, judged, or_default, period_index, word_index
 from timevec.vectors.verdicts import noting_stillness
 
 

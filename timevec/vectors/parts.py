@@ -1,6 +1,7 @@
 """What a result consists of, and how queries find words and periods in it and label their answers by them."""
 
-from collections.abc import Callable, Hashable, Mapping
+import difflib
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
@@ -11,10 +12,20 @@ from timevec.support import checks
 from timevec.support.text import word_spelling, word_spellings
 from timevec.time.periods import Timeline, judged_periods
 from timevec.vectors.changes import DEFAULT_FDR, Changes, lasting_changes
-from timevec.vectors.lookup import ATTESTED_USES, UnknownWordError, Words, advice, listed
 from timevec.vectors.trajectories import Trajectories
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Words = str | Iterable[str]
+
+ATTESTED_USES = 5
+"""A word is attested in a period that uses it this many times, unless a query says otherwise."""
+
+
+class UnknownWordError(KeyError):
+    """A word that is not in the model's vocabulary."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class Parts:
@@ -87,7 +98,7 @@ class Parts:
         if not isinstance(word, str):
             raise TypeError(f"a word must be a string, got {word!r}")
         if (word := word_spelling(word)) not in self._rows:
-            raise UnknownWordError(f"{word!r} is not in the model's vocabulary; {advice(word, self._rows)}")
+            raise UnknownWordError(f"{word!r} is not in the model's vocabulary; {_advice(word, self._rows)}")
         return self._rows[word]
 
     def rows(self, words: Words) -> np.ndarray:
@@ -97,6 +108,29 @@ class Parts:
     def attested(self, rows: Any = slice(None), min_count: int = ATTESTED_USES) -> np.ndarray:
         """Return whether each period uses each word in ``rows`` ``min_count`` times: bool, (periods, len(rows))."""
         return self.counts[:, rows] >= checks.whole_number("min_count", min_count, 0)
+
+
+def or_default(min_count: int | None) -> int:
+    """Return ``min_count``, checked, or the usual one."""
+    return ATTESTED_USES if min_count is None else checks.whole_number("min_count", min_count, 0)
+
+
+def listed(words: Words) -> list[str]:
+    """Return one word or several as a list without repeats."""
+    several = words if isinstance(words, Iterable) and not isinstance(words, str) else [words]
+    return list(dict.fromkeys(word_spelling(word) if isinstance(word, str) else word for word in several))
+
+
+def _advice(word: str, vocabulary: Collection[str]) -> str:
+    """Return near spellings of a word that ``vocabulary`` lacks, or else the likely reason."""
+    folded = word.strip().lower()
+    respelt = [form for form in (folded, "_".join(folded.split()), word.title(), word.upper()) if form in vocabulary]
+    near = listed(respelt + difflib.get_close_matches(folded, vocabulary, n=3, cutoff=0.7))
+    if near:
+        return f"did you mean {' or '.join(map(repr, near[:3]))}?"
+    if " " in folded:
+        return "a phrase is only known if the corpus was read with phrases="
+    return "the corpus does not use it, or too rarely"
 
 
 def once_per_model(function: Function) -> Function:

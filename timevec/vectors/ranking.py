@@ -1,4 +1,4 @@
-"""Which words changed most, and which least."""
+"""Which words changed most, and which least, and what a ranking says of each."""
 
 import warnings
 from dataclasses import replace
@@ -9,11 +9,26 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.vectors import cosine, measured, search
-from timevec.vectors.changes import KINDS, Changes, lasting_changes
-from timevec.vectors.lookup import ATTESTED_USES, Words, listed, or_default
-from timevec.vectors.parts import Parts, end_periods, how_many, judged, once_per_model, vocabulary_index
-from timevec.vectors.ranked_table import INTERVAL, Span, is_described, ranked_table
+from timevec.vectors.changes import KINDS, Changes, Column, best_splits, lasting_changes
+from timevec.vectors.parts import (
+    ATTESTED_USES,
+    Parts,
+    Words,
+    end_periods,
+    how_many,
+    judged,
+    listed,
+    once_per_model,
+    or_default,
+    period_column,
+    vocabulary_index,
+    word_index,
+)
+from timevec.vectors.verdicts import verdicts_of
 
+Span = tuple[int, int] | None
+
+_INTERVAL = ("change_low", "change_high")
 _WELL_ATTESTED_COVERAGE = 0.75
 _WELL_ATTESTED_SHARE = 0.25
 
@@ -126,7 +141,7 @@ def _coverage(model: Parts, span: tuple[int, int], min_count: int) -> np.ndarray
 
 
 def _changes_between(model: Parts, start: Any, end: Any, min_count: int | None) -> tuple[Span, Changes]:
-    """Return the span, if any, and the changes with their scores over it; see `is_described` for their dates."""
+    """Return the span, if any, and the changes with their scores over it; see `_is_described` for their dates."""
     fewest, profiles, changes = or_default(min_count), measured.profiles_of(model), model.changes
     if start is None and end is None:
         is_known = (changes.from_paths and fewest == ATTESTED_USES) or (profiles is not None and min_count is None)
@@ -136,11 +151,11 @@ def _changes_between(model: Parts, start: Any, end: Any, min_count: int | None) 
     if profiles is None:
         return span, replace(changes, score=search.distances(model, *span, attested, fewest))
     if min_count is None:
-        attested |= is_described(changes, span) & (changes.q_value <= model.fdr)
+        attested |= _is_described(changes, span) & (changes.q_value <= model.fdr)
     from timevec.vectors.spans import sizes_between  # with SciPy, which the plain rankings need not wait for
 
     score, *ends = sizes_between(model, profiles, *span, attested)
-    interval = {name: end for name, end in zip(INTERVAL, ends, strict=True) if name in changes.columns}
+    interval = {name: end for name, end in zip(_INTERVAL, ends, strict=True) if name in changes.columns}
     return span, replace(changes, score=score, columns={**changes.columns, **interval})
 
 
@@ -168,7 +183,7 @@ def _scored_rows(
                 f"max_q needs q-values, which the method {model.parameters['method']!r} does not give here; "
                 "leave it out, or train with TimeWord2Vec's default solver"
             )
-        q_value = np.where(is_described(changes, span), changes.q_value, np.nan)
+        q_value = np.where(_is_described(changes, span), changes.q_value, np.nan)
         smallest = np.fmin.reduce(q_value[rows], initial=2)
         remedy = f"; the smallest is {smallest:.2g}" if smallest <= 1 else "; no change was tested there"
         filters.append((f"a q_value of at most {max_q:g}", q_value <= max_q, remedy))
@@ -180,7 +195,7 @@ def _scored_rows(
                 "kinds needs the kind of each change, which this model does not have; "
                 "leave it out, or train again with TimeWord2Vec's default solver"
             )
-        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & is_described(changes, span)
+        is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & _is_described(changes, span)
         filters.append((f"a change of the kinds {kinds}", is_of_kind, "; leave kinds out to see the others"))
     for step, (wanted, is_kept, remedy) in enumerate(filters):
         kept = rows[is_kept[rows]] if step or words is not None else np.flatnonzero(is_kept)
@@ -190,3 +205,49 @@ def _scored_rows(
             warnings.warn(f"{subject} {wanted}{remedy}", EmptyAnswerWarning, stacklevel=3)
         rows = kept
     return rows
+
+
+def _is_described(changes: Changes, span: Span, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """Return whether the date, q-value and kind of ``rows`` apply. They say nothing of a span without that change."""
+    when = changes.when[rows]
+    return np.ones(len(when), bool) if span is None else (when > span[0]) & (when <= span[1]) & (not changes.from_paths)
+
+
+def ranked_table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, min_count: int | None) -> pd.DataFrame:
+    """Return the columns of `most_changed` for ``rows``."""
+    described = np.where(_is_described(changes, span, rows), rows, -1)
+    columns = {"when": changes.when, "q_value": changes.q_value, **_of_any_model(model), **changes.columns}
+    for name, values in columns.items():
+        own = rows if name in _INTERVAL else described  # unlike the other columns, the interval is that of the span
+        missing = -1 if name.partition("_")[0] == "when" else None
+        columns[name] = pd.api.extensions.take(values, own, allow_fill=True, fill_value=missing)
+    score, when, q_value = changes.score[rows], columns.pop("when"), columns.pop("q_value")
+    known = replace(changes, score=score, q_value=q_value, columns={name: columns[name] for name in changes.columns})
+    if span is None:
+        counts, n_periods = model.counts[:, rows], len(model.counts)
+        earlier = np.arange(n_periods)[:, None] < np.where(when < 0, n_periods // 2, when)
+        before, after = (counts * earlier).sum(axis=0), (counts * ~earlier).sum(axis=0)
+    else:
+        before, after = model.counts[span[0], rows], model.counts[span[1], rows]
+        when[score == 0] = -1
+        undated = (when < 0) & (score > 0) & model.word_vectors.moves[rows]
+        attested = model.attested(rows[undated], or_default(min_count))
+        attested[: span[0]] = attested[span[1] + 1 :] = False
+        when[undated] = best_splits(model.word_vectors, rows[undated], attested)[0]
+    table = {"change": score.astype(float), "when": period_column(model)[when], "q_value": q_value}
+    table |= {"count_before": before, "count_after": after}
+    table |= {name: period_column(model)[own] if name.startswith("when_") else own for name, own in columns.items()}
+    table |= {name: table.pop(name, np.full(len(rows), np.nan)).astype(float) for name in ("p_value", *_INTERVAL)}
+    return pd.DataFrame(table | {"verdict": verdicts_of(known, model.fdr)}, word_index(model, rows), copy=False)
+
+
+@once_per_model
+def _of_any_model(model: Parts) -> dict[str, Column]:
+    """The columns that a model without them can still give: no interval and no kind, but the span of a drift."""
+    paths, ends = model.word_vectors, np.full((2, len(model.words)), -1, np.int32)
+    if model.sparse_paths:
+        when = model.changes.when[paths.word]
+        is_main = (paths.first <= when) & (when <= paths.last) & (paths.first < paths.last)
+        ends[:, paths.word[is_main]] = paths.first[is_main], paths.last[is_main]
+    no_kind = pd.Categorical([None], pd.Index(KINDS)).repeat(len(model.words))
+    return {"when_low": ends[0], "when_high": ends[1], "kind": no_kind, "evidence": no_kind}

@@ -6,7 +6,6 @@ period's matrix is kept instead, which takes no more memory than the change vect
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,12 +18,7 @@ from timevec.vectors.trajectories import Trajectories
 _CACHED_ROWS = 1024
 _BLOCKS = 256  # whose maxima bound the best scores from below; with many more than topn, few others pass the bound
 
-
-class Scored(NamedTuple):
-    """Some words, and a cosine for each."""
-
-    rows: np.ndarray
-    cosines: np.ndarray
+Scored = tuple[np.ndarray, np.ndarray]  # some rows, and a cosine for each
 
 
 def vectors_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
@@ -51,26 +45,24 @@ def cosines(
         for period, direction in zip(periods, directions, strict=True):
             rows, matrix, lengths = _by_period(model, min_count)[period]
             is_reliable = model.word_counts[rows] >= min_total
-            found.append(Scored(rows[is_reliable], (matrix @ direction / lengths)[is_reliable]))
+            found.append((rows[is_reliable], (matrix @ direction / lengths)[is_reliable]))
         return found
     candidates = [np.flatnonzero(_is_candidate(model, period, min_count, min_total)) for period in periods]
     n_words, n_deltas = _extent(paths, np.concatenate(candidates))
     products = _products(paths.base[:n_words], directions), _products(paths.vectors[:n_deltas], directions)
     for period, rows, still, moved in zip(periods, candidates, *products, strict=True):
         moved = np.bincount(paths.word[:n_deltas], moved * paths.progress(slice(n_deltas), period), n_words)
-        found.append(Scored(rows, (still[rows] + moved[rows]) / lengths_and_means(model)[0][period][rows]))
+        found.append((rows, (still[rows] + moved[rows]) / lengths_and_means(model)[0][period][rows]))
     return found
 
 
-def nearest(
-    model: Parts, row: int, periods: np.ndarray, topn: int, min_count: int, min_total: int
-) -> tuple[np.ndarray, Scored]:
-    """Return the ``topn`` words nearest ``row`` in each of ``periods``, by period and best first, and their periods."""
+def nearest(model: Parts, row: int, periods: np.ndarray, topn: int, min_count: int, min_total: int) -> tuple:
+    """Return the period, row and cosine of the ``topn`` words nearest ``row`` in each of ``periods``, best first."""
     if not model.sparse_paths:
         directions = cosine.unit(model.word_vectors.of([row])[periods, 0])
-        found = [best(own, topn, row) for own in cosines(model, periods.tolist(), directions, min_count, min_total)]
+        found = [best(*own, topn, row) for own in cosines(model, periods.tolist(), directions, min_count, min_total)]
         rows, values = np.concatenate([np.zeros((2, 0)), *found], axis=1)
-        return np.repeat(periods, [len(own.rows) for own in found]), Scored(rows.astype(np.intp), values)
+        return np.repeat(periods, [len(own) for own, _ in found]), rows.astype(np.intp), values
     table = _cosines_over_time(model, row, min_count, min_total)
     table[row : row + 1] = np.nan
     bounds = np.full(len(model.periods), np.inf, np.float32)
@@ -78,14 +70,14 @@ def nearest(
     rows, when = np.divmod(np.flatnonzero(table >= bounds), len(bounds))
     order = np.lexsort((-table[rows, when], when))
     order = order[ranks(when[order]) < topn]
-    return when[order], Scored(rows[order], table[rows[order], when[order]])
+    return when[order], rows[order], table[rows[order], when[order]]
 
 
-def best(scored: Scored, topn: int, without: int) -> Scored:
+def best(rows: np.ndarray, values: np.ndarray, topn: int, without: int) -> Scored:
     """Return the ``topn`` nearest but for the row ``without``, nearest first."""
-    top = cosine.largest(scored.cosines, topn + 1)
-    top = top[scored.rows[top] != without][:topn]
-    return Scored(scored.rows[top], scored.cosines[top])
+    top = cosine.largest(values, topn + 1)
+    top = top[rows[top] != without][:topn]
+    return rows[top], values[top]
 
 
 def ranks(periods: np.ndarray) -> np.ndarray:

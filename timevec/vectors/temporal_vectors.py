@@ -8,8 +8,7 @@ import numpy as np
 from timevec.support import checks
 from timevec.support.array_file import MOST_BYTES_IN_MEMORY, FilePath
 from timevec.vectors import analogy, arrivals, dating, model_file, neighbors, over_time, ranking, summary, verdicts
-from timevec.vectors.lookup import ATTESTED_USES
-from timevec.vectors.parts import Parts
+from timevec.vectors.parts import ATTESTED_USES, Parts
 from timevec.vectors.search import vectors_of
 
 if TYPE_CHECKING:

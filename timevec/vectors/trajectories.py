@@ -44,11 +44,8 @@ class Trajectories:
         drop_zeros: bool = True,
     ) -> None:
         self.n_periods = checks.whole_number("n_periods", n_periods, 1)
-        self.base = np.ascontiguousarray(base, dtype=np.float32)
-        self.word = np.ascontiguousarray(word, dtype=np.int32)
-        self.first = np.ascontiguousarray(first, dtype=np.int32)
-        self.last = np.ascontiguousarray(last, dtype=np.int32)
-        self.vectors = np.ascontiguousarray(vectors, dtype=np.float32)
+        self.base, self.vectors = (np.ascontiguousarray(own, np.float32) for own in (base, vectors))
+        self.word, self.first, self.last = (np.ascontiguousarray(own, np.int32) for own in (word, first, last))
         if self.base.ndim != 2 or self.vectors.shape[1:] != self.base.shape[1:]:
             raise ValueError(f"base and vectors must be equally wide, got {self.base.shape} and {self.vectors.shape}")
         if not self.word.shape == self.first.shape == self.last.shape == self.vectors.shape[:1]:
@@ -121,10 +118,12 @@ class Trajectories:
             yield slice(start, start + size), self.of(rows[start : start + size])
 
     def deltas(self) -> np.ndarray:
-        """Return the dense change vectors, of shape (periods - 1, words, vector_size)."""
+        """Return the dense change vectors, read-only, of shape (periods - 1, words, vector_size)."""
         size = 4 * self.n_periods * self.base.size
         checks.fits_in_memory("The dense array of change vectors", size, "ask for one period or a few words instead")
-        return self._steps(np.arange(len(self.base)))[1:]
+        deltas = self._steps(np.arange(len(self.base)))[1:]
+        deltas.flags.writeable = False
+        return deltas
 
     def _steps(self, rows: np.ndarray) -> np.ndarray:
         """What each period adds to each of ``rows``: (periods, len(rows), vector_size)."""

@@ -9,8 +9,7 @@ import pandas as pd
 from timevec.stats import EVIDENT
 from timevec.time.periods import abridged
 from timevec.vectors.changes import Changes
-from timevec.vectors.lookup import Words
-from timevec.vectors.parts import Parts, once_per_model, word_index
+from timevec.vectors.parts import Parts, Words, once_per_model, word_index
 
 Answer = TypeVar("Answer", pd.DataFrame, pd.Series)
 

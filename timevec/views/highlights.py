@@ -9,7 +9,7 @@ import pandas as pd
 from timevec.time.days import Days, calendar_date
 from timevec.time.periods import Binning, Timeline
 from timevec.vectors import TemporalVectors, cosine
-from timevec.vectors.lookup import ATTESTED_USES
+from timevec.vectors.parts import ATTESTED_USES
 
 _MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _GAP_FACTOR = 1.5

@@ -13,7 +13,7 @@ from timevec.stats.cells import Floats
 from timevec.support import checks
 from timevec.support.threads import one_blas_thread
 from timevec.vectors import Model, cosine, result_of
-from timevec.vectors.lookup import Words, listed
+from timevec.vectors.parts import Words, listed
 from timevec.word_senses import samples
 from timevec.word_senses.finder import SenseFinder
 from timevec.word_senses.sides import chosen_periods, sides_of

@@ -81,7 +81,7 @@ def track(arguments: Namespace) -> None:
 
 def _read(arguments: Namespace, *names: str) -> tuple["tv.TemporalVectors", "tv.Corpus", dict[str, Any]]:
     """Return the model, its texts, and the arguments for the library: the ``names``, and those that name columns."""
-    from timevec.vectors.reading import rules_of
+    from timevec.vectors.dating import rules_of
 
     model, chosen = tv.load(arguments.model), given(arguments, ["by", "groups", "control"])
     columns = {name: model.parameters.get(name) for name in ("groups", "control")} | chosen

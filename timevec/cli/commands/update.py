@@ -34,7 +34,7 @@ def update(arguments: Namespace) -> None:
 def _read(model: "tv.TemporalVectors", inputs: list[str], arguments: Namespace) -> "tv.Corpus":
     """Read the new texts, or earlier ones. A saved corpus is taken as it is."""
     from timevec.support import array_file
-    from timevec.vectors.reading import rules_of
+    from timevec.vectors.dating import rules_of
 
     is_new, is_saved = inputs is arguments.input, len(inputs) == 1 and array_file.kind_of(inputs[0])
     how, rules = given(arguments, [*reading.READING, "period"]) if is_new or not is_saved else {}, rules_of(model)

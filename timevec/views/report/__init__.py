@@ -12,7 +12,7 @@ from timevec.support import saving
 from timevec.support.saving import FilePath
 from timevec.support.text import encodable
 from timevec.vectors import Model, result_of
-from timevec.vectors.lookup import Words
+from timevec.vectors.parts import Words
 from timevec.views.report.findings import findings
 
 _SCRIPTS = ("vocabulary", "charts", "saving", "wording", "word", "list", "opening", "report")

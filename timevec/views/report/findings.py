@@ -12,8 +12,8 @@ from timevec.support.text import csv_cell
 from timevec.support.threads import one_blas_thread
 from timevec.time.periods import judged_periods
 from timevec.vectors import TemporalVectors
-from timevec.vectors.lookup import Words, listed, or_default
 from timevec.vectors.measured import is_measured
+from timevec.vectors.parts import Words, listed, or_default
 from timevec.vectors.verdicts import MATTERS
 from timevec.views import highlights, stillness
 from timevec.views.report import about, vocabulary

@@ -14,7 +14,7 @@ from timevec.own_words.collocation import falling_and_rising, pairs_of
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
-from timevec.vectors.lookup import Words, listed
+from timevec.vectors.parts import Words, listed
 from timevec.views import highlights
 from timevec.views.examples import drawn_sides, examples_by
 from timevec.views.report.vocabulary import numbers
