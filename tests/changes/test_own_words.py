@@ -113,6 +113,12 @@ def test_spellings_share_a_row_only_where_a_slip_is_a_rule(speeches, read):
     assert {len(own) for own in shared(rewritten(speeches, read, "seaa", "feaa", "19[67]"))} == {1}
 
 
+def test_a_word_does_not_change_because_its_neighbors_are_respelt(speeches, read):
+    corpus = rewritten(speeches, read, "s(?=[a-z])", "f", "19[67]")
+    model = tv.TimeWord2Vec(corpus, vector_size=32, workers=1, progress=False)
+    assert model.change_scores()[["anchor", "the", "of"]].max() < 0.15
+
+
 def test_slips_against_a_plain_comparison():
     def variants(word):
         cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]

@@ -1,6 +1,5 @@
 """`compare`: the words that two sets of documents use differently."""
 
-import warnings
 from typing import Any
 
 import pandas as pd
@@ -10,6 +9,7 @@ from timevec.changes.groups import Column, Groups, check_corpus, column_of_autho
 from timevec.changes.sides import NothingToCompareError, Sides, divide_in_time
 from timevec.corpus import Corpus
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
 from timevec.training import Monitor
@@ -89,12 +89,12 @@ def compare(
     if not tables:
         raise failures[0]
     for failure in failures:
-        warnings.warn(str(failure), stacklevel=2)
+        warn(str(failure))
     if lost := [
         f"{f'{share:.0%}' if share >= 0.01 else 'under 1%'} of {name}" for name, share in unmatched.items() if share
     ]:
         note = f"sides are compared within each {sides.within}, and text with no counterpart is left out"
-        warnings.warn(f"{note}: {', '.join(lost)}", stacklevel=2)
+        warn(f"{note}: {', '.join(lost)}")
     table = _by_group(tables) if len(pairs) > 1 else tables[names[0]]
     table = table.sort_values("difference", ascending=False, kind="stable")
     table.attrs = {"fdr": model.fdr, "groups": witnesses, "control": strata}

@@ -1,7 +1,5 @@
 """Putting the two sides of a comparison to the engine, which measures their difference as it would a change."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
@@ -15,6 +13,7 @@ from timevec.stats.cells import Labels, Places, grouped
 from timevec.stats.constancy import FEWEST_FOLDS
 from timevec.stats.profiles import Profiles
 from timevec.stats.size import share_of, sizes_of
+from timevec.support.cautions import warn
 from timevec.support.tasks import Runner
 from timevec.time.periods import judged_periods
 from timevec.training import Monitor
@@ -72,13 +71,13 @@ def find_differences(
     n_one, n_other = (len(np.unique(design.witnesses[of_piece == side])) for side in stored.values())
     are_few = not design.by_sentence and (min(n_one, n_other) < FEWEST_FOLDS or design.n_witnesses < ENOUGH_TEXTS)
     if not len(rows):
-        warnings.warn(f"no word has {min_count} uses in both {names} that can be compared", stacklevel=3)
+        warn(f"no word has {min_count} uses in both {names} that can be compared")
     elif not tests.tells_time_from_source:
         note = f"{names} have {design.n_texts} texts, too few witnesses to tell a side from a source"
-        warnings.warn(f"{note}: no word gets a q_value, and the list shows how these texts differ", stacklevel=3)
+        warn(f"{note}: no word gets a q_value, and the list shows how these texts differ")
     elif are_few and not (tests.q_value[rows] <= model.fdr).any():
         note = f"{names} have {n_one} and {n_other} witnesses, too few to tell a difference from chance"
-        warnings.warn(f"{note}; it takes about {ENOUGH_TEXTS // 2} on each side to find one", stacklevel=3)
+        warn(f"{note}; it takes about {ENOUGH_TEXTS // 2} on each side to find one")
     return pd.DataFrame({name: values[rows] for name, values in columns.items()}, word_index(model, rows))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr
 
+from timevec.changes.variants import Variants
 from timevec.contexts import ContextEncoder, Design, UseSample
 from timevec.contexts.design import FOLDS, eras_of
 from timevec.contexts.sampling import ALL
@@ -167,6 +168,8 @@ class Engine:
     sample: UseSample
     runner: Runner
     background: Background
+    variants: Variants
+    rows: Labels  # of each token. Those of the encoder are shared among the spellings of a word
     reference: Reference | None = None  # if there is one, the sample's rows are queries, and not the encoder's words
 
     @classmethod
@@ -197,11 +200,14 @@ class Engine:
         encoder = ContextEncoder(corpus, words, vectors, counts, _WHITENING, _TOPIC_AXES)
         if base_text is not None:
             encoder = encoder.with_rare_words(words, counts, base_text)
-        most = uses_per_word(design)
+        most, variants, rows = uses_per_word(design), Variants(corpus), encoder.rows
+        encoder.rows = variants.shared_rows(rows)
         sample, eras = UseSample(corpus, words, most, runner, only), eras_of(corpus.period_tokens, _STYLE_ERAS)
         fixed_effects = np.zeros(((eras[-1] + 1) * FOLDS, encoder.width), np.float32)
         trusted = np.ones(len(encoder.weights), np.float32) if trust is None else trust
-        engine = cls(corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trusted))
+        engine = cls(
+            corpus, design, encoder, sample, runner, Background(eras, fixed_effects, 1, trusted), variants, rows
+        )
         if trust is None:
             rough = replace(engine, background=engine._background(style_words, _PILOT_USES))
             engine = replace(engine, background=engine.background._replace(trust=rough._trust(common)))
@@ -214,7 +220,7 @@ class Engine:
     def uses_of(self, tokens: np.ndarray, most: int) -> tuple[Uses, Places]:
         """Return up to ``most`` uses of each of ``tokens``, and their owners. One that has no vector may get none."""
         if self.reference is None:
-            known = np.flatnonzero(((rows := self.encoder.rows[tokens]) >= 0) & (rows < len(self.sample.starts) - 1))
+            known = np.flatnonzero(((rows := self.rows[tokens]) >= 0) & (rows < len(self.sample.starts) - 1))
             uses, owners = self.sample.of(rows[known], most)
             return uses, known[owners]
         found = find_each(self.corpus, [self.corpus.words[token] for token in tokens.tolist()])

@@ -1,6 +1,5 @@
 """Putting every word of a corpus to the engine: its row of `Changes`, its profile and its path."""
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from timevec.stats.cells import FEWEST_USES, Doubles, Places
 from timevec.stats.dating import Dates
 from timevec.stats.profiles import Profiles
 from timevec.stats.size import sizes_of
+from timevec.support.cautions import warn
 from timevec.training import Monitor
 from timevec.vectors.changes import KINDS, Changes
 from timevec.vectors.measured import FREEDOM, NULL_SCORES, SCORES, TRUST
@@ -74,7 +74,7 @@ def find_changes(engine: Engine, anchor: Anchor, fdr: float, penalty: Doubles | 
     advice = why_little_was_found(corpus, engine.design, found.tests, fdr)
     notes = [*cautions(corpus, found.tests, advice, fdr if penalty is None else 1)]
     for caution in notes + of_respelling(found.kinds[0][found.tests.q_value <= fdr]):
-        warnings.warn(caution, stacklevel=2)
+        warn(caution)
     return Findings(found.changes(paths.moves), paths, extras, advice)
 
 

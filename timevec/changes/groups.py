@@ -1,6 +1,5 @@
 """Who is compared with whom: the groups that a column names, and the witnesses and strata that go with them."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple, Self
 
@@ -11,6 +10,7 @@ from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
 from timevec.readers.columns import column_key
 from timevec.stats.cells import Labels, Places
+from timevec.support.cautions import warn
 from timevec.support.text import printable
 from timevec.time.periods import abridged
 from timevec.vectors import TemporalVectors
@@ -74,9 +74,7 @@ class Groups(NamedTuple):
                 f"by must name a column with 2 to {MOST_GROUPS} values, but {column!r} has {len(sets):,}{remedy}"
             )
         if n_missing := np.count_nonzero(codes < 0):
-            warnings.warn(
-                f"{n_missing:,} of {len(codes):,} documents have no {column!r}, and are left out", stacklevel=3
-            )
+            warn(f"{n_missing:,} of {len(codes):,} documents have no {column!r}, and are left out")
         positions = np.full(codes.max() + 2, -1, np.int32)
         for position, members in enumerate(sets.values()):
             positions[members] = position

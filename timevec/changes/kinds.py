@@ -9,7 +9,6 @@ from timevec.changes.divided import Divided, both_sides
 from timevec.changes.engine import Batch, Engine
 from timevec.changes.phrases import PhraseFinder
 from timevec.changes.spelling import sources
-from timevec.changes.variants import Variants
 from timevec.corpus.tokenize.tokenizer import NUMBER
 from timevec.stats.cells import FEWEST_USES, Labels, Places, grouped
 
@@ -32,7 +31,7 @@ class KindFinder:
 
     def __init__(self, engine: Engine, names: tuple[str, str] = ("before", "after"), both: str = "throughout") -> None:
         self._engine, self._side_names, self._both_sides = engine, names, both
-        corpus, self._variants = engine.corpus, Variants(engine.corpus)
+        corpus = engine.corpus
         self._capitals, self._phrase_finder = Capitals(corpus), PhraseFinder(corpus)
         self._shares, tokens = corpus.word_counts / corpus.period_tokens.sum(), corpus.period_tokens
         is_early = np.cumsum(tokens) - tokens / 2 < tokens.sum() / 2
@@ -105,7 +104,7 @@ class KindFinder:
 
     def _spellings(self, divided: Divided, words: Places) -> Reasons:
         """A list of words is passed over, since it is what a person makes of several spellings."""
-        found = sources(self._engine, self._variants, divided, words[divided.is_one_word[words]])
+        found = sources(self._engine, self._engine.variants, divided, words[divided.is_one_word[words]])
         return {
             word: f'also stands for "{self._engine.corpus.words[token]}" {self._side_names[side]}'
             for word, (token, side) in found.items()

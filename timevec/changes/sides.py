@@ -3,7 +3,6 @@
 Finding witnesses, sampling uses, testing and measuring then work as they do for change.
 """
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +13,7 @@ from timevec.contexts import Design, find_design
 from timevec.contexts.design import eras_of
 from timevec.corpus import Corpus
 from timevec.stats.cells import Labels
+from timevec.support.cautions import warn
 from timevec.time.days import Days
 from timevec.time.periods import Binning, Timeline, describe, judged_periods
 
@@ -114,9 +114,7 @@ def divide_in_time(corpus: Corpus, at: Any, between: Any) -> tuple[tuple[str, st
         raise ValueError(f"{lack}; the first is dated {earliest} and the last {latest}")
     overlaps = np.any([(first <= span.last) & (last >= span.first) for span in spans], axis=0)
     if count := np.count_nonzero(overlaps & (sides < 0)):
-        warnings.warn(
-            f"{count:,} documents are dated too roughly to be placed on a side, and are left out", stacklevel=3
-        )
+        warn(f"{count:,} documents are dated too roughly to be placed on a side, and are left out")
     return names, sides
 
 

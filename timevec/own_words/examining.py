@@ -1,6 +1,5 @@
 """`examine`: the test, date, size and kind of change for some queries, and for no other word."""
 
-import warnings
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -17,6 +16,7 @@ from timevec.contexts import UseSample
 from timevec.corpus import Corpus
 from timevec.corpus.queries import Queries, look_up, named
 from timevec.stats.cells import FEWEST_USES
+from timevec.support.cautions import warn
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
 from timevec.time.periods import abridged
@@ -69,10 +69,10 @@ def examine(
         judged.sizes[:, is_thin := np.isnan(judged.tests.p_value)] = np.nan
         if thin := [repr(name) for name, uses in compress(zip(members, found, strict=True), is_thin) if uses]:
             need = f"{FEWEST_USES} uses, by several witnesses, on each side of some date"
-            warnings.warn(f"{abridged(thin)} cannot be tested: that takes {need}", stacklevel=2)
+            warn(f"{abridged(thin)} cannot be tested: that takes {need}")
     else:
         few = f"{engine.design.n_texts} texts are too few to tell time from source"
-        warnings.warn(f"{few}, so nothing is tested", stacklevel=2)
+        warn(f"{few}, so nothing is tested")
     no_vectors = still(np.zeros((len(found), 1), np.float32), len(text.periods))
     answer = Parts(
         list(members), text.timeline, sample.counts.toarray(), text.period_tokens, no_vectors,

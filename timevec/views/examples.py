@@ -7,6 +7,8 @@ import pandas as pd
 
 from timevec.corpus import Corpus
 from timevec.corpus.finding import draw
+from timevec.corpus.queries import Query, members_of
+from timevec.own_words.examining import examine
 from timevec.support import checks
 from timevec.vectors import Model, result_of
 from timevec.vectors.verdicts import held_still
@@ -15,7 +17,7 @@ from timevec.word_senses.sides import chosen_periods, sides_of
 
 
 def examples(
-    model: Model, corpus: Corpus, word: str, start: Any = None, end: Any = None, topn: int = 3
+    model: Model, corpus: Corpus, word: Query, start: Any = None, end: Any = None, topn: int = 3
 ) -> pd.DataFrame:
     """Return the sentences most typical of the use of ``word`` before its change, and after it.
 
@@ -28,7 +30,8 @@ def examples(
     model : TemporalVectors or TimeWord2Vec
     corpus : Corpus
         The model's corpus, or other text cut into the same periods. One that lacks a period to quote is refused.
-    word : str
+    word : str or list of str
+        A word, a phrase, a pattern such as "reali*", or a list of these. `examine` dates what is no word of the model.
     start, end : time, optional
         Take the sentences from these two periods. By default they come from all periods before the word's largest
         change and all from then on; for a word that held still, from the earlier and the later half of its periods.
@@ -43,18 +46,22 @@ def examples(
         held still.
     """
     model = result_of(model)
-    still = held_still(model, model.rows(word))
-    finder = SenseFinder(model, corpus, periods=chosen_periods(model, [word], start, end))
+    name = "/".join(members_of(word))
+    still = held_still(model, model.rows(name)) if name in model else {}
+    finder = SenseFinder(model, corpus, periods=chosen_periods(model, [name], start, end))
     topn = checks.whole_number("topn", topn, 1)
     table = examples_by(finder, drawn_sides(finder, word, start, end), topn)
     table.attrs["held_still"] = still
     return table
 
 
-def drawn_sides(finder: SenseFinder, word: str, start: Any = None, end: Any = None) -> list[typical.Side]:
+def drawn_sides(finder: SenseFinder, word: Query, start: Any = None, end: Any = None) -> list[typical.Side]:
     """Draw some uses of ``word`` from before its change, and some from after it."""
-    uses, sides = finder.uses_of(word), []
-    for is_on_side in sides_of(finder.model, word, finder.periods_of(uses), start, end)[:2]:
+    model, uses, name, sides, when = finder.model, finder.uses_of(word), "/".join(members_of(word)), [], -1
+    if name not in model and start is None and end is None:
+        date = examine(model, finder.corpus, [word])["when"].iloc[0]
+        when = -1 if pd.isna(date) else model.timeline.index(date)
+    for is_on_side in sides_of(model, name, finder.periods_of(uses), start, end, when)[:2]:
         numbers, chances = draw(uses.copies[is_on_side], typical.USES_TO_CHOOSE_FROM)
         own = uses[np.flatnonzero(is_on_side)[numbers]]
         sides.append(typical.Side(own, finder.features(own), own.copies / chances))

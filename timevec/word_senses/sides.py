@@ -21,15 +21,16 @@ def chosen_periods(model: TemporalVectors, words: list[str], start: Any, end: An
 
 
 def sides_of(
-    model: TemporalVectors, word: str, periods: Positions, start: Any, end: Any
+    model: TemporalVectors, word: str, periods: Positions, start: Any, end: Any, when: int = -1
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Return which uses, given their ``periods``, are before and which after; and the first period after.
 
-    A word that held still is cut between the earlier and the later half of the periods that use it.
+    A word that held still is cut between the earlier and the later half of the periods that use it. ``when`` is
+    the date of a query that is no word of the model.
     """
     if chosen := chosen_periods(model, [word], start, end):
         return periods == chosen[0], periods == chosen[1], chosen[1]
-    when = int(model.changes.when[model.row(word)])
+    when = int(model.changes.when[model.row(word)]) if word in model else when
     if when < 0:
         used = np.unique(periods)
         when = int(used[len(used) // 2])
