@@ -1,10 +1,9 @@
 """The published methods that timevec is compared with, on the same training loop and with the same queries."""
 
 from timevec.baselines.aligning import align, aligned, from_keyed_vectors, train_separately
-from timevec.baselines.change_points import mean_shift
+from timevec.baselines.change_points import mean_shift, split_change
 from timevec.baselines.count_based import cooccurrence_change, frequency_change, ppmi_change
 from timevec.baselines.shared_space import compass, sequential
-from timevec.baselines.splits import split_change
 
 __all__ = [
     "align",

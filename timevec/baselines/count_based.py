@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from timevec.baselines.change_points import ROUNDING
 from timevec.baselines.cooccurrence import count_cooccurrences, local_mutual_information, ppmi
 from timevec.baselines.job import Job
-from timevec.baselines.splits import ROUNDING
 from timevec.corpus import Corpus
 from timevec.vectors.changes import explained_by_steps
 
