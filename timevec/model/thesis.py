@@ -1,12 +1,12 @@
 """The six models of the thesis's section 5.2, as parameters of `TimeWord2Vec`."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 
 from timevec.solvers.options import Smoothing
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.time.periods import Timeline
 
 SMOOTHING_YEARS = 10
@@ -46,10 +46,9 @@ def ten_year_triangle(timeline: Timeline) -> Smoothing:
         raise ValueError("periods with plain labels have no years to smooth over; give smoothing= a number of periods")
     gaps = np.diff(years)
     if gaps.min() >= SMOOTHING_YEARS:
-        warnings.warn(
+        warn(
             f"periods start {gaps.min():g} or more years apart, so {SMOOTHING_YEARS}-year smoothing changes "
             "nothing; use shorter periods, or give smoothing= a number of periods",
-            stacklevel=4,
         )
         return None
     if np.ptp(gaps) == 0 and SMOOTHING_YEARS % gaps[0] == 0:

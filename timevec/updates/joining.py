@@ -8,6 +8,7 @@ import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.corpus.rules import Rules, common_rules
+from timevec.support.cautions import warn
 from timevec.time.periods import Binning, Timeline, abridged, describe
 from timevec.vectors.parts import Parts
 from timevec.vectors.temporal_vectors import require_updatable
@@ -73,7 +74,7 @@ def _require_same_text(model: Parts, earlier: Corpus) -> None:
         )
         if gaps[worst] > _RECOUNTED:
             raise ValueError(f"{message}; {remedy}")
-        warnings.warn(f"{message}; the new model counts what it is given", stacklevel=5)
+        warn(f"{message}; the new model counts what it is given")
 
 
 def _require_same_reading(model: Parts, rules: Rules | None, corpus: Corpus, name: str) -> None:

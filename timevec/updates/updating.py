@@ -1,7 +1,6 @@
 """Adding later text to a model: its space is kept, new words are learnt, and the engine reads all the text again."""
 
 import copy
-import warnings
 from collections.abc import Callable
 from dataclasses import fields, replace
 
@@ -14,6 +13,7 @@ from timevec.corpus import Corpus
 from timevec.solvers.fit import Kind
 from timevec.solvers.fused import FusedSolver
 from timevec.solvers.own_base import plain_epochs
+from timevec.support.cautions import warn
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
 from timevec.time.periods import Timeline
@@ -54,7 +54,7 @@ def update(
         parameters["penalty"] += parameters["penalty"][-1:] * n_added
     if isinstance(parameters["smoothing"], list):
         parameters["smoothing"] = None
-        warnings.warn("a function given as smoothing= is not kept, so the new model is not smoothed", stacklevel=3)
+        warn("a function given as smoothing= is not kept, so the new model is not smoothed")
     design = find_design(corpus, saved["groups"], saved["control"], runner)
     shaping = parameters["penalty"], parameters["smoothing"]
     solver = FusedSolver(corpus, words, design, runner, model.vector_size, *shaping, model.fdr)

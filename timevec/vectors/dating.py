@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from timevec.support.cautions import warn
 from timevec.vectors import cosine
 from timevec.vectors.clues import Calibration, Slots, clues_of, damped
 from timevec.vectors.parts import Parts, how_many, once_per_model, period_column, period_index, word_index
@@ -121,9 +122,8 @@ def _count_words(model: Parts, text: Text, tokenizer: Splitting) -> tuple[np.nda
     if not is_known.any():
         raise ValueError("the text has no word that the model knows" if counts.any() else "the text has no words")
     if 2 * counts[is_known].sum() < counts.sum():
-        warnings.warn(
+        warn(
             f"the model knows only {counts[is_known].sum():,} of the text's {counts.sum():,} words, so the text is "
             "unlike its corpus in language, spelling or subject, and the answer means little",
-            stacklevel=4,
         )
     return model.rows(corpus.words[token] for token in np.flatnonzero(is_known)), counts[is_known]

@@ -2,13 +2,13 @@
 
 import copy
 import re
-import warnings
 from functools import wraps
 from typing import Any
 
 import numpy as np
 from gensim.models import KeyedVectors
 
+from timevec.support.cautions import warn
 from timevec.support.text import spelt_apart, word_spelling
 
 # The word2vec formats are UTF-8, and end a word at white space.
@@ -26,10 +26,9 @@ class RespellingKeyedVectors(KeyedVectors):
         respelt.index_to_key = spelt_apart(words, plain)
         respelt.key_to_index = {word: row for row, word in enumerate(respelt.index_to_key)}
         if changed := [(word, new) for word, new in zip(words, respelt.index_to_key, strict=True) if new != word]:
-            warnings.warn(
+            warn(
                 f"the word2vec format cannot hold {len(changed):,} of the words as they are, so they are respelt: "
                 f"{changed[0][0]!r} as {changed[0][1]!r}, for one",
-                stacklevel=2,
             )
         KeyedVectors.save_word2vec_format(respelt, *args, **kwargs)
 

@@ -1,6 +1,5 @@
 """Which words changed most, and which least, and what a ranking says of each."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.vectors import cosine, measured, search
 from timevec.vectors.changes import KINDS, Changes, Column, best_splits, lasting_changes
 from timevec.vectors.parts import (
@@ -202,7 +202,7 @@ def _scored_rows(
         if len(rows) and not len(kept):
             several = f"none of the {len(rows):,} {'remaining ' * (step > 0)}words has"
             subject = several if len(rows) > 1 else f"{model.words[rows[0]]!r} does not have"
-            warnings.warn(f"{subject} {wanted}{remedy}", EmptyAnswerWarning, stacklevel=3)
+            warn(f"{subject} {wanted}{remedy}", EmptyAnswerWarning)
         rows = kept
     return rows
 

@@ -1,12 +1,12 @@
 """What is known of each word's change, in one word, and saying so where an answer shows a word held still."""
 
-import warnings
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from timevec.stats import EVIDENT
+from timevec.support.cautions import warn
 from timevec.time.periods import abridged
 from timevec.vectors.changes import Changes
 from timevec.vectors.parts import Parts, Words, once_per_model, word_index
@@ -71,5 +71,5 @@ def noting_stillness(answer: Answer, model: Parts, rows: np.ndarray | list[int])
     unclear = [repr(word) for word, verdict in still.items() if verdict == "unclear"]
     if unclear and "change_high" in model.changes.columns:  # without it, no word could be anything else
         message = f"the verdict on {abridged(unclear)} is unclear: a word is held still where evidence is lacking"
-        warnings.warn(f"{message}, so this answer does not show that it was steady", UnclearWordWarning, stacklevel=3)
+        warn(f"{message}, so this answer does not show that it was steady", UnclearWordWarning)
     return answer
