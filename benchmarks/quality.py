@@ -3,7 +3,7 @@
     python benchmarks/quality.py DATA --cache DATA/cache --seeds 1 2 3
 
 Each result is appended to the results file as soon as it is known and is not worked out again, so the benchmark can be
-run in pieces and resumed. data/README.md describes the data folder, and docs/evaluation.md the tasks.
+run in pieces and resumed. data/README.md describes the data folder, and RESULTS.md the tasks.
 """
 
 import argparse

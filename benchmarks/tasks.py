@@ -1,4 +1,4 @@
-"""The tasks of the quality benchmark. data/README.md describes the data folder, docs/evaluation.md the scoring.
+"""The tasks of the quality benchmark. data/README.md describes the data folder, RESULTS.md the scoring.
 
 task = TASKS["sudden"](Data("my-data", cache="my-cache"), seed=1)
 print(task.score(tv.TimeWord2Vec(task.corpus)))
