@@ -102,8 +102,7 @@ def optional_corpus(model: "tv.TemporalVectors", arguments: Namespace, kept: Ite
 
 
 def _reader(inputs: list[str], ngrams: bool) -> tuple[Callable[..., "tv.Corpus"], str, str | list[str]]:
-    from timevec.readers.archives import is_archive
-    from timevec.readers.files import content_suffix
+    from timevec.readers.files import content_suffix, is_archive
     from timevec.readers.formats.choosing import TABLES, TEXTS
     from timevec.support import array_file
 

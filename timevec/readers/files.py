@@ -1,26 +1,128 @@
-"""Opens users' files, compressed or not."""
+"""Opens users' files: plain, compressed, or inside zip and tar archives, which are not unpacked into their folders."""
 
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator
+import shutil
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from xopen import xopen
 
-from timevec.readers.archives import Archives, Member, check_packing
 from timevec.support import saving
 
-Source = Path | Member
-
+_TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst")
+_MOST_PACKED = 100  # times; prose packs to a third, and markup with a tag on every word to a thirtieth
+_PACKED_FREELY = 1 << 24  # bytes
 COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".zip")
 PIECE = 1 << 20
 
 _LONGEST_LINE = 1 << 23  # a longer one is cut wherever that falls
 _SELF_DESCRIBING = (".xml", ".html", ".htm", ".parquet", ".arrow", ".xlsx")
 _DAMAGE = re.compile("EOFError|zlib|zstd|isal|lzma|zipfile|tarfile", re.I)  # each library has an error of its own
+
+
+def is_archive(name: str) -> bool:
+    """Tell whether a file's name is that of an archive."""
+    return name.lower().endswith((".zip", *_TARS))
+
+
+def is_hidden(name: str) -> bool:
+    """Tell whether a file or folder is one that systems and editors leave beside the user's own."""
+    return (name.startswith((".", "__MACOSX", "~$")) and name != "..") or name.endswith("~")
+
+
+def check_packing(name: object, packed: int, unpacked: int) -> None:
+    """Refuse a small file that would fill the memory, with one endless word, cell or run of spaces."""
+    if unpacked > _PACKED_FREELY + _MOST_PACKED * packed:
+        raise ValueError(
+            f"{name} unpacks to over {_MOST_PACKED} times its size, which is the limit, and which no real text does;"
+            " if it is meant to, unpack it first"
+        )
+
+
+class Archives(ExitStack):
+    """Holds one archive open at a time."""
+
+    _path = None
+
+    def __del__(self) -> None:
+        self.close()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process opens the archives anew."""
+        return Archives, ()
+
+    def members(self, path: Any) -> list["Member"]:
+        """Return the files in an archive that are not hidden, in order of name."""
+        names = sorted(self.openers(path))
+        return [Member(path, name, self) for name in names if not any(map(is_hidden, name.split("/")))]
+
+    def openers(self, path: Any) -> dict[str, Callable[[], IO[bytes] | None]]:
+        """Return what opens each file of an archive. A second file of one name is put in the folder ``(again)``."""
+        if path != self._path:
+            self.close()
+            self._path, self._openers = None, dict[str, Any]()
+            for stored, opener in self._entries(path):
+                name = PurePosixPath(stored.replace("\\", "/")).as_posix().lstrip("/")
+                while name in self._openers:
+                    name = f"(again)/{name}"
+                self._openers[name] = opener
+            self._path = path
+        return self._openers
+
+    def _entries(self, path: Any) -> list[tuple[str, Any]]:
+        file = self.enter_context(path.open("rb"))
+        with naming(path):
+            if path.suffix.lower() == ".zip":
+                zipped = self.enter_context(zipfile.ZipFile(file))
+                entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
+                check_packing(path, sum(one.compress_size for one in entries), sum(one.file_size for one in entries))
+                return [(entry.filename, partial(zipped.open, entry)) for entry in entries]
+            if path.suffix.lower() != ".tar":  # it can only be read from its start, so it is decompressed once
+                with open_bytes(path) as unpacked:
+                    shutil.copyfileobj(unpacked, file := self.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+                file.seek(0)
+            tar = self.enter_context(tarfile.TarFile(fileobj=file))
+            members = (one for one in tar if one.isfile() or one.islnk() or one.issym())
+            return [(one.name, partial(tar.extractfile, one)) for one in members]
+
+
+@dataclass(frozen=True)
+class Member:
+    """A file in an archive, with as much of a path's surface as the readers need."""
+
+    archive: Path
+    inner: str
+    archives: Archives
+
+    def __str__(self) -> str:
+        return f"{self.archive}/{self.inner}"
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ("name", "suffix", "parts"):
+            raise AttributeError(name)
+        return getattr(PurePosixPath(str(self)), name)
+
+    def open(self, mode: str) -> IO[bytes]:
+        """Open the file, whose ``mode`` can only be ``"rb"``."""
+        try:
+            file = self.archives.openers(self.archive)[self.inner]()
+        except (RuntimeError, KeyError) as error:  # a password, a rare compression, or a link to nothing
+            raise ValueError(f"{self} cannot be taken out of its archive ({error}); unpack it first") from error
+        if file is None:
+            raise ValueError(f"{self} is a link to a folder; unpack the archive first")
+        return file
+
+
+Source = Path | Member
 
 
 class Undecodable(ValueError):
@@ -46,26 +148,34 @@ def text_codec(encoding: str) -> str:
 def open_bytes(path: Source) -> Iterator[IO[bytes]]:
     """Open a file, decompressing it if its suffix says so. A failure to read or decode it names the file."""
     suffix = path.suffix.lower().replace(".tgz", ".gz")
+    with naming(path), ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        saving.protect(path.archive if isinstance(path, Member) else file.fileno())
+        if suffix in COMPRESSED:
+            if not (start := file.read(4)):
+                raise EOFError("it is empty")
+            file.seek(0)
+            suffix = "" if start == b"PAR1" else suffix  # to_parquet("a.parquet.gz") compresses inside the file
+        if suffix == ".zip":
+            if len(members := stack.enter_context(Archives()).members(path)) != 1:
+                raise ValueError(f"{path} holds {len(members)} files, and one is wanted; unpack it first")
+            file = stack.enter_context(members[0].open("rb"))
+        elif suffix in COMPRESSED:
+            unpacked = stack.enter_context(xopen(file, "rb", threads=0, format=suffix[1:]))  # type: ignore[call-overload]
+            file = io.BufferedReader(_Unpacking(unpacked, file, path), 1 << 16)
+        yield file
+
+
+@contextmanager
+def naming(path: Source) -> Iterator[None]:
+    """Name a file in any failure to unpack or decode it."""
     try:
-        with ExitStack() as stack:
-            file = stack.enter_context(path.open("rb"))
-            saving.protect(path.archive if isinstance(path, Member) else file.fileno())
-            if suffix in COMPRESSED:
-                if not (start := file.read(4)):
-                    raise EOFError("it is empty")
-                file.seek(0)
-                suffix = "" if start == b"PAR1" else suffix  # to_parquet("a.parquet.gz") compresses inside the file
-            if suffix == ".zip":
-                members = stack.enter_context(Archives(open_bytes)).members(path)
-                if len(members) != 1:
-                    raise ValueError(f"{path} holds {len(members)} files, and one is wanted; unpack it first")
-                file = stack.enter_context(members[0].open("rb"))
-            elif suffix in COMPRESSED:
-                unpacked = stack.enter_context(xopen(file, "rb", threads=0, format=suffix[1:]))  # type: ignore[call-overload]
-                file = io.BufferedReader(_Unpacking(unpacked, file, path), 1 << 16)
-            yield file
+        yield
     except UnicodeError as error:
-        raise undecodable(path, error) from error
+        raise Undecodable(
+            f"{path} is not {getattr(error, 'encoding', 'such')} text ({getattr(error, 'reason', error)}); say how it"
+            " was saved with encoding=, such as 'cp1252' (older Windows and Excel) or 'utf-16'"
+        ) from error
     except Exception as error:
         if not (error.errno is None if isinstance(error, OSError) else _DAMAGE.search(str(type(error)))):
             raise
@@ -104,14 +214,6 @@ def pieces_of(file: IO[str], codec: str) -> Iterator[str]:
     while piece := file.read(PIECE):
         refuse_binary(piece, codec)
         yield piece + file.readline(_LONGEST_LINE)
-
-
-def undecodable(path: Source, error: UnicodeError) -> Undecodable:
-    """Return the error for a file that is not in the encoding it was read with."""
-    return Undecodable(
-        f"{path} is not {getattr(error, 'encoding', 'such')} text ({getattr(error, 'reason', error)}); say how it"
-        " was saved with encoding=, such as 'cp1252' (older Windows and Excel) or 'utf-16'"
-    )
 
 
 def refuse_mixed_encodings(sources: Iterable[Source], codec: str) -> None:

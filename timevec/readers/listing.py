@@ -4,13 +4,12 @@ import fnmatch
 import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from timevec.readers.archives import Archives, is_archive, is_hidden
 from timevec.readers.documents import Skipped
-from timevec.readers.files import Source, content_suffix, open_bytes
+from timevec.readers.files import Archives, Member, Source, content_suffix, is_archive, is_hidden
 from timevec.readers.formats.choosing import kind_not_read
 
 NOT_TEXT = "files that are not plain text"
@@ -21,10 +20,6 @@ _BOOKKEEPING = re.compile(
     r"(?:^|/)_(?:SUCCESS|(?:common_)?metadata|(?:started|committed)_\w+|temporary|delta_log)(?:/|$)"
     r"|(?:^|/)(?:dataset_(?:infos?|dict)\.json|cache-[\da-f]{16}.*\.arrow)$"
 )
-
-
-class Chosen(list[Source]):
-    """Files that have been chosen already, and are to be read as they are."""
 
 
 def find_files(source: Any) -> list[Path]:
@@ -39,38 +34,23 @@ def find_files(source: Any) -> list[Path]:
     path = Path(source).expanduser()
     if path.is_file():
         return [path]
-    if path.is_dir():
-        files = walk(path)
-    else:
-        matches = map(Path, glob.glob(str(path), recursive=True))  # noqa: PTH207
-        files = sorted(
-            file for file in matches if file.is_file() and not any(map(is_hidden, {*file.parts} - {*path.parts}))
-        )
+    matches = map(Path, glob.iglob(str(path), recursive=True))  # noqa: PTH207
+    shown = (file for file in matches if file.is_file() and not any(map(is_hidden, {*file.parts} - {*path.parts})))
+    files = list(_walk(path, set())) if path.is_dir() else sorted(shown)
     if not files:
         raise FileNotFoundError(f"there is no file {'in' if path.is_dir() else 'that matches'} {source}")
     return files
 
 
-def walk(folder: Path) -> list[Path]:
-    """Return the files in and below ``folder`` that are not hidden, in order of name. Links are followed, once."""
-    files, visited = [], set()
-
-    def visit(directory: Path) -> None:
-        if (real := directory.resolve()) in visited:
-            return
+def _walk(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """Yield the files in and below ``folder`` that are not hidden, in order of name. Links are followed, once."""
+    if (real := folder.resolve()) not in visited:
         visited.add(real)
-        with os.scandir(directory) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-        for entry in entries:
-            if is_hidden(entry.name):
-                continue
+        for entry in sorted((one for one in os.scandir(folder) if not is_hidden(one.name)), key=lambda one: one.name):
             if entry.is_dir():
-                visit(directory / entry.name)
+                yield from _walk(folder / entry.name, visited)
             elif entry.is_file() or entry.is_symlink():
-                files.append(directory / entry.name)
-
-    visit(folder)
-    return files
+                yield folder / entry.name
 
 
 def list_folder(root: Path, files: str | None, skipped: Skipped) -> dict[str, Source]:
@@ -80,14 +60,17 @@ def list_folder(root: Path, files: str | None, skipped: Skipped) -> dict[str, So
     """
     if files is not None and (not isinstance(files, str) or not files):
         raise ValueError(f"files must be a glob such as '*.txt', got {files!r}")
-    archives, found, depth = Archives(open_bytes), {}, len(root.parts)
+    archives, found, depth = Archives(), {}, len(root.parts)
     steps = [] if files is None else ["**", *Path(files).parts]
-    for path in walk(root) if root.is_dir() else [root]:
+    for path in _walk(root, set()) if root.is_dir() else [root]:
         name = "/".join(path.parts[depth:])
         inside: dict[str, Source] = {name or path.name: path}
-        is_chosen = False  # as a whole
-        if is_archive(name or path.name):
-            inside, is_chosen = _members(archives, path, name), bool(name) and _matches(name.split("/"), steps)
+        if is_packed := is_archive(name or path.name):
+            inside = {f"{name}/{member.inner}".lstrip("/"): member for member in archives.members(path)}
+            only = next(iter(inside.values())) if name and len(inside) == 1 else None
+            if isinstance(only, Member) and not re.search(r"\d{4}", only.inner.replace(path.name.split(".")[0], "")):
+                inside = {name: only}  # a zip of one file is that file, compressed
+        is_chosen = is_packed and name and _matches(name.split("/"), steps)  # as a whole
         for inner, source in inside.items():
             if is_chosen or (_matches(inner.split("/"), steps) if steps else _is_wanted(inner, source, skipped)):
                 found[inner] = source
@@ -96,23 +79,16 @@ def list_folder(root: Path, files: str | None, skipped: Skipped) -> dict[str, So
 
 def table_files(source: Any, skipped: Skipped) -> list[Source]:
     """Return the files of a table that is a path, a glob, a folder, an archive, or a list of those."""
-    if isinstance(source, Chosen):
-        return source
+    if isinstance(source, Member):
+        return [source]
     paths = find_files(source)
     named = {Path(item).expanduser() for item in (source if isinstance(source, list | tuple) else [source])}
-    archives, found = Archives(open_bytes), []
+    archives, found = Archives(), []
     for path in paths:
         inside: Sequence[Source] = archives.members(path) if is_archive(path.name) else [path]
         is_chosen = len(inside) == 1 and path in named
         found += [file for file in inside if is_chosen or _is_wanted("/".join(file.parts), file, skipped)]
     return found
-
-
-def _members(archives: Archives, path: Path, name: str) -> dict[str, Source]:
-    members = archives.members(path)
-    if name and len(members) == 1 and not re.search(r"\d{4}", members[0].inner.replace(path.name.split(".")[0], "")):
-        return {name: members[0]}  # a zip of one file is that file, compressed
-    return {f"{name}/{member.inner}".lstrip("/"): member for member in members}
 
 
 def _is_wanted(name: str, source: Source, skipped: Skipped) -> bool:

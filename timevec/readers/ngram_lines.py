@@ -3,13 +3,14 @@
 import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from timevec.readers._ngram_parser import NgramParser
-from timevec.readers.files import PIECE, open_bytes, open_text, read_pieces, refuse_binary, undecodable
+from timevec.readers.files import PIECE, naming, open_bytes, open_text, read_pieces, refuse_binary
 from timevec.readers.path_dates import date_in
-from timevec.time.days import calendar_date, today
+from timevec.time.days import calendar_date
 from timevec.time.times import parse_time
 
 MAX_LINE_BYTES = 1 << 20
@@ -41,25 +42,17 @@ def layout_of(path: Path, codec: str, pattern: re.Pattern[str] | None) -> Layout
     if fields and fields[0].count(",") == 2:
         return Layout(3, True, 0)
     if len(fields) >= 2 or not line:
-        _refuse_other_columns([line, *following], path)
+        for number, one in enumerate([line, *following], 1):  # the parser would take any first number for a year
+            first, *rest = one.rstrip().split("\t")[1:] or [""]
+            if len(rest) > 3 or (rest and first.isdecimal() and not _EARLIEST <= int(first[:9]) <= date.today().year):
+                raise ValueError(f"{path}, line {number}: cannot read {one.strip()!r:.80}; each line must be {_FORMS}")
         return Layout(len(fields), False, 0)
     time = date_in(path.name, pattern) or date_in(f"{path.absolute().parent.name}/{path.name}", pattern)
     if time is None:
         raise ValueError(f"{path} has no year in its lines or in its name; each line must be {_FORMS}")
-    year = calendar_date(parse_time(time).readings[0].first)[0]
-    if year < 0:
+    if (year := calendar_date(parse_time(time).readings[0].first)[0]) < 0:
         raise ValueError(f"{path} is dated {year}, and the years of n-grams must be 0 or later")
     return Layout(len(fields), False, year)
-
-
-def _refuse_other_columns(lines: list[str], path: Path) -> None:
-    """Refuse lines whose numbers are too many, or do not start with a year. The parser would take any for one."""
-    latest = calendar_date(today())[0]
-    for number, line in enumerate(lines, 1):
-        fields = line.rstrip().split("\t")[1:]
-        is_other = len(fields) > 1 and fields[0].isdecimal() and not _EARLIEST <= int(fields[0][:9]) <= latest
-        if len(fields) > 4 or is_other:
-            raise ValueError(f"{path}, line {number}: cannot read {line.strip()!r:.80}; each line must be {_FORMS}")
 
 
 def parse_shard(path: Path, codec: str, layout: Layout, parser: NgramParser) -> Iterator[bytes]:
@@ -73,11 +66,8 @@ def parse_shard(path: Path, codec: str, layout: Layout, parser: NgramParser) -> 
                 f"{path}, line {parser.n_lines:,}: cannot read {shown!r}. Either the shard is cut short or damaged,"
                 f" or it does not hold n-grams. Every line must be like the first, which must be {_FORMS}"
             )
-        ngrams = parser.take_text()
-        try:
-            ngrams.decode()
-        except UnicodeDecodeError as error:
-            raise undecodable(path, error) from error
+        with naming(path):
+            (ngrams := parser.take_text()).decode()
         yield ngrams
 
 

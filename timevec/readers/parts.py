@@ -8,9 +8,8 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
-from timevec.readers.archives import Archives, Member
 from timevec.readers.documents import Document, Skipped
-from timevec.readers.files import Source, open_bytes
+from timevec.readers.files import Archives, Member, Source
 from timevec.readers.formats.records import Options
 from timevec.support import saving
 
@@ -95,7 +94,7 @@ def _deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
         filled += shares[file]
     here = Path.cwd()
     for start, stop in pairwise([*edges, len(files)]):
-        archives = Archives(open_bytes)
+        archives = Archives()
         anywhere = [
             Member(here / source.archive, source.inner, archives) if isinstance(source, Member) else here / source
             for source in sources[start:stop]

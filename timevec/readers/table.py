@@ -19,7 +19,7 @@ from timevec.readers.formats.choosing import kind_of_file
 from timevec.readers.formats.records import Options
 from timevec.readers.formats.stray_markup import without_markup
 from timevec.readers.json_rows import json_rows
-from timevec.readers.listing import Chosen, table_files
+from timevec.readers.listing import table_files
 from timevec.readers.parts import Reader, part_size
 from timevec.readers.typed_rows import as_frame, columnar_rows, excel_rows, frame_rows
 from timevec.support.cautions import warn
@@ -37,9 +37,9 @@ _document = partial(tuple.__new__, Document)  # takes half the time of the class
 
 
 class Table(Reader):
-    """Reads the rows of a table as documents."""
+    """Reads the rows of a table as documents; or of the ``files`` of one, if those have been chosen already."""
 
-    def __init__(self, source: Any, options: Options, skipped: Skipped) -> None:
+    def __init__(self, source: Any, options: Options, skipped: Skipped, files: list[Source] | None = None) -> None:
         kept, id = columns_to_keep(options.keep), options.id
         for name in [name for name in kept if plain_name(name) == "id" == plain_name(id or "id")]:
             id, _ = name, kept.pop(name)
@@ -47,14 +47,14 @@ class Table(Reader):
             Guess(usual) if name is None else name for name, usual in ((options.text, "text"), (options.time, "year"))
         )
         self._columns, self._kept_names = Columns(text, time, id, options.count, list(kept)), list(kept.values())
-        source = as_frame(source)
+        source = files or as_frame(source)
         self._frame = source if hasattr(source, "columns") else None
-        super().__init__(table_files(source, skipped) if self._frame is None else [], options, skipped)
+        super().__init__(files or (table_files(source, skipped) if self._frame is None else []), options, skipped)
 
     def documents(self) -> Iterator[Document]:
         columns, kept_names, skipped = self._columns, self._kept_names, self.skipped
-        source = Chosen(self.sources) if self._frame is None else self._frame
-        rows = table_rows(source, columns, self.options.codec, skipped, self.first)
+        in_files = (_partition_rows(path, columns, self.options.codec, skipped) for path in self.sources)
+        rows = chain.from_iterable(in_files) if self._frame is None else frame_rows(self._frame, columns, self.first)
         position = -1
         has_id, has_count, first_kept = "id" in columns.names, "count" in columns.names, len(columns.names)
         for position, (label, number, cells) in enumerate(rows):
@@ -118,10 +118,10 @@ def announce(guessed: Iterable[tuple[str, Any]]) -> None:
         warn(printable(f"took the {argument}s from the column {name!r}; name the column with {argument}= to be sure"))
 
 
-def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped, first: int = 0) -> Rows:
-    """Yield the rows of a DataFrame, numbered from ``first``, or of the files that ``source`` names."""
+def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped) -> Rows:
+    """Yield the rows of a DataFrame, or of the files that ``source`` names."""
     if hasattr(source, "columns"):
-        return frame_rows(source, columns, first)
+        return frame_rows(source, columns)
     return chain.from_iterable(_partition_rows(path, columns, codec, skipped) for path in table_files(source, skipped))
 
 

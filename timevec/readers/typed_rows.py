@@ -8,19 +8,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
-from timevec.readers.archives import Member, check_packing
 from timevec.readers.columns import HEADER_ROWS, Columns, Rows, getter
 from timevec.readers.documents import Skipped, untyped
-from timevec.readers.files import COMPRESSED, Source, content_suffix, open_bytes
+from timevec.readers.files import COMPRESSED, Member, Source, check_packing, content_suffix, open_bytes
 from timevec.readers.json_rows import fields_of
-from timevec.readers.listing import Chosen
 
 _ROWS_AT_ONCE = 1000
 
 
 def as_frame(table: Any) -> Any:
     """Return a table that is in memory as a DataFrame; anything else, such as paths, as it is or as a list."""
-    if isinstance(table, str | bytes | os.PathLike | Chosen):
+    if isinstance(table, str | bytes | os.PathLike | Member):
         return table
     import pandas as pd
 

@@ -1,23 +1,28 @@
 """Reads the documents of XML or HTML, holding few at a time. A subclass says what the elements of its kind mean."""
 
+import os
+import pickle
 import re
+import tempfile
+import weakref
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import dropwhile, filterfalse, groupby
+from itertools import chain, dropwhile, filterfalse, groupby
 from typing import Any, ClassVar
 
 from timevec.readers.formats._collector import DOUBTFUL_BREAK, LOST, Collector, Role
 from timevec.readers.formats.fields import field_named
 from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, is_name, local_name, path_of, with_ancestors
 from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, Sentence
-from timevec.readers.formats.shelf import Shelf
 
 # A role; or a function of the element that gives its role, or lists the elements to read in its place.
 Rule = Role | Callable[[Element], Role | list[Element]]
 
 BATCH = 1 << 22  # bytes, and 64 more for each tag, that are parsed before any is let go; later, less is quicker
 MOST_HELD = 1_000_000  # elements
+TICKET = os.urandom(16).hex().encode()  # is around the place on the shelf of the text that a stub stands for
 
+_PIECE = 1 << 16  # bytes of shelved text that are handed over at once, at least
 _BLOCKS = (Role.BLOCK, Role.BODY, Role.DOCUMENT)
 _STUB = "shelved-text"
 _BY_POSITION = re.compile(r"\[(?!@)|::|\.\.")  # an XPath that may pick others once some elements have gone
@@ -50,13 +55,15 @@ class Markup:
         # A bound method would put the tree in a cycle, and so keep it until Python next collects its garbage.
         self._rule_of = lambda tag: Role.BLOCK if tag == _STUB else rules.get(local_name(tag), unknown)
         self._released: set[str] = set()  # the tags of documents
-        self._shelf: Shelf | None = None
+        self._shelf: Any = None  # a file in which a long document's text waits until all its dates have been seen
         self._settled: set[Element] = set()  # in which there is no more to shelve
 
     def read(self, parser: Any, chunks: Iterable[bytes]) -> Parts:
         """Yield the text of markup that comes in ``chunks``. The ``parser`` tells of the start of the root."""
-        root, held, enough = None, 0, BATCH if self.has_own_fields else 4 * BATCH
-        for chunk in _refusing_emptiness(chunks):
+        root, held, empty, enough = None, 0, 0, BATCH if self.has_own_fields else 4 * BATCH
+        for chunk in chunks:
+            if (empty := 0 if _CONTENT.search(chunk) else empty + len(chunk)) > _MOST_EMPTY:
+                raise ValueError(f"it has over {_MOST_EMPTY:,} bytes of empty tags in a row, which is the limit")
             # To look over one endless text would only make copies of it.
             if root is not None and held >= enough and b"<" in chunk:
                 if (n_elements := root.xpath("count(//*)")) > MOST_HELD:
@@ -149,12 +156,8 @@ class Markup:
                 return _remove(parent, ready)
         if not _BY_POSITION.search(f"{self.options.text} {self.options.time} {self.options.unit}"):
             dates = [node for nodes in self.times.values() for node in nodes]
-            sealed = {
-                *self.described_by(root),
-                *self._settled,
-                *root.iter(_STUB),
-                *(one for one, attribute in dates if not attribute),
-            }
+            sealed = {*self.described_by(root), *self._settled, *root.iter(_STUB)}
+            sealed.update(element for element, attribute in dates if not attribute)
             chosen = (node.element for node in (*dates, *(self.texts or ())))
             kept = with_ancestors([*sealed, *self.marked, *chosen, unfinished[-1]])
             self._shelve(root, self.texts is None, kept, sealed, set(unfinished))
@@ -186,11 +189,33 @@ class Markup:
                 _remove(parent, run)
 
     def _stub_for(self, content: Any, parent: Element) -> Element:
-        self._shelf, stub = self._shelf or Shelf(), parent.makeelement(_STUB)
-        stub.text = self._shelf.put(self._collector.parts_of(content, True))
+        if self._shelf is None:
+            self._shelf = tempfile.TemporaryFile(prefix="timevec-")  # noqa: SIM115
+            weakref.finalize(self, self._shelf.close)
+        stub = parent.makeelement(_STUB)
+        if parts := self._collector.parts_of(content, True):
+            stub.text, self._has_text = b"%s%d%s" % (TICKET, self._shelf.seek(0, 2), TICKET), True
+            pickle.dump(parts, self._shelf)
         self._has_lemmas |= self._collector.found_lemmas
-        self._has_text |= bool(stub.text)
         return stub
+
+    def _redeemed(self, part: Any) -> Iterator[Any]:
+        """Yield a part, with what each ticket in it stands for."""
+        if isinstance(part, Sentence) and TICKET.decode() in part.text:
+            yield from self._take(part.text.encode().split(TICKET)[1])
+            return
+        part, *runs = part.split(TICKET) if isinstance(part, bytes) else [part]
+        for start, after in zip(runs[::2], runs[1::2], strict=True):
+            for piece in (*self._take(start), after):
+                if len(part) > _PIECE:
+                    yield part
+                    part = b""
+                part += piece
+        yield part
+
+    def _take(self, start: bytes) -> list[Any]:
+        self._shelf.seek(int(start))
+        return pickle.load(self._shelf)
 
     def is_read_whole(self, element: Element) -> bool:
         """Tell whether the documents in an element must wait for its end, where their date may be."""
@@ -216,7 +241,7 @@ class Markup:
         """Text between documents is a document too."""
         self._has_lemmas |= self._collector.found_lemmas
         current = record
-        for part in self._shelf.redeemed(parts) if self._shelf else parts:
+        for part in chain.from_iterable(map(self._redeemed, parts)) if self._shelf else parts:
             if type(part) is tuple:
                 yield from self._document(part[0], self._record(part[0], record), part[1])
                 current = Record(record.fields | {"id": ""}, True, record.dates, record.others)
@@ -251,14 +276,6 @@ def _remove(parent: Element, children: list[Element]) -> None:
         parent.remove(child)
 
 
-def _refusing_emptiness(chunks: Iterable[bytes]) -> Iterable[bytes]:
-    size = 0
-    for chunk in chunks:
-        if (size := 0 if _CONTENT.search(chunk) else size + len(chunk)) > _MOST_EMPTY:
-            raise ValueError(f"it has over {_MOST_EMPTY:,} bytes of empty tags in a row, which is the limit")
-        yield chunk
-
-
 def _refuse_losses(parser: Any) -> None:
     """lxml would go on in silence without an unknown entity, or without all that follows a fault."""
     for entry in parser.feed_error_log:
@@ -272,12 +289,7 @@ def _mended(text: bytes) -> bytes:
     """Decide whether each page break that has no space beside it is inside a word. Editions use it both ways."""
     if DOUBTFUL_BREAK not in text and LOST not in text:
         return text
-    runs, start = [], 0
-    while (at := text.find(DOUBTFUL_BREAK, start)) >= 0:
-        is_closed_up = text[at + 1 : at + 2] in b".,;:!?)" or _is_inside_a_word(text, at)
-        runs += [text[start:at], b"" if is_closed_up else b" "]
-        start = at + 1
-    text = b"".join([*runs, text[start:]])
+    text = re.sub(DOUBTFUL_BREAK, lambda mark: b"" if _is_closed_up(mark.string, mark.start()) else b" ", text)
     return _DAMAGED.sub(_damaged_word, text.decode()).encode() if LOST in text else text
 
 
@@ -287,7 +299,9 @@ def _damaged_word(match: re.Match[str]) -> str:
     return word if word.strip("·") == word else "·"
 
 
-def _is_inside_a_word(text: bytes, at: int) -> bool:
+def _is_closed_up(text: bytes, at: int) -> bool:
+    if text[at + 1 : at + 2] in b".,;:!?)":
+        return True
     around = text[max(at - 60, 0) : at].replace(DOUBTFUL_BREAK, b" ") + text[at : at + 60]
     match = _HALVES.search(around.decode(errors="ignore"))
     if match is None or not match[2].islower():

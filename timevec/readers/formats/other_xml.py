@@ -1,19 +1,31 @@
 """XML of no known vocabulary. A document is the least element that has both a date and a text."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from lxml import etree
 
-from timevec.readers.formats import tei, web, xml_dates
+from timevec.readers.formats import tei, web
 from timevec.readers.formats._collector import Role
-from timevec.readers.formats.fields import plain_name
-from timevec.readers.formats.markup import Markup, roles
-from timevec.readers.formats.nodes import Element, Node, Tree, local_name, name_of, path_of, text_of, with_ancestors
+from timevec.readers.formats.fields import ORIGINAL, dates_among, is_date, plain_name, readable_date, years_of
+from timevec.readers.formats.markup import TICKET, Markup, roles
+from timevec.readers.formats.nodes import (
+    Element,
+    Node,
+    Tree,
+    by_xpath,
+    local_name,
+    name_of,
+    path_of,
+    step_to,
+    text_of,
+    with_ancestors,
+)
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
-from timevec.readers.formats.xml_dates import is_cited, is_in_prose, is_other
 
 _BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", "description", "abstract")
 _LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
@@ -25,12 +37,23 @@ RULES |= {name: web.RULES[name] for name in ("br", "script")}
 RULES["style"] = lambda element: Role.OMISSION if "{" in (element.text or "") else Role.INLINE  # CSS, or a font
 RULES |= {name: tei.RULES[name] for name in ("note", "fw", "lb", "pb", "choice", "w", "l", "speaker")}
 
+_CITING = re.compile("ref(erence)?(s|list)?|bibliography|listbibl|citations?")
+_OF_OTHERS = re.compile(
+    f"{_CITING.pattern}|comments|permissions|authors?|persons?|users?|documentinfo"
+    "|.*(history|birth|death|access|download|digiti|modif|updat|revis|receiv|accept|complet|retriev|export).*"
+)
+_PROSE = ("p", "s", "l", "w", "token", "sentence", "table")
+_LIKE_A_DATE = re.compile(
+    r"\s*(?:\D{0,12}(?=\d{8}\b))?(1[2-9]\d\d|20[0-4]\d)(?:-?[01]\d-?[0-3]\d(?:\D.*)?|-[01]\d)?\s*"
+)
+_LIKE_A_DAY = re.compile(r".{3,30}\b(1[2-9]\d\d|20[0-4]\d)\b.{0,20}")
+
 
 class OtherXml(Markup):
     """Finds the text by the usual names of its element, and the dates by theirs."""
 
     rules, has_own_fields = RULES, False
-    unknown = staticmethod(lambda element: Role.INLINE if is_in_prose(element) else Role.BLOCK)
+    unknown = staticmethod(lambda element: Role.INLINE if _is_in_prose(element) else Role.BLOCK)
 
     def __init__(self, options: Options) -> None:
         super().__init__(options)
@@ -40,15 +63,15 @@ class OtherXml(Markup):
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         self.texts = self._bodies(tree) if self.texts is None else self.texts
-        self._dates = tree.select(self.options.time) if self.options.time else xml_dates.likely_dates(tree)
+        self._dates = tree.select(self.options.time) if self.options.time else _likely_dates(tree)
         elements = [element for element, attribute in self._dates if not attribute]
         for (parent, tag), count in Counter((element.getparent(), element.tag) for element in elements).items():
             if count > 1 and parent not in unfinished:
-                xml_dates.enclose_runs(parent, tag)
+                _enclose_runs(parent, tag)
         if self.texts is None:
             labels = {tag for tag, *_ in tree.shapes if plain_name(tag) in _LABELS}
             elements += tree.root.iter(*labels) if labels else ()
-        self.marked = {element: Role.OMISSION for element in elements if not is_in_prose(element)}
+        self.marked = {element: Role.OMISSION for element in elements if not _is_in_prose(element)}
 
     def _bodies(self, tree: Tree) -> list[Node] | None:
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
@@ -65,7 +88,7 @@ class OtherXml(Markup):
         if sizes["words"] > max(sizes["all"], sizes[body]):
             raise NotText("XML that has its words in attributes")
         if 0 < 2 * sizes[body] < sizes["all"]:
-            others = [element for element, _ in tree.named(lambda name: is_other(name) or name.lower() in _LABELS)]
+            others = [element for element, _ in tree.named(lambda name: _is_other(name) or name.lower() in _LABELS)]
             known = {inner for one in (*others, *(node.element for node in by_name[body])) for inner in one.iter("*")}
             for element in set(tree.root.iter("*")) - known:
                 self._beside[element.tag] += len(f"{element.text or ''}{element.tail or ''}".strip())
@@ -105,9 +128,10 @@ class OtherXml(Markup):
         for at, element in enumerate(path):
             if element in around:
                 return element
-            if not self.options.time and (is_other(element.tag) or (is_in_text and is_cited(path[at:]))):
+            citing = (_CITING.fullmatch(plain_name(outer.tag)) for outer in path[at:])
+            if not self.options.time and (_is_other(element.tag) or (is_in_text and any(citing))):
                 return None
-            if is_in_text and at > label and not is_in_prose(element):  # noqa: SIM102
+            if is_in_text and at > label and not _is_in_prose(element):  # noqa: SIM102
                 if _size(element) > sum(_size(child) for child in element if child in self.marked):
                     return element
 
@@ -120,17 +144,17 @@ class OtherXml(Markup):
         record.fields |= own
         nodes = self.times.get(element, [])
         if nodes and not self.options.time:
-            record.dates = xml_dates.best_dates(nodes, element)
+            record.dates = _best_dates(nodes, element)
         elif not nodes and element.tag in self._tags and element in self.units:
             record.dates = {"": ""}  # others of its kind have dates, so that of the file or of its path is not its own
         elif record.dates is None:
             record.dates = {}
         if not self._tags and not self.units and not self.options.time:
-            record.rivals = (*self._rivals, *xml_dates.unnamed_dates(element, self.marked))
+            record.rivals = (*self._rivals, *_unnamed_dates(element, self.marked))
 
     def described_by(self, root: Element) -> Iterable[Element]:
         if not self._has_text and not self.options.time:
-            self._rivals = tuple(xml_dates.unnamed_dates(root, self.marked))
+            self._rivals = tuple(_unnamed_dates(root, self.marked))
         return [root] * (len(self.times.get(root, ())) > 1)  # each of its dates may start a document
 
     def cleaned(self, text: bytes) -> bytes:
@@ -147,21 +171,101 @@ class OtherXml(Markup):
                 fields[name] = value
             for key, text in () if value else child.items():
                 fields.setdefault(local_name(key), text)
-            if len(child) and not is_other(child.tag):
+            if len(child) and not _is_other(child.tag):
                 self._gather(child, fields)
 
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
         if not any((record.dates or {}).values()) and any(type(part) is tuple for part in parts):
             # A title of the records is none of them.
-            parts = [
-                part
-                for part in parts
-                if type(part) is not bytes
-                or len(part) > _LONGEST_LABEL
-                or (self._shelf and self._shelf.mark.encode() in part)
-            ]
+            parts = [part for part in parts if type(part) is not bytes or len(part) > _LONGEST_LABEL or TICKET in part]
         return super()._parts(record, parts)
 
 
 def _size(element: Element) -> int:
     return len(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).strip())
+
+
+@lru_cache(maxsize=1024)
+def _is_other(name: str) -> bool:
+    """Tell whether the dates in an element of this name, or of this type, are those of something else."""
+    return _OF_OTHERS.fullmatch(plain_name(name)) is not None
+
+
+def _is_in_prose(element: Element) -> bool:
+    """Tell whether there is text right beside an element."""
+    before = element.getprevious()
+    text = before.tail if before is not None else getattr(element.getparent(), "text", None)
+    return bool((text and not text.isspace()) or (element.tail and not element.tail.isspace()))
+
+
+def _likely_dates(tree: Tree) -> list[Node]:
+    """Return the dates by their names. The ``<Year>`` of an ``<ArticleDate>`` is none, nor is one in prose."""
+    return [
+        node
+        for node in tree.named(is_date)
+        if (outer := node.element if node.attribute else node.element.getparent()) is not None
+        and (node.attribute == "date" or not local_name(outer.tag).endswith("date"))
+        and (node.attribute or local_name(outer.tag) not in ("p", "s", "l", "td"))
+        and not (_is_in_prose(node.element) or _is_other(_type_of(node.element)))
+    ]
+
+
+def _best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
+    """Return those with the best claim. Writing outranks the rest, and of two publications the earlier counts."""
+    if len(nodes) == 1 and document.getparent() is not None:
+        return {"": readable_date(date := nodes[0].date) or date}
+    if len(nodes) > 1 and all(node.attribute and node.element is document for node in nodes):
+        return dates_among(document.attrib)
+    dates = {node: readable_date(date) or date for node in nodes if (date := node.date)}
+    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates}
+    readable = [node for node in names if readable_date(dates[node])]
+    best = [node for node in readable if ORIGINAL.match(_type_of(node.element)) or ORIGINAL.match(names[node])]
+    if not best and readable and set(names.values()) == {"pubdate"}:
+        best = [min(readable, key=lambda node: years_of(dates[node])[1])]
+    return by_xpath({node: dates[node] for node in best} or dates, document) or {"": ""}
+
+
+def _unnamed_dates(document: Element, marked: Container[Element]) -> Iterator[tuple[str, str]]:
+    """Yield the XPath and years of whatever recurs and always holds a date: its records may be many, under any name."""
+    years: dict[str, list[str | None]] = defaultdict(list)
+    waiting = [document]
+    for element in waiting:
+        children = (child for child in element if not (child in marked and is_date(child.tag)))  # which were judged
+        waiting += [child for child in children if not _is_aside(child.tag)]
+        values = {"": None if len(element) else element.text} | {f"/@{key}": value for key, value in element.items()}
+        for step, value in values.items() if element is not document and not _is_in_prose(element) else ():
+            if value and not _is_aside(step.removeprefix("/@")):
+                outer = step_to(element.getparent())  # as in MARC, it may say what the element is
+                years["//" + f"{outer}/" * ("[" in outer) + step_to(element) + step].append(_year_of(value))
+    for xpath, found in years.items():
+        if all(found) and len(set(found)) > 1:
+            yield from ((xpath, str(year)) for year in dict.fromkeys(found))
+
+
+@lru_cache(maxsize=1024)
+def _is_aside(name: str) -> bool:
+    """The entries of a feed may say only when they were updated, which is still not when it was downloaded."""
+    return plain_name(name) != "updated" and (_is_other(name) or local_name(name) in _PROSE)
+
+
+def _year_of(value: str) -> str | None:
+    if match := _LIKE_A_DATE.fullmatch(value := value.strip(" \n.,")):
+        return match[1]
+    match = _LIKE_A_DAY.fullmatch(value)
+    return match[1] if match and readable_date(value) == value else None
+
+
+def _enclose_runs(parent: Element, tag: str) -> None:
+    """Make an element of each date and what follows it, in a run of date, text, date, text."""
+    dates = list(parent.iterchildren(tag))
+    after = {"" if (date.tail or "").strip() else getattr(date.getnext(), "tag", tag) for date in (dates[0], dates[-1])}
+    before = {element.tag for element in dates[0].itersiblings(preceding=True)}
+    if len(after) == 1 and after.isdisjoint({tag, *before}):
+        for element in [dates[0], *dates[0].itersiblings()]:
+            if element.tag == tag:
+                element.addprevious(run := parent.makeelement("dated-run"))
+            run.append(element)
+
+
+def _type_of(element: Element) -> str:
+    return plain_name(element.get("type") or element.get("date-type") or "")
