@@ -36,7 +36,7 @@ def train_own_base(
     corpus: Corpus, words: Sequence[str], settings: Settings, monitor: Monitor, runner: Runner | None = None
 ) -> Embedding:
     """Train in ``settings.epochs`` passes what plain skip-gram learns in as many as each word needs."""
-    corpus = excerpts(corpus, words, settings.window, runner or Runner())
+    corpus = excerpts(corpus, words, settings, runner or Runner())
     rarity = _ORDINARY_USES / np.maximum(corpus.sparse_counts_of(words).sum(axis=0), 1)
     needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**_RARITY_POWER, *_NEED_RANGE)
     repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs

@@ -47,6 +47,13 @@ class Block(NamedTuple):
     n_read: int
 
 
+def chances_kept(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """The chance that subsampling keeps a token of each word."""
+    # gensim reads a sample of 1 or more as the count above which words are thinned.
+    ratios = sample * ((3 + 5**0.5) / 2 if sample >= 1 else counts.sum()) / np.maximum(counts, 1)
+    return np.minimum(1, np.sqrt(ratios) + ratios) if sample else np.ones(len(counts))
+
+
 class Sampler:
     """Decides, from the word counts of a text, which tokens are kept and how often each word is drawn as noise.
 
@@ -69,10 +76,7 @@ class Sampler:
         self._corpus = corpus
         self.n_rows = len(counts)
         used = np.maximum(counts, 1).astype(np.float64)
-        threshold = settings.sample if settings.sample >= 1 else settings.sample * counts.sum()
-        # gensim reads a sample of 1 or more as the count above which words are thinned.
-        threshold *= (3 + 5**0.5) / 2 if settings.sample >= 1 else 1
-        self.keep = np.minimum(1, np.sqrt(threshold / used) + threshold / used) if threshold else np.ones(len(counts))
+        self.keep = chances_kept(counts, settings.sample)
         # Noise is drawn from a block's or a period's own tokens with these weights, which over the whole text gives
         # counts ** ns_exponent. A word that grows more common thus grows as noise in step, and moves no other word.
         self._noise_per_token = used ** (settings.ns_exponent - 1) / self.keep
