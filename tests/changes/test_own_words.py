@@ -113,6 +113,15 @@ def test_spellings_share_a_row_only_where_a_slip_is_a_rule(speeches, read):
     assert {len(own) for own in shared(rewritten(speeches, read, "seaa", "feaa", "19[67]"))} == {1}
 
 
+def test_the_contexts_that_set_two_sides_apart_are_no_spellings_of_each_other(speeches, read):
+    corpus = rewritten(speeches, read, "s(?=[a-z])", "f", "19[67]")
+    model = tv.TimeWord2Vec(corpus, vector_size=32, workers=1, progress=False)
+    table = tv.compare(model, corpus, at=1980)
+    for before, after in table[["contexts_before", "contexts_after"]].to_numpy():
+        assert not re.search("s[a-z]", before)
+        assert not set(before.split()) & set(re.sub("s(?=[a-z])", "f", after).split())
+
+
 def test_a_word_does_not_change_because_its_neighbors_are_respelt(speeches, read):
     corpus = rewritten(speeches, read, "s(?=[a-z])", "f", "19[67]")
     model = tv.TimeWord2Vec(corpus, vector_size=32, workers=1, progress=False)

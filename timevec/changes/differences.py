@@ -48,7 +48,7 @@ def find_differences(
         sizes[:, np.bincount(matched.owners, matched.weights) < 0.5] = np.nan
         kinds = finder.kinds(batch, np.full(len(rows), split, np.int32), batch.likely(model.fdr))
         placebo = _among_placebo_dates(profiles, split, n_bins) if is_one_date else np.zeros((2, len(rows)))
-        return engine.scores(batch), sizes, kinds, telling_contexts(matched, is_second, engine.encoder), placebo
+        return engine.scores(batch), sizes, kinds, telling_contexts(matched, is_second, engine), placebo
 
     counts = sides.corpus.sparse_counts_of(model.words).toarray() * judged_periods(sides.corpus.period_tokens)[:, None]
     counts = np.add.reduceat(counts, [0, split])

@@ -37,10 +37,8 @@ def sources(engine: Engine, variants: Variants, divided: Divided, words: Places)
     change, noise, rest, for_any = _fit(engine, divided, words, others, sides, gained[kept] / high[kept])
     is_plain = (rest <= _LEFT * change) & (rest < for_any)
     is_source = np.where(is_rule[kept], change - rest > _PART * (change - noise).clip(0), is_plain)
-    best = [
-        at for at in np.argsort(rest - change)[::-1].tolist() if is_source[at]
-    ]  # of a word's sources, the last stays
-    return {int(words[at]): (int(others[at]), int(sides[at])) for at in best}
+    order = np.argsort(rest - change)[::-1].tolist()  # of a word's sources, the last stays
+    return {int(words[at]): (int(others[at]), int(sides[at])) for at in order if is_source[at]}
 
 
 def _fit(engine: Engine, divided: Divided, words: Places, others: Places, sides: Places, shares: Doubles) -> Doubles:

@@ -15,9 +15,8 @@ from timevec.time.periods import judged_periods
 VANISHED = 0.05  # of a form's rate
 _LONGEST = 24  # letters that are compared
 _SHORTEST_SHARED = 2  # letters; with one, every short word would be like every other
-_LETTERS = (
-    sys.maxunicode + 1,
-) * 3  # a slip's number holds the letter before it, its own, and the one that it stands for
+# A slip's number holds the letter before it, its own, and the one that it stands for.
+_LETTERS = (sys.maxunicode + 1,) * 3
 _ERAS = 64
 TAKEN = 0.1, 3.0  # the least and the most of a new form's rate, over that which the other word has without it
 _NEW_FORMS, _NEW_SHARE = 8, 0.5  # of the forms that one slip makes, for it to be a rule
@@ -33,6 +32,8 @@ class Variants:
     ----------
     edges : array of shape (periods + 1,)
         The edge between eras that is nearest to the start of each period.
+    standards : array of shape (len(corpus.words),)
+        Among words that differ only by the rules, and replace each other, the commonest.
     """
 
     def __init__(self, corpus: Corpus) -> None:
@@ -45,22 +46,32 @@ class Variants:
         self._tokens, before = (adding @ corpus.period_tokens).cumsum(), np.append(0, corpus.period_tokens * is_judged)
         self.edges = (self._tokens[1:] + self._tokens[:-1]).searchsorted(2 * before.cumsum())
         support = np.array([[*self._support_at(edge, len(numbers))] for edge in range(len(self._tokens))])
-        self._is_rule, self._standards = support.max(axis=0).T > 0, np.arange(len(corpus.words))
+        self._is_rule, self.standards = support.max(axis=0).T > 0, np.arange(len(corpus.words))
         if len(rules := np.flatnonzero(self._is_rule.any(axis=1))):
             commonest = _commonest_alike(words, numbers[rules])
             for edge in np.unique(support[:, :, rules].sum(axis=1).argmax(axis=0)).tolist():
                 rates = self.rates(slice(None), edge)
                 odds = rates * rates[::-1, commonest]
                 respelt = np.flatnonzero(odds.min(axis=0) <= VANISHED * odds.max(axis=0))
-                self._standards[respelt] = commonest[respelt]
-        self._respelt = np.flatnonzero(np.bincount(self._standards)[self._standards] > 1)
+                self.standards[respelt] = commonest[respelt]
+        self._respelt = np.flatnonzero(np.bincount(self.standards)[self.standards] > 1)
 
     def shared_rows(self, rows: Labels) -> Labels:
-        """Give words that differ only by the rules, and replace each other, the row of the commonest among ``rows``.
+        """Give each word the row that its standard spelling has among ``rows``.
 
         As neighbours they are then one word, and no other word seems to change because they were respelt.
         """
-        return np.where(rows[self._standards] >= 0, rows[self._standards], rows)
+        return np.where(rows[self.standards] >= 0, rows[self.standards], rows)
+
+    def usual_spellings(self, tokens: Labels) -> Places:
+        """For each standard spelling, the one that is commonest among ``tokens``, in which -1 is none."""
+        spellings = np.arange(len(self.standards))
+        if len(self._respelt):
+            counts = np.bincount(tokens.ravel() + 1, minlength=len(spellings) + 1)[self._respelt + 1]
+            falling = self._respelt[np.argsort(-counts, kind="stable")]
+            standards, firsts = np.unique(self.standards[falling], return_index=True)
+            spellings[standards] = falling[firsts]
+        return spellings
 
     def alike(self, tokens: Labels) -> tuple[Places, Places, np.ndarray]:
         """Pair each of ``tokens`` with the words that are one slip from it, or that share its row.
@@ -69,7 +80,7 @@ class Variants:
         """
         starts, stops = self._pairs.row.searchsorted(np.array([tokens, tokens + 1]))
         places, pairs = np.repeat(np.arange(len(tokens)), stops - starts), runs(starts, stops - starts)
-        respelt, kin = np.nonzero(self._standards[tokens, None] == self._standards[self._respelt])
+        respelt, kin = np.nonzero(self.standards[tokens, None] == self.standards[self._respelt])
         is_rule = np.vstack([self._is_rule[self._slips[pairs]], np.ones((len(kin), 2), bool)])
         return np.append(places, respelt), np.append(self._pairs.col[pairs], self._respelt[kin]), is_rule
 
