@@ -17,6 +17,19 @@ def test_examples_are_real_sentences_from_each_side_with_their_source(farm_model
         assert example.document.startswith("farm" if side == "before" else "office")
 
 
+@pytest.mark.parametrize("query", ["mous*", ["mouse", "mo*se"]])
+def test_a_pattern_is_divided_at_its_own_change(farm_model, farm_corpus, query):
+    table = tv.examples(farm_model, farm_corpus, query)
+    assert table["sentence"].str.contains("mouse").all()
+    documents = table["document"].str.partition("-")[0]
+    assert (set(documents["before"]), set(documents["after"])) == ({"farm"}, {"office"})
+
+
+def test_a_pattern_takes_a_span_as_a_word_does(farm_model, farm_corpus):
+    pattern, word = (tv.examples(farm_model, farm_corpus, query, 1965, 2021)["period"] for query in ("mous*", "mouse"))
+    assert pattern.equals(word)
+
+
 def test_typical_uses_win_where_both_senses_occur_on_both_sides(farm_model, farm_corpus):
     documents = tv.examples(farm_model, farm_corpus, "web", topn=8)["document"].str.partition("-")[0]
     assert (set(documents["before"]), set(documents["after"])) == ({"farm"}, {"sea"})

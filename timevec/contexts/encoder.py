@@ -115,6 +115,8 @@ class ContextEncoder:
         or of frequency over to the word, each counts only as far as its ``trust`` (words,), and the word's favourites
         count for less. Also return the weighted sum of what that holds back, by word and the uses' ``periods``.
         """
+        if len(trust) != len(self.weights):
+            raise ValueError(f"trust must cover the encoder's {len(self.weights):,} words, got {len(trust):,}")
         rows, by_place = self._rows_around(weighed.uses, weighed.windows), _both_sides(_BY_DISTANCE)
         trust = np.append(trust, np.ones(2, np.float32))
         factors = _neighbors.limit_collocates(
