@@ -124,7 +124,8 @@ def run_kernel(
     this is stochastic gradient descent; with zeros there and rates of one, it sums the gradient.
     """
     tile = _sgd_inner.TILE_SIZE
-    noise_share = noise_share or (STEADIED_NOISE_SHARE if contexts.steadied else NOISE_SHARE)
+    is_calm = contexts.steadied and settings.alpha <= Settings.alpha  # larger steps use up what steadying gains
+    noise_share = noise_share or (STEADIED_NOISE_SHARE if is_calm else NOISE_SHARE)
     products_per_token = settings.vector_size * settings.window * (1 + settings.negative)
     call_tokens = tile * max(1, int(min(_PRODUCTS_PER_CALL / products_per_token, 2**18) / tile))
     loss, n_pairs = 0.0, 0
