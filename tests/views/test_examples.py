@@ -25,8 +25,9 @@ def test_a_pattern_is_divided_at_its_own_change(farm_model, farm_corpus, query):
     assert (set(documents["before"]), set(documents["after"])) == ({"farm"}, {"office"})
 
 
-def test_a_pattern_takes_a_span_as_a_word_does(farm_model, farm_corpus):
-    pattern, word = (tv.examples(farm_model, farm_corpus, query, 1965, 2021)["period"] for query in ("mous*", "mouse"))
+@pytest.mark.parametrize("span", [(1965, 2021), (1965, None), (None, 2021)])
+def test_a_pattern_takes_a_span_as_a_word_does(farm_model, farm_corpus, span):
+    pattern, word = (tv.examples(farm_model, farm_corpus, query, *span)["period"] for query in ("mous*", "mouse"))
     assert pattern.equals(word)
 
 

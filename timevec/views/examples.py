@@ -10,6 +10,7 @@ from timevec.corpus.finding import draw
 from timevec.corpus.queries import Query, members_of
 from timevec.own_words.examining import examine
 from timevec.support import checks
+from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, result_of
 from timevec.vectors.verdicts import held_still
 from timevec.word_senses import SenseFinder, typical
@@ -47,6 +48,10 @@ def examples(
     """
     model = result_of(model)
     name = "/".join(members_of(word))
+    if name not in model and (start is None) != (end is None):
+        used = np.flatnonzero(np.bincount(periods_in_model(corpus, model, []), corpus.counts_of([word])[:, 0]))
+        first, last = (model.periods[period] for period in (used[[0, -1]] if len(used) else [0, -1]))
+        start, end = first if start is None else start, last if end is None else end
     still = held_still(model, model.rows(name)) if name in model else {}
     finder = SenseFinder(model, corpus, periods=chosen_periods(model, [name], start, end))
     topn = checks.whole_number("topn", topn, 1)
