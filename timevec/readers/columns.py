@@ -1,8 +1,7 @@
 """Finds the wanted columns in a table's header, whatever their case and spacing."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -66,20 +65,12 @@ class Columns:
         """Return a table's fields by their dotted names, with the wanted paths into them: ``versions.0.created``."""
         named = {".".join(steps): steps for steps in fields}
         for _, name in self.wanted:
-            start = max(
-                (one for one in named if plain_name(name).startswith(f"{plain_name(one)}.")), key=len, default=""
-            )
+            outer = (one for one in named if plain_name(name).startswith(f"{plain_name(one)}."))
+            start = max(outer, key=len, default="")
             rest = str(name).split(".")[start.count(".") + 1 :]
             if start and rest[0].lstrip("-").isdigit():
                 named[name] = (*named[start], *rest)
         return named
-
-    def without(self, positions: Container[int]) -> "Columns":
-        """Return the rest of the columns. What is found of them is noted here too."""
-        rest = copy(self)
-        rest.wanted = [pair for at, pair in enumerate(self.wanted) if at not in positions]
-        rest.names = {argument: name for argument, name in rest.wanted if argument != "keep"}
-        return rest
 
     def find(self, header: Sequence[Any], source: object) -> list[int | None]:
         """Return where each column is in ``header``; None for one that is not there."""
@@ -119,20 +110,17 @@ class Columns:
     def not_found(self, rows: Iterable[Sequence[Any]], source: object) -> ValueError:
         """Return the error for a table whose first ``rows`` are not headers, quoting the one that comes nearest."""
         wanted = {plain_name(name) for _, name in self.wanted}
-        header = max(
-            rows, key=lambda row: (len(wanted.intersection(map(plain_name, row))), _could_be_header(row)), default=[]
-        )
+
+        def nearness(row: Sequence[Any]) -> tuple[int, bool]:
+            could_be_header = len(row) > 1 and all(isinstance(cell, str) and len(cell) < 40 for cell in row)
+            return len(wanted.intersection(map(plain_name, row))), could_be_header
+
+        header = max(rows, key=nearness, default=[])
         found = zip(self.wanted, self.find(header, source), strict=True)
         absent = {name: f"{argument}=" for (argument, name), position in found if position is None}
         shown = ", ".join(f"{cell!r:.40}" for cell in header[:30])
-        return NoColumn(
-            f"{source} has no column {' or '.join(map(repr, absent))}; "
-            + (
-                f"its columns are {shown}. Choose with {' and '.join(dict.fromkeys(absent.values()))}"
-                if shown
-                else "it is empty"
-            )
-        )
+        hint = f"its columns are {shown}. Choose with {' and '.join(dict.fromkeys(absent.values()))}"
+        return NoColumn(f"{source} has no column {' or '.join(map(repr, absent))}; {hint if shown else 'it is empty'}")
 
 
 def getter(steps: Steps) -> Callable[[Any], Any]:
@@ -178,18 +166,9 @@ def plain_name(name: Any) -> str:
 
 def _stand_in(wanted: str, names: list[str]) -> list[int]:
     """Return the position of the one column named like ``wanted``, if there is one. The least nested comes first."""
+    own = {at: re.sub("[-.]", " ", name) for at, name in enumerate(names) if not _OF_SOMETHING_ELSE.search(name)}
     for pattern in _STAND_INS[wanted]:
-        alike = [
-            at
-            for at, name in enumerate(names)
-            if re.fullmatch(pattern, re.sub("[-.]", " ", name)) and not _OF_SOMETHING_ELSE.search(name)
-        ]
-        if alike:
-            least = min(names[at].count(".") for at in alike)
-            alike = [at for at in alike if names[at].count(".") == least]
+        if depths := {at: names[at].count(".") for at, name in own.items() if re.fullmatch(pattern, name)}:
+            alike = [at for at, depth in depths.items() if depth == min(depths.values())]
             return alike if len(alike) == 1 else []
     return []
-
-
-def _could_be_header(row: Sequence[Any]) -> bool:
-    return len(row) > 1 and all(isinstance(cell, str) and len(cell) < 40 for cell in row)

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 
 from timevec.readers.columns import HEADER_ROWS, Columns, Rows
@@ -21,18 +21,31 @@ _LONGEST_FIELD = 2**25  # characters; the longest novels have a third as many
 def read_delimited(path: Source, columns: Columns, codec: str) -> Rows:
     """Yield the rows below the header."""
     csv.field_size_limit(_LONGEST_FIELD)
-    header_line, separator, header = _find_header(path, columns, codec)
+    seen = []
+
+    def is_header(cells: list[str]) -> bool:
+        refuse_binary("".join(cells), codec)
+        seen.append(cells)
+        return columns.is_header(cells, path)
+
+    with open_text(path, codec) as file:
+        if (found := find_row(top := list(islice(file, HEADER_ROWS)), is_header)) is None:
+            raise columns.not_found(filter(None, seen), path)
+        header_line, separator, header = found
+        # If all of a TSV's tabs and line ends are separators, a stray quote cannot swallow rows.
+        below, n_tabs = chain(top[header_line:], file), len(header) - 1
+        is_plain_tsv = separator == "\t" and all(line.count("\t") == n_tabs or line.isspace() for line in below)
     positions, width = columns.require(header, path), len(header)
     while not header[width - 1].strip():
         width -= 1
-    is_plain_tsv = separator == "\t" and _has_a_row_a_line(path, codec, header_line, len(header))
     time_at = positions[list(columns.names).index("time")] if "time" in columns.names else None
     label, first, doubted = f"{path}, line", positions[0], False
     wanted = itemgetter(*positions) if len(positions) > 1 else itemgetter(slice(first, first + 1))
     first_kept = len(columns.names) if len(positions) > len(columns.names) else None
     with open_text(path, codec) as file:
         lines = islice(file, header_line, None)
-        rows = _split_at_tabs(lines) if is_plain_tsv else parse_rows(lines, separator, path, header_line)
+        split = ([_unquoted(cell) for cell in line.removesuffix("\n").split("\t")] for line in lines)
+        rows = enumerate(split, 1) if is_plain_tsv else parse_rows(lines, separator, path, header_line)
         for number, row in rows:
             line = header_line + number
             if not ((row and row[0].strip()) or any(map(str.strip, row))) or row == header:
@@ -47,7 +60,7 @@ def read_delimited(path: Source, columns: Columns, codec: str) -> Rows:
                 row += [""] * (width - len(row))
             if "\n" in row[first] and time_at is not None and not doubted:
                 doubted = _doubt_quotes(row[:width], separator, time_at - width * (time_at > first), path, line)
-            yield label, line, wanted(row) if first_kept is None else untyped(list(wanted(row)), first_kept)
+            yield label, line, wanted(row) if first_kept is None else untyped(wanted(row), first_kept)
 
 
 def find_row(
@@ -66,21 +79,6 @@ def find_row(
             if fits(cells):
                 return number, separator, cells
     return None
-
-
-def _find_header(path: Source, columns: Columns, codec: str) -> tuple[int, str, list[str]]:
-    seen = []
-
-    def is_header(cells: list[str]) -> bool:
-        refuse_binary("".join(cells), codec)
-        seen.append(cells)
-        return columns.is_header(cells, path)
-
-    with open_text(path, codec) as file:
-        found = find_row(islice(file, HEADER_ROWS), is_header)
-    if found is None:
-        raise columns.not_found(filter(None, seen), path)
-    return found
 
 
 def parse_rows(
@@ -119,17 +117,6 @@ def _doubt_quotes(row: list[str], separator: str, time_at: int, path: Source, li
     if n_lines == 2:  # a text may well have one line that starts "1850, ..."
         warn(printable(message))
     return n_lines == 2
-
-
-def _has_a_row_a_line(path: Source, codec: str, header_line: int, width: int) -> bool:
-    """Tell whether a TSV's tabs and line ends are all separators. Then a stray quote cannot swallow rows."""
-    with open_text(path, codec) as file:
-        return all(line.count("\t") == width - 1 or line.isspace() for line in islice(file, header_line, None))
-
-
-def _split_at_tabs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(lines, 1):
-        yield number, [_unquoted(cell) for cell in line.removesuffix("\n").split("\t")]
 
 
 def _unquoted(cell: str) -> str:

@@ -1,8 +1,9 @@
 """What every reader yields, and the reader of documents that are already in Python."""
 
+import itertools
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -36,12 +37,9 @@ class Untyped(str):
     __slots__ = ()
 
 
-def untyped(cells: list[Any], first_kept: int) -> list[Any]:
+def untyped(cells: Sequence[Any], first_kept: int) -> list[Any]:
     """Mark the text in kept columns as what may yet be a number."""
-    for at in range(first_kept, len(cells)):
-        if isinstance(cells[at], str):
-            cells[at] = Untyped(cells[at])
-    return cells
+    return [*cells[:first_kept], *[Untyped(cell) if isinstance(cell, str) else cell for cell in cells[first_kept:]]]
 
 
 @dataclass(frozen=True)
@@ -117,9 +115,8 @@ def _read_items(items: Iterable[Any]) -> Iterator[Document]:
 
 
 def _read_mapping(mapping: Mapping[Any, Any]) -> Iterator[Document]:
-    position = 0
+    positions = itertools.count()
     for time, documents in mapping.items():
         is_one = isinstance(documents, str | bytes | Mapping) or not isinstance(documents, Iterable)
         for number, content in enumerate([documents] if is_one else documents):
-            yield Document(time, content, position, 1, (f"key {time!r}, document", number))
-            position += 1
+            yield Document(time, content, next(positions), 1, (f"key {time!r}, document", number))

@@ -54,7 +54,12 @@ def _layout(values: list[Any], columns: Columns, path: Source) -> tuple[list[Ste
     if len(values) == 1 and len(fitting) > 1 and not fitting[0] and len(_inside(values[0], fitting[1])) > 1:
         del fitting[0]  # a file's one object is what its records come in, though it have a message and a date
     if not fitting:
-        _refuse_other_orients(values, path)
+        only = values[0] if len(values) == 1 and isinstance(values[0], dict) else {}
+        if len(only) > 1 and ({*map(type, only.values())} == {dict} or set(only) == {"columns", "index", "data"}):
+            raise ValueError(
+                f"{path} holds a table by its columns or its index, as pandas' to_json() writes by default; save it"
+                " with to_json(orient='records', lines=True), or pass pandas.read_json(path) as the table"
+            )
         raise columns.not_found(sorted(map(list, fields.values()), key=len, reverse=True), path)
     lists_read = [place for place in fitting if len(place) == len(fitting[0])]
     header = {name: steps for place in lists_read for name, steps in fields[place].items()}
@@ -86,17 +91,17 @@ def _inside(value: Any, place: Steps) -> list[Any]:
 
 def fields_of(records: list[Any]) -> list[Steps]:
     """Return where the records have fields. One that is null in some and an object in others is none."""
-    found = dict.fromkeys(steps for record in records for steps, _ in _leaves(record))
+    found = dict.fromkeys(steps for record in records for steps in _leaves(record))
     objects = {steps[:depth] for steps in found for depth in range(len(steps))}
     return [steps for steps in found if steps not in objects]
 
 
-def _leaves(record: dict[str, Any], above: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+def _leaves(record: dict[str, Any], above: Steps = ()) -> Iterator[Steps]:
     for key, value in record.items():
         if isinstance(value, dict) and value and len(above) < _DEEPEST:
             yield from _leaves(value, (*above, str(key)))
         else:
-            yield (*above, str(key)), value
+            yield *above, str(key)
 
 
 def _values(path: Source, codec: str) -> Iterator[tuple[str, int, Any]]:
@@ -122,13 +127,3 @@ def _values(path: Source, codec: str) -> Iterator[tuple[str, int, Any]]:
                 else:
                     yield label, number, value
                 at = at if at == len(text) else _BETWEEN.match(text, at).end()  # type: ignore[union-attr]
-
-
-def _refuse_other_orients(values: list[Any], path: Source) -> None:
-    value = values[0]
-    inner = list(value.values()) if len(values) == 1 and isinstance(value, dict) else []
-    if len(inner) > 1 and (all(isinstance(item, dict) for item in inner) or set(value) == {"columns", "index", "data"}):
-        raise ValueError(
-            f"{path} holds a table by its columns or its index, as pandas' to_json() writes by default; save it with"
-            " to_json(orient='records', lines=True), or pass pandas.read_json(path) as the table"
-        )

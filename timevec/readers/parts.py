@@ -56,8 +56,22 @@ class Reader(ABC):
         return self.tally["read"]["rows"]
 
     def parts(self) -> list[Self]:
-        """Return readers of consecutive parts of the input."""
-        return [self.part(where.start, sources=run, notes=self.notes[where]) for where, run in _deal(self.sources)]
+        """Return readers of consecutive runs of whole files, which any machine can open."""
+        files, here, parts = list(map(file_of, self.sources)), Path.cwd(), []
+        shares = {file: file.stat().st_size / n_members for file, n_members in Counter(files).items()}
+        for file in shares:
+            saving.protect(file)  # which other processes will read
+        edges, filled, size = [0], 0.0, part_size(sum(map(shares.__getitem__, files)))
+        for at, file in enumerate(files):
+            # A compressed tar would be decompressed from its start for every part.
+            if filled >= size and (file != files[at - 1] or file.suffix.lower() in (".zip", ".tar")):
+                edges, filled = [*edges, at], 0
+            filled += shares[file]
+        for start, stop in pairwise([*edges, len(files)]):
+            own, run = Archives(), self.sources[start:stop]
+            run = [Member(here / one.archive, one.inner, own) if isinstance(one, Member) else here / one for one in run]
+            parts.append(self.part(start, sources=run, notes=self.notes[start:stop]))
+        return parts
 
     def part(self, first: int, **own: Any) -> Self:
         """Return a reader like this one, with nothing skipped or tallied yet, and some attributes of its ``own``."""
@@ -78,25 +92,3 @@ def file_of(source: Source) -> Path:
 def part_size(n_bytes: float) -> float:
     """Return about how many of the input's bytes a part should have."""
     return max(_SMALLEST_PART, n_bytes / _MOST_PARTS)
-
-
-def _deal(sources: Sequence[Source]) -> Iterator[tuple[slice, list[Source]]]:
-    """Yield runs of whole files: where each is in ``sources``, and its files as any machine can open them."""
-    files = list(map(file_of, sources))
-    shares = {file: file.stat().st_size / n_members for file, n_members in Counter(files).items()}
-    for file in shares:
-        saving.protect(file)  # which other processes will read
-    edges, filled, size = [0], 0.0, part_size(sum(map(shares.__getitem__, files)))
-    for at, file in enumerate(files):
-        # A compressed tar would be decompressed from its start for every part.
-        if filled >= size and (file != files[at - 1] or file.suffix.lower() in (".zip", ".tar")):
-            edges, filled = [*edges, at], 0
-        filled += shares[file]
-    here = Path.cwd()
-    for start, stop in pairwise([*edges, len(files)]):
-        archives = Archives()
-        anywhere = [
-            Member(here / source.archive, source.inner, archives) if isinstance(source, Member) else here / source
-            for source in sources[start:stop]
-        ]
-        yield slice(start, stop), anywhere

@@ -63,24 +63,21 @@ def catalogue_number_in(path: str) -> str | None:
 
 
 class DatedPath(NamedTuple):
-    """A file's path from its folder, which may date it, and its path inside its archive if it has one."""
+    """A file's path from its folder, and the paths that are ``searched`` for its date."""
 
     name: str
-    inner: str
+    searched: tuple[str, ...]  # none for a serial number: beside doc_0999.txt and doc_2345.txt, doc_1850.txt is one
     pattern: re.Pattern[str] | None
-    is_serial: bool  # beside doc_0998.txt, doc_0999.txt and doc_2345.txt, doc_1850.txt is not of 1850
-    is_coded: bool  # beside FRA_11_1956.txt and USA_11_1956.txt, MAR_11_1956.txt is from Morocco
 
     def date(self, number: str | None) -> int | str | None:
-        """Return the file's date. That of an archive may be of its release, so the path inside it comes first."""
-        names = [_LEADING_CODE.sub("###", name) if self.is_coded else name for name in (self.inner, self.name) if name]
-        return next(filter(None, (date_in(name, self.pattern, number) for name in names if not self.is_serial)), None)
+        """Return the file's date. Its ``number`` in a catalogue is none."""
+        return next(filter(None, (date_in(name, self.pattern, number) for name in self.searched)), None)
 
     def why_undated(self, number: str | None) -> str:
         """Say why it gives no date."""
         if self.pattern is not None and not self.pattern.search(self.name):
             return f"does not match {self.pattern.pattern!r}"
-        number = catalogue_number_in(self.name) or (re.sub(r"\D", "", self.name) if self.is_serial else number)
+        number = catalogue_number_in(self.name) or (number if self.searched else re.sub(r"\D", "", self.name))
         if number is not None and re.search(rf"(?<!\d){number}(?!\d)", self.name):
             return f"has no year in its path or in a header: {number} is a book number or another serial number"
         return "has no year from 1000 to 2099 in its path, and no date in a header"
@@ -106,11 +103,14 @@ def dated_paths(files: dict[str, Any], pattern: re.Pattern[str] | None) -> dict[
             lettered[re.sub(r"\d+", "#", path[match.end() :])][path] = match[0].lower()
     serial = set(chain(*(run for run in numbered.values() if len(run) - sum(run.values()) >= max(2, len(run) / 20))))
     coded = set(chain(*(run for run in lettered.values() if len({*filterfalse(_ANY_NAME.match, run.values())}) > 1)))
-    coded = {path for path in coded if _ANY_NAME.search(path.lower())}
-    return {
-        DatedPath(path, "" if pattern else getattr(file, "inner", ""), pattern, path in serial, path in coded): file
-        for path, file in files.items()
-    }
+    dated = {}
+    for path, file in files.items():
+        # The date of an archive may be that of its release, so the path inside it comes first.
+        names = [name for name in ("" if pattern else getattr(file, "inner", ""), path) if name and path not in serial]
+        if path in coded and _ANY_NAME.search(path.lower()):  # beside FRA_11_1956.txt, MAR_11_1956.txt is from Morocco
+            names = [_LEADING_CODE.sub("###", name) for name in names]
+        dated[DatedPath(path, tuple(names), pattern)] = file
+    return dated
 
 
 def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = None) -> int | str | None:
@@ -119,17 +119,14 @@ def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = Non
     A date in full outranks other numbers in the same name. Otherwise all the dates in the path have to agree.
     The text's ``number`` in a catalogue is not a date.
     """
-    if pattern is not None:
-        match = pattern.search(path)
-        if match is None or _date_groups(match):
-            return match and _date_groups(match)
+    if pattern is not None and (not (match := pattern.search(path)) or _date_groups(match)):
+        return match and _date_groups(match)
     undated = path
     if marked := catalogue_number_in(path):
         undated = re.sub(rf"(?<!\d){marked}(?!\d)", "#", path)
     elif number is not None:  # fic_1850_1850.txt has its year and then its number
         undated = re.sub(rf"(?<!\d){number}(?=\D*$)|(?<!\d){number}(?=/{number}\D*$)", "#", path)
-    found = _candidates(undated)
-    if not found:
+    if not (found := _candidates(undated)):
         return None
     _, finest, days = min(found, key=lambda candidate: candidate[2].last - candidate[2].first)
     names_with_a_day = {name for name, _, other in found if other.first == other.last}
@@ -143,17 +140,11 @@ def date_in(path: str, pattern: re.Pattern[str] | None, number: str | None = Non
     return int(finest) if finest.isdigit() else finest
 
 
-def _patterns_for(path: str) -> list[tuple[re.Pattern[str], str]]:
-    """Leave out the forms that cannot be there. Most paths have only a bare year."""
-    if _ANY_NAME.search(path.lower()):
-        return _PATTERNS
-    return _NUMERIC_PATTERNS if _MORE_THAN_A_YEAR.search(path) else _PATTERNS[-1:]
-
-
 def _candidates(path: str) -> list[tuple[int, str, Days]]:
     """Return each date in the path, with the depth of the name that it ends in."""
     found: list[tuple[int, str, Days]] = []
-    for regex, spelling in _patterns_for(path):
+    numeric = _NUMERIC_PATTERNS if _MORE_THAN_A_YEAR.search(path) else _PATTERNS[-1:]  # most have only a bare year
+    for regex, spelling in _PATTERNS if _ANY_NAME.search(path.lower()) else numeric:
         for match in regex.finditer(path):
             text = spelling.format(None, *match.groups())
             if (days := _days(text)) is None:

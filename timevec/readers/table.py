@@ -3,8 +3,9 @@
 import datetime as dt
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from itertools import chain, repeat, takewhile
 from numbers import Real
@@ -43,9 +44,8 @@ class Table(Reader):
         kept, id = columns_to_keep(options.keep), options.id
         for name in [name for name in kept if plain_name(name) == "id" == plain_name(id or "id")]:
             id, _ = name, kept.pop(name)
-        text, time = (
-            Guess(usual) if name is None else name for name, usual in ((options.text, "text"), (options.time, "year"))
-        )
+        text = Guess("text") if options.text is None else options.text
+        time = Guess("year") if options.time is None else options.time
         self._columns, self._kept_names = Columns(text, time, id, options.count, list(kept)), list(kept.values())
         source = files or as_frame(source)
         self._frame = source if hasattr(source, "columns") else None
@@ -165,15 +165,14 @@ def _partition_rows(path: Source, columns: Columns, codec: str, skipped: Skipped
         if keys[0] in partition:
             given[at] = Untyped("-".join(takewhile(bool, map(partition.get, keys, repeat("")))))
             columns.found[argument] = keys[0]
-    rows = _file_rows(path, columns.without(given), codec, skipped)
-    return ((label, n, None if cells is None else _merged(cells, given)) for label, n, cells in rows) if given else rows
-
-
-def _merged(cells: Sequence[Any], given: dict[int, Untyped]) -> list[Any]:
-    merged = list(cells)
-    for at, cell in given.items():
-        merged.insert(at, cell)
-    return merged
+    rest = copy(columns)  # what is found of the rest is noted in both
+    rest.wanted = [pair for at, pair in enumerate(columns.wanted) if at not in given]
+    rest.names = {argument: name for argument, name in rest.wanted if argument != "keep"}
+    rows, places = _file_rows(path, rest, codec, skipped), range(len(columns.wanted))
+    for label, number, cells in rows if given else ():
+        others = iter(cells or ())
+        yield label, number, None if cells is None else [given[at] if at in given else next(others) for at in places]
+    yield from rows
 
 
 def _file_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:

@@ -48,9 +48,8 @@ def frame_rows(frame: Any, columns: Columns, first: int = 0) -> Rows:
         for at, steps in map(places.__getitem__, columns.require(header, "the table"))
     ]
     for start in range(0, len(frame), _ROWS_AT_ONCE):
-        chunk = [
-            _within(cells[start : start + _ROWS_AT_ONCE].astype(object).tolist(), steps) for cells, steps in wanted
-        ]
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        chunk = [_within(cells[rows].astype(object).tolist(), steps) for cells, steps in wanted]
         for number, cells in enumerate(zip(*chunk, strict=True), first + start):
             yield "the table's row at position", number, cells
 
@@ -61,12 +60,11 @@ def _within(cells: list[Any], steps: Sequence[str]) -> Iterable[Any]:
 
 def columnar_rows(path: Source, columns: Columns) -> Rows:
     """Yield the rows of Parquet or Arrow a batch at a time. The fields of a struct have dotted names."""
-    with _needing("parquet", path):
-        import pyarrow
-        import pyarrow.parquet
     label, number = f"{path}, row", 0
-    try:
-        with _open_seekable(path) as file:
+    with _opened(path, "parquet") as file:
+        import pyarrow.parquet
+
+        try:
             start, size, _ = file.read(4), file.seek(0, 2), file.seek(0)
             if is_parquet := start not in (b"ARRO", b"\xff\xff\xff\xff"):
                 # Spark's INT96 timestamps wrap round outside 1677-2262 if they are read as nanoseconds.
@@ -87,8 +85,8 @@ def columnar_rows(path: Source, columns: Columns) -> Rows:
                 flat = _flat(pyarrow.Table.from_batches([batch]))
                 for cells in zip(*(_within(_cells(flat, name), steps) for name, *steps in wanted), strict=True):
                     yield label, (number := number + 1), cells
-    except pyarrow.ArrowException as error:
-        raise ValueError(f"{path} is not a Parquet file or Arrow, or is cut short or damaged ({error})") from error
+        except pyarrow.ArrowException as error:
+            raise ValueError(f"{path} is not a Parquet file or Arrow, or is cut short or damaged ({error})") from error
 
 
 def _flat(table: Any) -> Any:
@@ -100,12 +98,10 @@ def _flat(table: Any) -> Any:
 def _cells(table: Any, name: str) -> list[Any]:
     """Return a column's values. A ``pandas.Period`` is stored as a count from 1970, which must not pass for a year."""
     field, cells = table.field(name), table[name].to_pylist()
-    stored = field.metadata or {}
-    if getattr(field.type, "extension_name", None) == "pandas.period":
-        frequency = field.type.freq
-    elif stored.get(b"ARROW:extension:name") == b"pandas.period":
+    stored, frequency = field.metadata or {}, getattr(field.type, "freq", None)
+    if stored.get(b"ARROW:extension:name") == b"pandas.period":
         frequency = json.loads(stored[b"ARROW:extension:metadata"])["freq"]
-    else:
+    if frequency is None:
         return cells
     import pandas as pd
 
@@ -116,7 +112,7 @@ def excel_rows(path: Source, columns: Columns, skipped: Skipped) -> Rows:
     """Yield the rows of every sheet that has the columns."""
     import pandas as pd
 
-    with _needing("excel", path), _open_seekable(path) as file:
+    with _opened(path, "excel") as file:
         is_old = file.read(4) == b"\xd0\xcf\x11\xe0"
         engine = "xlrd" if is_old else "odf" if content_suffix(path) == ".ods" else "openpyxl"
         for entry in zipfile.ZipFile(file).infolist() if zipfile.is_zipfile(file) else ():
@@ -147,14 +143,10 @@ def excel_rows(path: Source, columns: Columns, skipped: Skipped) -> Rows:
 
 
 @contextmanager
-def _open_seekable(path: Source) -> Iterator[IO[bytes]]:
-    with open_bytes(path) as file:
-        yield io.BytesIO(file.read()) if isinstance(path, Member) or path.suffix.lower() in COMPRESSED else file
-
-
-@contextmanager
-def _needing(extra: str, path: Source) -> Iterator[None]:
+def _opened(path: Source, extra: str) -> Iterator[IO[bytes]]:
+    """Open a file so that it can be read in any order, by the library that an ``extra`` installs."""
     try:
-        yield
+        with open_bytes(path) as file:
+            yield io.BytesIO(file.read()) if isinstance(path, Member) or path.suffix.lower() in COMPRESSED else file
     except ImportError as error:
         raise ImportError(f"reading {path} needs timeword2vec's '{extra}' extra: {error}") from error

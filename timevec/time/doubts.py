@@ -1,7 +1,7 @@
 """Finds the times that read as dates but, beside the others, are plainly something else."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from numbers import Real
@@ -52,14 +52,10 @@ class Doubts:
 
     @property
     def has_future(self) -> bool:
-        """Whether a time that is still to come must be a slip."""
-        return bool(self._future) and not self._runs_on()
-
-    def _runs_on(self) -> bool:
-        """Tell whether the years to come follow the others at their own pace, as in made-up text; a slip does not."""
+        """Whether a time to come must be a slip. In made-up text such years follow the others at their own pace."""
         steps = [later - earlier for earlier, later in pairwise(sorted(self._years))]
         coming = [max(self._years, default=0), *sorted(self._future)]
-        return bool(steps) and all(later - earlier <= median(steps) for earlier, later in pairwise(coming))
+        return any(not steps or later - earlier > median(steps) for earlier, later in pairwise(coming))
 
     def note(self, time: Any, days: Days, place: Any) -> Year:
         """Note a time that has not been seen before. The caller counts its documents in the year that is returned."""
@@ -84,23 +80,16 @@ class Doubts:
 
     def refusal(self) -> str | None:
         """Say which times cannot be right, if any."""
-        years = self._years
-        if years and all(year.is_bare for year in years.values()):
-            padded = [year for year in years.values() if year.is_padded]
-            # 1, 2, 3 are numbered periods, as in SemEval.
-            if min(years) >= 0 and max(years) < 100 and (max(years) > 2 * len(years) or (padded and 0 in years)):
-                return (
-                    f"the years have two digits, so their century is not known ({self._named(list(years.values()))})."
-                    " Write them in full, or pass time_format='%y' for the last hundred years."
-                    f" {_AS_THEY_ARE}"
-                )
-            if any(year.is_padded and number >= 100 for number, year in years.items()) and all(
-                number >= 0 and number % 100 < 60 for number in years
-            ):
-                return (
-                    f"the times look like times of day ({self._named(padded)}); name the column of dates with time=."
-                    f" {_AS_THEY_ARE}"
-                )
+        years, padded = self._years, {number: year for number, year in self._years.items() if year.is_padded}
+        is_short = years and all(year.is_bare and 0 <= number < 100 for number, year in years.items())
+        if is_short and (max(years) > 2 * len(years) or (padded and 0 in years)):  # 1, 2, 3 are numbered periods
+            return (
+                f"the years have two digits, so their century is not known ({self._named(years.values())})."
+                f" Write them in full, or pass time_format='%y' for the last hundred years. {_AS_THEY_ARE}"
+            )
+        if max(padded, default=0) >= 100 and self._fit_a_clock():
+            named = self._named(padded.values())
+            return f"the times look like times of day ({named}); name the column of dates with time=. {_AS_THEY_ARE}"
         wrong = [year for number, year in years.items() if self._is_placeholder(number, year)]
         if self.has_future:
             wrong += self._future.values()
@@ -114,10 +103,11 @@ class Doubts:
     def warning(self) -> str | None:
         """Name a few documents far from all the others, years that may be times of day, or a run into the future."""
         if self._future:
-            return f"the times run on into the future: {self._named(list(self._future.values()))}. {_AS_THEY_ARE}"
-        if self._could_be_clock_times():
-            return f"the years could be times of day ({self._named(list(self._years.values()))}). {_AS_THEY_ARE}"
+            return f"the times run on into the future: {self._named(self._future.values())}. {_AS_THEY_ARE}"
         numbers, total = sorted(self._years), sum(year.n_documents for year in self._years.values())
+        # Unlike 915, 1015 and 1430, years are seldom so spread out and so early in their centuries.
+        if any(number % 50 for number in numbers) and numbers[-1] - numbers[0] > _HOURS_APART and self._fit_a_clock():
+            return f"the years could be times of day ({self._named(self._years.values())}). {_AS_THEY_ARE}"
         far: list[Year] = []
         for ordered in (numbers, numbers[::-1]):
             n_outside = n_far = 0
@@ -130,20 +120,11 @@ class Doubts:
                 if gap > max(abs(rest[-1] - nearest) / 4, 5 * usual, 0 if total >= 20 else 200) and total > 2:
                     n_far = position
             far += [self._years[outside] for outside in ordered[:n_far]]
-        if not far:
-            return None
         count = sum(year.n_documents for year in far)
-        return f"{count:,} of the documents are dated far from all the others: {self._named(far)}"
+        return f"{count:,} of the documents are dated far from all the others: {self._named(far)}" if far else None
 
-    def _could_be_clock_times(self) -> bool:
-        """Tell 915, 1015, 1430 from years, which are seldom so spread out and so early in their centuries."""
-        numbers = self._years.keys()
-        return (
-            len(numbers) > 1
-            and all(year.is_bare and number >= 0 and number % 100 < 60 for number, year in self._years.items())
-            and max(numbers) - min(numbers) > _HOURS_APART
-            and any(number % 50 for number in numbers)
-        )
+    def _fit_a_clock(self) -> bool:
+        return all(year.is_bare and number >= 0 and number % 100 < 60 for number, year in self._years.items())
 
     def _is_placeholder(self, number: int, year: Year) -> bool:
         if year.is_unset:
@@ -155,9 +136,7 @@ class Doubts:
         ancient = [other for other in self._years if other < 0 and other not in _NO_YEAR]
         return bool(later) and not ancient and min(later) - number >= _LOST_DIGIT
 
-    def _named(self, years: list[Year]) -> str:
-        examples = [example for year in years for example in year.examples]
-        named = [
-            f"{time!s:.40} ({self._describe_place(*place)})" if place else str(time) for time, place in examples[:8]
-        ]
-        return "; ".join(named + ["..."] * (len(examples) > 8))
+    def _named(self, years: Iterable[Year]) -> str:
+        times = [example for year in years for example in year.examples]
+        named = [f"{time!s:.40} ({self._describe_place(*place)})" if place else str(time) for time, place in times[:8]]
+        return "; ".join(named + ["..."] * (len(times) > 8))

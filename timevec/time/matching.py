@@ -31,26 +31,23 @@ def periods_in_model(corpus: Dated, model: Dated, needed: Iterable[int] | None =
     """
     if not hasattr(corpus, "sentence_starts"):
         raise TypeError(f"corpus must be a timevec Corpus, got {type(corpus).__name__}")
-    positions = _positions(corpus.timeline, model.timeline)
+    ours, theirs, positions = corpus.timeline, model.timeline, None
+    if ours.spans and theirs.spans:
+        inner, outer = np.array(ours.spans), np.array(theirs.spans)
+        around = np.searchsorted(outer[:, 0], inner[:, 0], side="right") - 1
+        positions = around if ((around >= 0) & (inner[:, 1] <= outer[around, 1])).all() else None
+    elif ours.names and set(ours.names) <= set(theirs.names):
+        positions = np.array([theirs.index(name) for name in ours.names])
+    if positions is None:
+        raise ValueError(
+            f"each period of the corpus must lie within one of the model's, but the corpus has {ours!r} and the model "
+            f"{theirs!r}; read the corpus with the period= that the model was trained on"
+        )
     wanted = np.flatnonzero(model.period_tokens) if needed is None else list(needed)
     if missing := np.setdiff1d(wanted, positions[corpus.period_tokens > 0]).tolist():
-        names = model.timeline.descriptions
+        names = theirs.descriptions
         raise ValueError(
             f"the corpus has no text in {len(missing):,} of the model's periods "
             f"({abridged([names[period] for period in missing])}); give all the texts that the model was trained on"
         )
     return positions
-
-
-def _positions(corpus: Timeline, model: Timeline) -> np.ndarray:
-    if corpus.spans and model.spans:
-        ours, theirs = np.array(corpus.spans), np.array(model.spans)
-        positions = np.searchsorted(theirs[:, 0], ours[:, 0], side="right") - 1
-        if ((positions >= 0) & (ours[:, 1] <= theirs[positions, 1])).all():
-            return positions
-    elif corpus.names and set(corpus.names) <= set(model.names):
-        return np.array([model.index(name) for name in corpus.names])
-    raise ValueError(
-        f"each period of the corpus must lie within one of the model's, but the corpus has {corpus!r} and the model "
-        f"{model!r}; read the corpus with the period= that the model was trained on"
-    )

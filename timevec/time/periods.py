@@ -63,7 +63,8 @@ class Timeline:
         if keys and all(isinstance(key, tuple) for key in keys):
             return Binning(keys).timeline()
         if not are_times(keys):
-            return cls(names=tuple(map(_plain_label, keys)))
+            keys = [int(key) if isinstance(key, Integral) else key for key in keys]
+            return cls(names=tuple(key if isinstance(key, int | float) else str(key) for key in keys))
         times = [parse_time(key).readings[0] for key in keys]
         if all(hasattr(key, "asfreq") for key in keys):
             return Binning([(key, key) for key in keys]).timeline()
@@ -95,16 +96,12 @@ class Timeline:
     @property
     def descriptions(self) -> list[str]:
         """Each period in words, such as ``"1950-1959"``."""
-        if self.unit is None:
-            return [str(name) for name in self.names]
-        return [describe(span) for span in self.spans]
+        return list(map(str, self.names) if self.unit is None else map(describe, self.spans))
 
     @property
     def years(self) -> np.ndarray | None:
         """Each period's start in years, float64 of shape (periods,); None for plain labels."""
-        if self.unit is None:
-            return None
-        return np.array([_in_years(span.first) for span in self.spans], dtype=np.float64)
+        return None if self.unit is None else np.array([_in_years(span.first) for span in self.spans], np.float64)
 
     def index(self, time: Any) -> int:
         """Return the position of the period that ``time`` falls in, or that it labels."""
@@ -219,9 +216,12 @@ def placed_by_middle(count: int, example: object) -> str:
 def are_times(keys: Iterable[Any]) -> bool:
     """Tell whether a mapping's keys are all years, dates or ISO strings, and so not plain labels."""
     try:
-        return all(parse_time(key) and _is_exact(key) for key in keys)
+        keys = [key for key in keys if parse_time(key)]
     except ValueError:
         return False
+    return all(
+        _ISO.fullmatch(key) if isinstance(key, str) else not (isinstance(key, float) and key % 1) for key in keys
+    )
 
 
 def describe(span: Days) -> str:
@@ -234,19 +234,9 @@ def describe(span: Days) -> str:
     return " to ".join(ends)
 
 
-def _is_exact(key: Any) -> Any:
-    return _ISO.fullmatch(key) if isinstance(key, str) else not isinstance(key, float) or key.is_integer()
-
-
 def _harmless(label: Any) -> Any:
     """Labels go into every table, message and repr, so they are made safe to show once, here."""
     return spell_out_codes(label) if isinstance(label, str) else label
-
-
-def _plain_label(key: Any) -> Any:
-    if isinstance(key, Integral):
-        return int(key)
-    return key if isinstance(key, float) else str(key)
 
 
 def _span(ends: Sequence[Any]) -> Days:

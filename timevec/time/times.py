@@ -194,9 +194,10 @@ def _read_numerals(text: str) -> Days | Time | None:
         first = dt.date.fromisocalendar(int(match[1]), int(match[2]), int(match[3] or 1)).toordinal() - EPOCH
         return Days(first, first if match[3] else first + 6)
     if match := _YEAR_LAST.fullmatch(text):
-        if match[2] is None:
-            return _date(int(match[3]), int(match[1]))
-        return _read_both_ways(int(match[3]), int(match[1]), int(match[2]))
+        one, other, year = (int(field or 0) for field in match.groups())
+        if match[2] is None or min(one, other) > 12:  # a month and a year; or no date, which is refused
+            return _date(year, one)
+        return Time(_date(year, other, one) if other <= 12 else None, _date(year, one, other) if one <= 12 else None)
     return None
 
 
@@ -244,12 +245,6 @@ def _read_season(text: str) -> Days | None:
     return _date(year) if season == "winter" and len(match[2]) == 4 else months(year, _SEASONS[season], 3)
 
 
-def _read_both_ways(year: int, one: int, other: int) -> Time:
-    if one > 12 and other > 12:
-        raise ValueError("no month")
-    return Time(_date(year, other, one) if other <= 12 else None, _date(year, one, other) if one <= 12 else None)
-
-
 def _read_written_out(text: str) -> Days:
     return _read_named_month(_CLOCK.sub("", text))  # so that a day's tweets are parsed once
 
@@ -262,10 +257,7 @@ def _read_named_month(text: str) -> Days:
         raise ValueError("neither a full year nor the name of a month")
     text = in_english(text)
     # dateutil fills in what the text lacks, so whatever follows the default was not in the text.
-    one, other = (
-        parser.parse(text, default=default, ignoretz=True)
-        for default in (dt.datetime(2000, 1, 1), dt.datetime(2004, 3, 2))
-    )
+    one, other = (parser.parse(text, default=dt.datetime(*day), ignoretz=True) for day in ((2000, 1, 1), (2004, 3, 2)))
     if f"{one.year:04}" not in text or one.year != other.year:
         raise ValueError("no year")
     return _date(one.year, one.month if one.month == other.month else None, one.day if one.day == other.day else None)

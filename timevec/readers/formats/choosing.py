@@ -158,26 +158,20 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
     if suffix == ".js":
         raise NotText(_BY_SUFFIX[suffix])
     pieces = iter([head]) if is_whole else files.pieces_of(file, options.codec)  # a small file is decoded only once
-    if opening and (suffix in MARKUP or opening[0] == "<"):  # noqa: SIM102
-        if parts := _read_markup(binary, pieces, head.lstrip(), suffix, options):
-            return head, parts
+    if opening and (suffix in MARKUP or opening[0] == "<"):
+        from timevec.readers.formats import web, xml_files
+
+        tag = _FIRST_TAG.match(text := head.lstrip())
+        if suffix in _HTML_SUFFIXES or _PAGE.match(text):
+            return head, web.read_html(binary, options)
+        if suffix in _XML_SUFFIXES or text.startswith(("<?xml", "<!DOCTYPE")) or (tag and tag[1][:3].lower() == "tei"):
+            return head, xml_files.read_xml(binary, options)
+        # A tag that is not closed so soon may only look like one, unless it has attributes or others follow.
+        if tag and (f"</{tag[1]}>" in text or (len(text) > _HEAD // 5 and ("=" in (tag[2] or "") or "</" in text))):
+            return head, xml_files.read_tagged(pieces, options)
     plain.refuse_exports(head)
     if not options.has_tokenizer:
         vertical.refuse_other_separators(opening)
     if options.layer == "lemma" and opening:
         raise ValueError(NO_LEMMAS)
-    return head, plain.read_coha(pieces) if plain.is_coha(head) else plain.read_plain(pieces, head)
-
-
-def _read_markup(file: IO[bytes], pieces: Iterator[str], head: str, suffix: str, options: Options) -> Parts | None:
-    from timevec.readers.formats import web, xml_files
-
-    tag = _FIRST_TAG.match(head)
-    if suffix in _HTML_SUFFIXES or _PAGE.match(head):
-        return web.read_html(file, options)
-    if suffix in _XML_SUFFIXES or head.startswith(("<?xml", "<!DOCTYPE")) or (tag and tag[1][:3].lower() == "tei"):
-        return xml_files.read_xml(file, options)
-    # A tag that is not closed so soon may only look like one, unless it has attributes or others follow.
-    if tag and (f"</{tag[1]}>" in head or (len(head) > _HEAD // 5 and ("=" in (tag[2] or "") or "</" in head))):
-        return xml_files.read_tagged(pieces, options)
-    return None
+    return head, plain.read_plain(pieces, head)

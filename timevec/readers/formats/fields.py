@@ -57,10 +57,9 @@ def settled(dates: dict[str, str], rivals: Iterable[tuple[str, str]] = ()) -> st
     if len(dates) < 2 and not rivals:
         return next(iter(dates.values()), None)
     pairs = [(name, date) for name, date in dates.items() if readable_date(date)]
-    for first, last in [years_of(date) for _, date in pairs[:1]]:
-        pairs += [
-            (name, date) for name, date in rivals if readable_date(date) and not first <= years_of(date)[0] <= last
-        ]
+    if pairs:
+        first, last = years_of(pairs[0][1])
+        pairs += [pair for pair in rivals if readable_date(pair[1]) and not first <= years_of(pair[1])[0] <= last]
     spans = [years_of(date) for _, date in pairs]
     if spans and max(first for first, _ in spans) > min(last for _, last in spans):
         raise Disagreement(

@@ -47,6 +47,7 @@ class Markup:
     rules: Mapping[str, Rule]  # by local name
     unknown: Rule = Role.INLINE
     hiding: ClassVar[dict[bytes, Any]] = {}  # as a Collector takes it
+    read_whole: tuple[str, ...] = ()  # the documents in these must wait for their end, where the date may be
     has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
@@ -145,7 +146,7 @@ class Markup:
         self._lay_out(root, unfinished)
         record, is_text, around = Record(), self.texts is None, with_ancestors(self.units)
         for parent in unfinished:
-            if parent.tag in self._released or self.is_read_whole(parent):
+            if parent.tag in self._released or local_name(parent.tag) in self.read_whole:
                 break
             record = self._record(parent, record) if parent in self.units or parent is root else record
             is_text |= parent in self._holders
@@ -216,10 +217,6 @@ class Markup:
     def _take(self, start: bytes) -> list[Any]:
         self._shelf.seek(int(start))
         return pickle.load(self._shelf)
-
-    def is_read_whole(self, element: Element) -> bool:
-        """Tell whether the documents in an element must wait for its end, where their date may be."""
-        return False
 
     def _record(self, element: Element, outer: Record) -> Record:
         own = {local_name(key): value for key, value in element.items()}

@@ -46,10 +46,9 @@ class Node(NamedTuple):
         """Return an XPath that picks it in a ``document``, and its like in others."""
         steps = [] if self.attribute is None else [f"@{self.attribute}"]
         for element in takewhile(lambda outer: outer is not document, path_of(self.element)):
-            alike = [
-                other for other in element.getparent().iterchildren(element.tag) if step_to(other) == step_to(element)
-            ]
-            steps.append(step_to(element) + f"[{alike.index(element) + 1}]" * (len(alike) > 1))
+            step = step_to(element)
+            alike = [other for other in element.getparent().iterchildren(element.tag) if step_to(other) == step]
+            steps.append(step + f"[{alike.index(element) + 1}]" * (len(alike) > 1))
         return "//" + "/".join([_bare(document.tag), *reversed(steps)])
 
 
@@ -87,9 +86,7 @@ class Tree:
         spaces = {prefix: address for prefix, address in self.root.nsmap.items() if prefix}  # for attributes
         try:
             found = self.root.xpath("//" * (wanted[0] not in "/(") + _PREFIX.sub(r"\1", wanted), namespaces=spaces)
-            return [
-                Node(node.getparent(), node.attrname) if hasattr(node, "attrname") else Node(node) for node in found
-            ]
+            return [Node(one.getparent(), one.attrname) if hasattr(one, "attrname") else Node(one) for one in found]
         except (etree.XPathError, TypeError, AttributeError) as error:
             raise ValueError(f"{wanted!r} is no XPath that selects elements or attributes ({error})") from None
 
@@ -133,10 +130,9 @@ def with_ancestors(elements: Iterable[Element]) -> set[Element]:
 
 def by_xpath(dates: dict[Node, str], document: Element) -> dict[str, str]:
     """Return a document's different dates by the XPath of each. That of one record among many needs none."""
-    nodes, is_file = {date: node for node, date in reversed(dates.items())}, document.getparent() is None
-    return {
-        nodes[date].xpath(document) if len(nodes) > 1 or is_file else "": date for date in dict.fromkeys(dates.values())
-    }
+    nodes = {date: node for node, date in reversed(dates.items())}
+    is_needed = len(nodes) > 1 or document.getparent() is None
+    return {nodes[date].xpath(document) if is_needed else "": date for date in dict.fromkeys(dates.values())}
 
 
 def step_to(element: Element) -> str:

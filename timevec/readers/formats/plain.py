@@ -42,13 +42,9 @@ def refuse_exports(head: str) -> None:
 
 def catalogue_number(head: str) -> str | None:
     """Return the number that Project Gutenberg or COHA gave the text that starts with ``head``."""
-    match = _BOOK_NUMBER.search(head, 0, _FRONT_MATTER) if is_gutenberg(head) else _COHA_TEXT.search(head, 0, 30)
+    is_book = _GUTENBERG.search(head, 0, 2000)
+    match = _BOOK_NUMBER.search(head, 0, _FRONT_MATTER) if is_book else _COHA_TEXT.search(head, 0, 30)
     return match and match[match.lastindex or 0]
-
-
-def is_gutenberg(head: str) -> bool:
-    """Tell whether a file that starts with ``head`` is from Project Gutenberg."""
-    return _GUTENBERG.search(head, 0, 2000) is not None
 
 
 def without_gutenberg(pieces: Iterable[str]) -> Iterator[str]:
@@ -70,20 +66,17 @@ def without_gutenberg(pieces: Iterable[str]) -> Iterator[str]:
 
 def read_plain(pieces: Iterable[str], head: str) -> Parts:
     """Yield a text file as one document. Lines that state dates show if it is many, or is dated by its download."""
-    start = "\n" + head[:_FIRST_RECORD]
+    if _COHA_START.match(head) or ("@" in head and "@ @ @ @ @ @ @ @ @ @" in head):
+        return _read_coha(pieces)
+    start, is_book = "\n" + head[:_FIRST_RECORD], _GUTENBERG.search(head, 0, 2000)
     lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if _DATE_LINE.search(start) else None
-    years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_gutenberg(head) else {}
+    years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_book else {}
     record = Record(rivals=tuple(("", f"20{year}"[-4:]) for year in years))
-    return ((record, without_markup(piece)) for piece in (without_gutenberg(pieces) if is_gutenberg(head) else pieces))
+    return ((record, without_markup(piece)) for piece in (without_gutenberg(pieces) if is_book else pieces))
 
 
-def is_coha(head: str) -> bool:
-    """Tell whether a file that starts with ``head`` is one of COHA, COCA or their kin."""
-    return _COHA_START.match(head) is not None or ("@" in head and "@ @ @ @ @ @ @ @ @ @" in head)
-
-
-def read_coha(pieces: Iterable[str]) -> Parts:
-    """Yield each text that starts with its number. A sentence ends where words have been blanked out."""
+def _read_coha(pieces: Iterable[str]) -> Parts:
+    """Yield each text of COHA or its kin, which starts with its number. A sentence ends where words are blanked out."""
     record = Record()
     for piece in pieces:
         for position, run in enumerate(_COHA_TEXT.split(piece.replace("\N{NO-BREAK SPACE}", " "))):

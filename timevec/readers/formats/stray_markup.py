@@ -36,9 +36,7 @@ def without_colours(text: str) -> str:
 
 def _character(entity: re.Match[str]) -> str:
     # Reddit escapes an entity once more, as in &amp;#x200B;
-    if entity[1][0] == "#" or entity[1] in html5:
-        return html.unescape(f"&{entity[1]}")
-    return f"&{entity[1]}"
+    return html.unescape(f"&{entity[1]}") if entity[1][0] == "#" or entity[1] in html5 else f"&{entity[1]}"
 
 
 def _without_tags(text: str) -> str:

@@ -97,16 +97,13 @@ RULES = roles(
 class Tei(Markup):
     """Each ``<TEI>`` is a document, and is dated by its header."""
 
-    rules = RULES
+    rules, read_whole = RULES, ("tei", "tei.2", "bncdoc", "ets")
     _kind = ""  # of the date in the last header
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
-        if not self.is_read_whole(tree.root) or tree.root.find("{*}TEI") is not None:
+        if local_name(tree.root.tag) not in self.read_whole or tree.root.find("{*}TEI") is not None:
             self.units.update(tree.root.iterdescendants("{*}TEI", "{*}TEI.2", "{*}tei", "{*}bncDoc", "{*}ETS"))
         self.units.update(post for post in tree.root.iter("{*}post") if post.get("when") and not self.options.unit)
-
-    def is_read_whole(self, element: Element) -> bool:
-        return local_name(element.tag) in ("tei", "tei.2", "bncdoc", "ets")
 
     def described_by(self, root: Element) -> Iterable[Element]:
         return root.iter("{*}teiHeader", "{*}standOff", "{*}docDate", "{*}dateline")
@@ -147,8 +144,7 @@ class Tei(Markup):
 
 
 def _step(element: Element) -> str:
-    kind = _kind(element).replace("/", "")
-    return f"/{local_name(element.tag)}:{kind}" if kind else f"/{local_name(element.tag)}"
+    return f"/{local_name(element.tag)}:{_kind(element).replace('/', '')}".removesuffix(":")
 
 
 def _dates_of_work(

@@ -63,14 +63,11 @@ _INSIDE = re.compile(rb"(?is)<(?:!--.*?(?:-->|\Z)|script\b.*?(?:</script|\Z)|%s)
 
 
 class _Html(Markup):
-    rules = RULES
+    rules, read_whole = RULES, ("html",)
     hiding: ClassVar = _HIDING
 
     def survey(self, tree: Tree, unfinished: list[Element]) -> None:
         plain.refuse_exports("\n".join(filter(str.strip, islice(tree.root.itertext(), 200))))
-
-    def is_read_whole(self, element: Element) -> bool:
-        return True
 
     def described_by(self, root: Element) -> Iterable[Element]:
         dated = (date.getparent() for date in _FINDERS[_POSTED[-1]](root))
@@ -86,9 +83,7 @@ class _Html(Markup):
         if self.options.time is None:
             record.dates = dates_among(element.attrib) or record.dates or dates_among(record.fields)
             if not record.dates:  # or else they may be those of comments, and of links to other pages
-                record.rivals = tuple(
-                    (posted, str(date)) for posted, find in _FINDERS.items() for date in find(element)
-                )
+                record.rivals = tuple((path, str(date)) for path, find in _FINDERS.items() for date in find(element))
 
 
 def read_html(file: IO[bytes], options: Options) -> Parts:
