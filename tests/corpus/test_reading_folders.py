@@ -127,6 +127,7 @@ def test_one_sentence_a_line_as_in_semeval(tmp_path):
 @given(st.lists(st.sampled_from(["The ", "cat", "s ", ". ", "Mr", "\n", "\n\n", "-\n", "é", "’"])), st.booleans())
 def test_a_file_read_in_pieces_is_the_same_as_its_text(tmp_path, monkeypatch, parts, by_line):
     monkeypatch.setattr(files, "PIECE", 5)
+    monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", 5)
     text = "Start " + "".join(parts)
     corpus = Corpus.from_folder(fill(tmp_path, {"1990.txt": text}), sentence_per_line=by_line)
     expected = Corpus([(1990, text)], sentence_per_line=by_line)

@@ -82,7 +82,8 @@ def build(
         for piece in assembly.pieces:
             piece.periods = slot_periods[piece.periods]
         assembly.words = builder.splitter.tokenizer.words(assembly.words, assembly.uses)
-        contents = (assembly if joiner is None else _with_phrases(assembly, joiner)).finish(timeline, dict(skipped))
+        left_out = dict(sorted(skipped.items()))  # in one order, however the reading was divided
+        contents = (assembly if joiner is None else _with_phrases(assembly, joiner)).finish(timeline, left_out)
     if contents.originals is not None:
         cells = contents.originals.cells
         cells.update({name: typed(cells[name], name) for name in contents.columns})

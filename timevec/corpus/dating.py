@@ -49,19 +49,16 @@ class Dating:
         self._binning, self._time_format = Binning(period), time_format
         self._known: dict[Any, tuple[int, Year]] = {}
         self._doubts, self._strict, self._across = Doubts(describe_place), strict, Year()
-        # Whoever gives spans, or says that the numbers are years, has said which years are meant.
-        self._is_trusted = time_format == "year" or not isinstance(period, Integral | str | None)
+        keys = list(keys or ())
+        # Whoever gives keys or spans, or says that the numbers are years, has said which years are meant.
+        self._is_trusted = bool(keys) or time_format == "year" or not isinstance(period, Integral | str | None)
         self._slots: dict[tuple[Days | None, Days | None], int] = {}
-        self._used: set[int] = set()
         self._spans: set[Days | None] = set()
         self._examples: dict[str, Any] = {}
         self._keyed: Timeline | None = None
-        keys = list(keys or ())
         if keys and period is None and time_format is None and (not are_times(keys) or hasattr(keys[0], "asfreq")):
             self._keyed = Timeline.from_keys(keys)
-        for key in keys:
-            self.use(self.slot_of(key))
-        self._is_trusted |= bool(keys)
+        self.used = set(map(self.slot_of, keys))  # the slots whose periods exist
 
     def slot_of(self, time: Any, place: tuple[Any, ...] = ()) -> int:
         """Return the slot of ``time``, or OUTSIDE if it is in none of the spans asked for."""
@@ -95,7 +92,7 @@ class Dating:
         self._spans |= later._spans
         check_period_count(len(self._spans) - (None in self._spans))
         slots = [self._slots.setdefault(pair, len(self._slots)) for pair in later._slots]
-        self._used.update(slots[slot] for slot in later._used)
+        self.used.update(slots[slot] for slot in later.used)
         return np.array(slots, np.intp)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -110,16 +107,12 @@ class Dating:
         across = self._across.n_documents and placed_by_middle(self._across.n_documents, self._across.examples[0][0])
         return [message for message in (doubt, across) if message]
 
-    def use(self, slot: int) -> None:
-        """Note that the slot's period exists."""
-        self._used.add(slot)
-
     def finish(self) -> tuple[Timeline, np.ndarray]:
         """Return the timeline, and the int32 period of each slot (OUTSIDE if it has none)."""
         if self._keyed is not None:
             return self._keyed, np.arange(len(self._keyed), dtype=np.int32)
         spans = [pair[self._month_is_first()] for pair in self._slots]
-        timeline = self._binning.timeline(span for slot, span in enumerate(spans) if span and slot in self._used)
+        timeline = self._binning.timeline(span for slot, span in enumerate(spans) if span and slot in self.used)
         return timeline, positions_in(timeline, spans)
 
     def _find_slot(self, time: Any, place: tuple[Any, ...]) -> tuple[int, Year]:

@@ -1,9 +1,8 @@
 """Encodes a stream of dated documents in one pass, holding only a little of it in memory."""
 
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
@@ -80,17 +79,12 @@ class Builder:
         """Return all that does not depend on other text: spellings for words, slots for periods, untyped columns."""
         try:
             self._add(documents)
-            self._stream.encoder()
-        except Exception:
-            # The stream is behind, so a fault that it has yet to find comes first.
-            with suppress(Exception):
-                self._stream.encoder()
-            if (failure := self._stream.failure) is None:
-                raise
-            n_finished = sum(map(len, self._stream.finished))
-            raise _placed(failure, self._held[_N_FIELDS * (n_finished + 1) - 1]) from failure
         finally:
-            self._stream.wait()
+            try:  # the stream is behind, so a fault that it has yet to find comes before any other
+                self._stream.encoder()
+            except ValueError as error:
+                n_finished = sum(map(len, self._stream.finished))
+                raise _placed(error, self._held[_N_FIELDS * (n_finished + 1) - 1]) from error
         self._stream.advance()
         self._write_documents()
         if self._is_whole:
@@ -109,8 +103,7 @@ class Builder:
                     self._skipped[OUTSIDE_SPANS if count else "documents with a count of 0"] += 1
                     continue
                 held += slot, count, identifier, id_is_given, time, columns, place
-                if not add_content(content):
-                    self._skipped.add("documents with no words", place)
+                add_content(content)
             except (ValueError, TypeError) as error:
                 if type(error) not in (ValueError, TypeError):
                     raise
@@ -145,9 +138,10 @@ class Builder:
         all_slots, counts, ids, ids_given, times, rows, places = (self._held[i:end:_N_FIELDS] for i in range(_N_FIELDS))
         del self._held[:end]
         self._add_to_totals(reached[1:], sizes, places)
+        for place in compress(places, (sizes[:, 0] == 0).tolist()):
+            self._skipped.add("documents with no words", place)
         slots = np.where(sizes[:, 0] > 0, all_slots, OUTSIDE)
-        for slot in np.unique(slots[slots != OUTSIDE]).tolist():
-            self.dating.use(slot)
+        self.dating.used.update(np.unique(slots[slots != OUTSIDE]).tolist())
         self._originals.column("id").extend(ids)
         self._originals.column("time").extend(times)
         self._write_columns(rows)

@@ -1,6 +1,5 @@
 """Where a word ends and where a sentence ends. Positions are byte offsets into UTF-8 text."""
 
-cimport cython
 from libc.string cimport memchr, memcmp
 
 from timevec.corpus.tokenize._characters cimport (
@@ -15,6 +14,16 @@ cdef enum:
     CLAUSE_WEIGHT = 15
     HEBREW = 0xD7  # the first byte of its letters
 
+cdef KeyTable BEFORE_NUMBERS = KeyTable(  # abbreviations only if a number follows
+    b"no nos nr art arts para paras sec ch chap vol p pp fig jan feb mar apr jun jul aug sep sept oct nov dec".split()
+)
+cdef KeyTable OPENERS = KeyTable(
+    b"the a an this that these those it its i we you he she they there our their his her my in on at as for but and yet"
+    b" however if when what so now le la les il elle nous der die das er sie es wir el los las".split()
+)
+cdef KeyTable ELISIONS = KeyTable(
+    b"l d j m n s t c qu jusqu lorsqu puisqu quoiqu un dell all nell sull dall coll quest quell".split()
+)
 cdef KeyTable CLITICS = KeyTable([b"s", b"d", b"m", b"ll", b"re", b"ve"])
 cdef KeyTable ALSO_ENGLISH = KeyTable([b"all", b"dell", b"nell", b"quell", b"quest"])  # among the elisions
 # A hyphen before one of these stands for a shared ending: "Kien- und Rußhändler", "pre- and post-war".
@@ -22,141 +31,135 @@ cdef KeyTable CONJUNCTIONS = KeyTable([b"and", b"und", b"oder", b"sowie", b"bzw"
 cdef KeyTable SCHEMES = KeyTable([b"http", b"https", b"ftp"])
 
 
-@cython.final
-cdef class Boundaries:
-    """The rules, with the lists of words that they consult (see ``tokenizer.py``)."""
-
-    def __init__(self, abbreviations, before_numbers, openers, elisions):
-        self.abbreviations, self.before_numbers, self.openers, self.elisions = [
-            KeyTable([word.encode().lower() for word in words])
-            for words in (abbreviations, before_numbers, openers, elisions)
-        ]
-
-    cdef Py_ssize_t word_end(
-        self, const Text* text, Py_ssize_t start, bint wrapped, Py_ssize_t* unspaced
-    ) noexcept nogil:
-        """Return the end of the word at ``start``. If it is really a clause, add its size to ``unspaced``."""
-        cdef Py_ssize_t at = start, after, rest, weight = 0
-        cdef Character here
-        cdef unsigned char byte
-        cdef int following, before
-        while True:
-            while at < text.size and <unsigned char>((text.data[at] | 32) - c"a") < 26:
-                at += 1
-            byte = byte_at(text, at)
-            if byte == c" ":
-                if at + 2 < text.size and (may_be_quote(text.data[at + 1]) | may_be_quote(text.data[at + 2])):
-                    at = contraction_end(text, at)
-                break
-            here = character(text, at)
-            after = at + here.size
-            if here.kind & (HYPHEN | SOFT) or byte == c"=":
-                rest = rest_of_word(text, at, here, wrapped)
-                if rest >= 0:
-                    at = rest
-                    continue
-            if here.kind & (LETTER | DIGIT | MARK):
-                weight += IDEOGRAPH_WEIGHT if here.kind & IDEOGRAPH else 1 if here.kind & UNSPACED else 0
-                at = after
+cdef Py_ssize_t word_end(const Text* text, Py_ssize_t start, bint wrapped, Py_ssize_t* unspaced) noexcept nogil:
+    """Return the end of the word at ``start``. If it is really a clause, add its size to ``unspaced``."""
+    cdef Py_ssize_t at = start, after, rest, weight = 0
+    cdef Character here
+    cdef unsigned char byte
+    cdef int following, before
+    while True:
+        while at < text.size and <unsigned char>((text.data[at] | 32) - c"a") < 26:
+            at += 1
+        byte = byte_at(text, at)
+        if byte == c" ":
+            if at + 2 < text.size and (may_be_quote(text.data[at + 1]) | may_be_quote(text.data[at + 2])):
+                at = contraction_end(text, at)
+            break
+        here = character(text, at)
+        after = at + here.size
+        if here.kind & (HYPHEN | SOFT) or byte == c"=":
+            rest = rest_of_word(text, at, here, wrapped)
+            if rest >= 0:
+                at = rest
                 continue
-            following = character(text, after).kind
-            if (byte == c":" or byte == c".") and at - start <= LONGEST_LISTED:
-                at = max(at, address_end(text, start, at), initials_end(text, start, at))
-                if at >= after:
-                    break
-            if not following & (LETTER | DIGIT):
-                if here.kind & APOSTROPHE and self.elides_apart(text, start, at, after):
-                    at = after
-                break
-            if here.kind & APOSTROPHE:
-                if following & DIGIT and not character(text, previous(text, at)).kind & DIGIT or is_lone_s(text, after):
-                    break
-                if self.is_elision(text, start, at, after):
-                    at = after
-                    break
-            elif byte == c"." or byte == c"," or byte == c":":
-                before = character(text, previous(text, at)).kind
-                # Finnish and Swedish put a colon before the ending of an abbreviation: EU:n.
-                if not (following & before & DIGIT or byte == c":" and before & (UPPER | DIGIT) and following & LOWER):
-                    break
-            elif byte == c'"':  # which is typed for the mark of a Hebrew abbreviation
-                if not text.data[previous(text, at)] == text.data[after] == HEBREW:
-                    break
-            elif byte == c"&":
-                if not following & character(text, start).kind & UPPER:
-                    break
-            elif not here.kind & (HYPHEN | CONNECTOR):
-                break
+        if here.kind & (LETTER | DIGIT | MARK):
+            weight += IDEOGRAPH_WEIGHT if here.kind & IDEOGRAPH else 1 if here.kind & UNSPACED else 0
             at = after
-        if weight >= CLAUSE_WEIGHT:
-            unspaced[0] += at - start
+            continue
+        following = character(text, after).kind
+        if (byte == c":" or byte == c".") and at - start <= LONGEST_LISTED:
+            at = max(at, address_end(text, start, at), initials_end(text, start, at))
+            if at >= after:
+                break
+        if not following & (LETTER | DIGIT):
+            if here.kind & APOSTROPHE and elides_apart(text, start, at, after):
+                at = after
+            break
+        if here.kind & APOSTROPHE:
+            if following & DIGIT and not character(text, previous(text, at)).kind & DIGIT or is_lone_s(text, after):
+                break
+            if is_elision(text, start, at, after):
+                at = after
+                break
+        elif byte == c"." or byte == c"," or byte == c":":
+            before = character(text, previous(text, at)).kind
+            # Finnish and Swedish put a colon before the ending of an abbreviation: EU:n.
+            if not (following & before & DIGIT or byte == c":" and before & (UPPER | DIGIT) and following & LOWER):
+                break
+        elif byte == c'"':  # which is typed for the mark of a Hebrew abbreviation
+            if not text.data[previous(text, at)] == text.data[after] == HEBREW:
+                break
+        elif byte == c"&":
+            if not following & character(text, start).kind & UPPER:
+                break
+        elif not here.kind & (HYPHEN | CONNECTOR):
+            break
+        at = after
+    if weight >= CLAUSE_WEIGHT:
+        unspaced[0] += at - start
+    return at
+
+
+cdef bint is_elision(const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil:
+    """Tell the l' of l'homme from the o' of o'clock."""
+    cdef unsigned char byte = text.data[next]
+    cdef bint is_accented = byte >= 0x80 or character(text, next + 1).kind & MARK != 0
+    if not is_accented and memchr(b"aeiouyh", byte | 32, 7) == NULL:
+        return False
+    return is_listed(ELISIONS, text, Word(start, end, 0))
+
+
+cdef bint elides_apart(const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t after) noexcept nogil:
+    """Tell the l' of "l' autre", as n-grams and tokenised text have it, from a word before a closing quote."""
+    cdef Word word = Word(start, end, 0)
+    if start and character(text, previous(text, start)).kind & APOSTROPHE:
+        return False
+    if after == text.size:
+        return is_listed(ELISIONS, text, word) and not is_listed(ALSO_ENGLISH, text, word)
+    if text.data[after] != c" " or not character(text, after + 1).kind & LETTER:
+        return False
+    if is_listed(ALSO_ENGLISH, text, word) and is_listed(OPENERS, text, letters_at(text, after + 1)):
+        return False
+    return is_elision(text, start, end, after + 1)
+
+
+cdef Py_ssize_t sentence_end(
+    const Text* text, Word first, Word last, Word next, bint by_line, KeyTable abbreviations
+) noexcept nogil:
+    """Return where the sentence from ``first`` to ``last`` ends, or -1 if it runs on into ``next``."""
+    cdef Py_ssize_t at = last.end, stop = -1, space = -1, line_end = -1, lines = 0
+    cdef Character here
+    while at < next.start:
+        here = character(text, at)
+        if here.kind & STOP and stop < 0:
+            stop, line_end = at, -1
+        elif here.kind & SPACE:
+            if stop >= 0:
+                space = at
+            if here.kind & NEWLINE and not (text.data[at] == c"\r" and byte_at(text, at + 1) == c"\n"):
+                lines += 1
+                if line_end < 0:
+                    line_end = at
+        at += here.size
+    at = line_end if line_end >= 0 else space if space >= 0 else next.start
+    if by_line:
+        return at if lines else -1
+    # In text that uses capitals, a small letter shows that a dot or a page break did not end the sentence.
+    if first.kind & UPPER and next.kind & LOWER and not (stop >= 0 and lines):
+        return -1
+    if lines > 1 and last.start != first.start:
         return at
+    if stop < 0:
+        return at if lines > 1 else -1
+    if space < 0 and text.data[stop] < 0x80:
+        return -1
+    if stop == last.end and text.data[stop] == c"." and not dot_ends_sentence(text, first, last, next, abbreviations):
+        return at if lines > 1 else -1
+    return at
 
-    cdef bint is_elision(self, const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t next) noexcept nogil:
-        """Tell the l' of l'homme from the o' of o'clock."""
-        cdef unsigned char byte = text.data[next]
-        cdef bint is_accented = byte >= 0x80 or character(text, next + 1).kind & MARK != 0
-        if not is_accented and memchr(b"aeiouyh", byte | 32, 7) == NULL:
-            return False
-        return is_listed(self.elisions, text, Word(start, end, 0))
 
-    cdef bint elides_apart(self, const Text* text, Py_ssize_t start, Py_ssize_t end, Py_ssize_t after) noexcept nogil:
-        """Tell the l' of "l' autre", as n-grams and tokenised text have it, from a word before a closing quote."""
-        cdef Word word = Word(start, end, 0)
-        if start and character(text, previous(text, start)).kind & APOSTROPHE:
-            return False
-        if after == text.size:
-            return is_listed(self.elisions, text, word) and not is_listed(ALSO_ENGLISH, text, word)
-        if text.data[after] != c" " or not character(text, after + 1).kind & LETTER:
-            return False
-        if is_listed(ALSO_ENGLISH, text, word) and is_listed(self.openers, text, letters_at(text, after + 1)):
-            return False
-        return self.is_elision(text, start, end, after + 1)
-
-    cdef Py_ssize_t sentence_end(self, const Text* text, Word first, Word last, Word next, bint by_line) noexcept nogil:
-        """Return where the sentence from ``first`` to ``last`` ends, or -1 if it runs on into ``next``."""
-        cdef Py_ssize_t at = last.end, stop = -1, space = -1, line_end = -1, lines = 0
-        cdef Character here
-        while at < next.start:
-            here = character(text, at)
-            if here.kind & STOP and stop < 0:
-                stop, line_end = at, -1
-            elif here.kind & SPACE:
-                if stop >= 0:
-                    space = at
-                if here.kind & NEWLINE and not (text.data[at] == c"\r" and byte_at(text, at + 1) == c"\n"):
-                    lines += 1
-                    if line_end < 0:
-                        line_end = at
-            at += here.size
-        at = line_end if line_end >= 0 else space if space >= 0 else next.start
-        if by_line:
-            return at if lines else -1
-        # In text that uses capitals, a small letter shows that a dot or a page break did not end the sentence.
-        if first.kind & UPPER and next.kind & LOWER and not (stop >= 0 and lines):
-            return -1
-        if lines > 1 and last.start != first.start:
-            return at
-        if stop < 0:
-            return at if lines > 1 else -1
-        if space < 0 and text.data[stop] < 0x80:
-            return -1
-        if stop == last.end and text.data[stop] == c"." and not self.dot_ends_sentence(text, first, last, next):
-            return at if lines > 1 else -1
-        return at
-
-    cdef bint dot_ends_sentence(self, const Text* text, Word first, Word last, Word next) noexcept nogil:
-        if last.kind & DIGIT:
-            return last.start != first.start  # or else it numbers a paragraph
-        if next.kind & DIGIT and is_listed(self.before_numbers, text, last):
-            return False
-        if (
-            last.kind & UPPER and letter_end(text, last.start) == last.end
-            or initials_end(text, last.start, letter_end(text, last.start)) == last.end
-            or is_listed(self.abbreviations, text, last)
-        ):
-            return next.kind & UPPER and byte_at(text, next.end) != c"." and is_listed(self.openers, text, next)
-        return True
+cdef bint dot_ends_sentence(const Text* text, Word first, Word last, Word next, KeyTable abbreviations) noexcept nogil:
+    if last.kind & DIGIT:
+        return last.start != first.start  # or else it numbers a paragraph
+    if next.kind & DIGIT and is_listed(BEFORE_NUMBERS, text, last):
+        return False
+    if (
+        last.kind & UPPER and letter_end(text, last.start) == last.end
+        or initials_end(text, last.start, letter_end(text, last.start)) == last.end
+        or is_listed(abbreviations, text, last)
+    ):
+        return next.kind & UPPER and byte_at(text, next.end) != c"." and is_listed(OPENERS, text, next)
+    return True
 
 
 cdef bint is_listed(KeyTable words, const Text* text, Word word) noexcept nogil:

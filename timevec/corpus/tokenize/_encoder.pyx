@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memchr, memmove
 
-from timevec.corpus.tokenize._boundaries cimport Boundaries, Word, clitic_start, is_only_lines
+from timevec.corpus.tokenize._boundaries cimport Word, clitic_start, is_only_lines, sentence_end, word_end
 from timevec.corpus.tokenize._characters cimport DIGIT, LETTER, NEWLINE, STOP, Character, Text, character, text_of
 from timevec.corpus.tokenize._key_table cimport Key, KeyTable, key_of
 from timevec.readers._buffer cimport Buffer, push, push32, push64
@@ -18,6 +18,7 @@ import numpy as np
 cdef enum:
     LONGEST_TOKEN = 10_000
     WORDS_AT_ONCE = 128
+    HEAD = 1 << 21  # the bytes of a document that show whether its lines are its sentences
 
 MAX_TOKEN_BYTES = LONGEST_TOKEN
 VERBATIM = b"\xff"  # starts the spelling of a token that the user made; UTF-8 never has this byte
@@ -31,42 +32,25 @@ cdef int refuse_long_token(const unsigned char* token, Py_ssize_t size) except -
     )
 
 
-def has_word(bytes data not None):
-    """Tell whether an encoder would find a word in UTF-8 text."""
-    cdef Text text = text_of(data, len(data))
-    cdef Py_ssize_t at = 0
-    cdef Character here
-    while at < text.size:
-        here = character(&text, at)
-        if here.kind & (LETTER | DIGIT):
-            return True
-        at += here.size
-    return False
-
-
-cdef inline bint has_lines(Text text) noexcept nogil:
-    return memchr(text.data, c"\n", text.size) != NULL and is_only_lines(text)
-
-
 @cython.final
 cdef class Encoder:
     """Collects tokens and sentences until they are taken. Offsets count from the first ever added."""
 
-    cdef Boundaries boundaries
+    cdef KeyTable abbreviations
     cdef Buffer tokens, sentence_ends, sentence_spans, documents
-    cdef Buffer pending  # the text, of a document that comes in pieces, whose sentences have not been added yet
-    cdef Py_ssize_t worth_trying
-    cdef bint is_in_pieces, pieces_by_line
+    cdef Buffer pending  # the text whose sentences have not been added yet
+    cdef Py_ssize_t left_over  # the bytes of it that have been scanned
+    cdef bint by_line
     cdef Key words[WORDS_AT_ONCE]  # found, and not yet among the tokens
     cdef Py_ssize_t n_words
     cdef dict verbatim_ids, whole_ids
     cdef int64_t tokens_taken
     cdef readonly KeyTable spellings
-    cdef readonly int64_t n_sentences
+    cdef int64_t n_sentences
     cdef Py_ssize_t unspaced_bytes
 
-    def __init__(self, Boundaries boundaries not None):
-        self.boundaries = boundaries
+    def __init__(self, abbreviations):
+        self.abbreviations = KeyTable([word.encode().lower() for word in abbreviations])
         self.tokens, self.sentence_ends, self.sentence_spans = Buffer(), Buffer(), Buffer()
         self.documents, self.pending = Buffer(), Buffer()
         self.spellings = KeyTable()
@@ -85,9 +69,6 @@ cdef class Encoder:
         """Hand over, for each document that has ended, the sentences, text and unspaced bytes up to its end."""
         return self.documents.take(np.int64).reshape(-1, 3)
 
-    def end_document(self, int64_t text_size):
-        self.note_document(text_size)
-
     def add_text(self, bytes data not None, int64_t offset, by_line):
         """Add the sentences of UTF-8 text that is kept at ``offset``. If ``by_line`` is None, the text shows it."""
         cdef Text text = text_of(data, len(data))
@@ -95,54 +76,32 @@ cdef class Encoder:
         with nogil:
             self.add_sentences(text, offset, is_by_line, True)
 
-    def add_pieces(
-        self,
-        const unsigned char[::1] data,
-        int64_t offset,
-        const int64_t[::1] bounds,
-        const unsigned char[::1] is_last,
-        by_line,
-    ):
-        """Add documents, whole or in pieces, which lie between ``bounds`` in text that starts at ``offset``.
-
-        If ``by_line`` is None, the first piece of each document shows whether its lines are its sentences.
-        """
-        cdef bint is_known = by_line is not None, is_by_line = bool(by_line)
-        cdef Py_ssize_t i
-        cdef const unsigned char* text = b""  # empty documents leave no first byte to point to
-        cdef Text piece
-        if data.shape[0]:
-            text = &data[0]
+    def add_documents(self, const unsigned char[::1] data, int64_t end, const int64_t[::1] ends, by_line):
+        """Add the text up to offset ``end``, in which documents stop at ``ends``. A later call continues the rest."""
+        cdef bint is_known = by_line is not None, is_whole
+        cdef Py_ssize_t i, size, done = 0
+        cdef Text text
+        if is_known:
+            self.by_line = by_line
         with nogil:
-            for i in range(is_last.shape[0]):
-                piece = text_of(text + (bounds[i] - offset), bounds[i + 1] - bounds[i])
-                if not self.is_in_pieces:
-                    self.pieces_by_line = is_by_line if is_known else has_lines(piece)
-                if is_last[i] and not self.is_in_pieces:
-                    self.add_sentences(piece, bounds[i], self.pieces_by_line, True)
-                else:
-                    self.add_piece(piece, bounds[i], is_last[i])
-                if is_last[i]:
-                    self.note_document(bounds[i + 1])
-
-    cdef int add_piece(self, Text piece, int64_t offset, bint is_last) except -1 nogil:
-        cdef Py_ssize_t done
-        # A sentence that runs through many pieces is not scanned again for each.
-        if self.pending.size > self.worth_trying:
-            done = self.add_pending(offset, False)
+            if data.shape[0]:
+                push(self.pending, &data[0], data.shape[0])
+            for i in range(ends.shape[0] + 1):
+                is_whole = i < ends.shape[0]
+                size = self.pending.size - done - (end - ends[i] if is_whole else 0)
+                # A sentence that runs through many calls is not scanned again for each.
+                if not is_whole and size <= max(2 * self.left_over, 0 if is_known else HEAD):
+                    break
+                text = text_of(self.pending.data + done, min(size, HEAD))
+                if not is_known and not self.left_over:
+                    self.by_line = memchr(text.data, c"\n", text.size) != NULL and is_only_lines(text)
+                text.size = size
+                self.left_over = size - self.add_sentences(text, end - self.pending.size + done, self.by_line, is_whole)
+                done += size - self.left_over
+                if is_whole:
+                    self.end_document(ends[i])
             self.pending.size -= done
             memmove(self.pending.data, self.pending.data + done, self.pending.size)
-            self.worth_trying = 2 * self.pending.size
-        push(self.pending, piece.data, piece.size)
-        self.is_in_pieces = not is_last
-        if is_last:
-            self.add_pending(offset + piece.size, True)
-            self.pending.size = self.worth_trying = 0
-        return 0
-
-    cdef Py_ssize_t add_pending(self, int64_t end, bint is_whole) except -1 nogil:
-        cdef Text text = text_of(self.pending.data, self.pending.size)
-        return self.add_sentences(text, end - text.size, self.pieces_by_line, is_whole)
 
     cdef Py_ssize_t add_sentences(self, Text text, int64_t offset, bint by_line, bint is_whole) except -1 nogil:
         """Return how many bytes were used. Unless the text ``is_whole``, its last sentence is left."""
@@ -153,7 +112,7 @@ cdef class Encoder:
             if first.start < 0:
                 first = word
             elif gap & (STOP | NEWLINE):
-                end = self.boundaries.sentence_end(&text, first, last, word, by_line)
+                end = sentence_end(&text, first, last, word, by_line, self.abbreviations)
                 if end >= 0:
                     self.end_sentence(offset + start, offset + end)
                     first, start, tokens_before = word, end, self.tokens.size + 4 * self.n_words
@@ -225,7 +184,7 @@ cdef class Encoder:
         while at < text.size:
             here = character(text, at)
             if here.kind & (LETTER | DIGIT):
-                word[0] = Word(at, self.boundaries.word_end(text, at, wrapped, &self.unspaced_bytes), here.kind)
+                word[0] = Word(at, word_end(text, at, wrapped, &self.unspaced_bytes), here.kind)
                 return True
             gap[0] |= here.kind
             at += here.size
@@ -255,7 +214,7 @@ cdef class Encoder:
         self.n_sentences += 1
         return 0
 
-    cdef int note_document(self, int64_t text_size) except -1 nogil:
+    cpdef int end_document(self, int64_t text_size) except -1 nogil:
         push64(self.documents, self.n_sentences)
         push64(self.documents, text_size)
         return push64(self.documents, self.unspaced_bytes)

@@ -54,29 +54,21 @@ class Splitter:
         runs = (run for is_stop, run in groupby(items, stops.__contains__) if not is_stop) if stops else [items]
         return [list(filterfalse(marks.__contains__, run)) for run in runs] if marks else [items]
 
-    def add(self, content: Any) -> bool:
-        """Add a string, a long text, a list of tokens or a list of sentences, and tell whether it has a word."""
+    def add(self, content: Any) -> None:
+        """Add a string, a long text, a list of tokens or a list of sentences."""
         stream = self.stream
         if self._custom is None and isinstance(content, str):
             return stream.queue((with_line_breaks(content) if "_" in content else content).encode("utf-8", "replace"))
         if isinstance(content, LongText):
-            first = next(content.pieces, "")
+            pieces = chain([first := next(content.pieces, "")], content.pieces)
             if self._custom is None and not isinstance(first, Sentence):
-                return self._queue_long(_as_utf8(first), map(_as_utf8, content.pieces))
-            content = LongText(chain([first], content.pieces))
-        encoder = stream.encoder()
-        sentences_before = encoder.n_sentences
-        self._add_now(encoder, content)
+                for piece in pieces:
+                    stream.queue(_as_utf8(piece), is_last=False)
+                return stream.queue(b"")
+            content = LongText(pieces)
+        self._add_now(encoder := stream.encoder(), content)
         encoder.end_document(stream.text_size)
         stream.store_if_much()
-        return encoder.n_sentences > sentences_before
-
-    def _queue_long(self, piece: bytes, later: Iterator[bytes]) -> bool:
-        has_word = False
-        for following in later:
-            has_word |= self.stream.queue(piece, is_last=False)
-            piece = following
-        return self.stream.queue(piece) or has_word
 
     def _add_now(self, encoder: Encoder, content: Any) -> None:
         """Add what needs Python to split it. A missing value adds nothing."""

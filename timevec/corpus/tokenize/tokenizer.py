@@ -9,7 +9,6 @@ from itertools import compress, pairwise
 
 import numpy as np
 
-from timevec.corpus.tokenize._boundaries import Boundaries
 from timevec.corpus.tokenize._characters import SOFT_HYPHENS
 from timevec.corpus.tokenize._encoder import VERBATIM, WHOLE, Encoder
 from timevec.support import checks
@@ -17,19 +16,11 @@ from timevec.support import checks
 NUMBER = "<number>"
 URL = "<url>"
 
-# A dot after one of these, or after an initial, ends the sentence only if one of the openers comes next.
+# A dot after one of these, or after an initial, ends the sentence only if a word that often opens one comes next.
 _ABBREVIATIONS = """
     mr mrs ms messrs dr prof rev hon st mt gen col lt capt sgt maj adm gov sen rep pres jr sr esq inc ltd corp co bros
     dept etc viz cf vs v mme mlle mm sra srta dra sig dott hr fr bzw vgl usw ca ул им проф
 """
-_BEFORE_NUMBERS = (
-    "no nos nr art arts para paras sec ch chap vol p pp fig jan feb mar apr jun jul aug sep sept oct nov dec"
-)
-_OPENERS = """
-    the a an this that these those it its i we you he she they there our their his her my in on at as for but and yet
-    however if when what so now le la les il elle nous der die das er sie es wir el los las
-"""
-_ELISIONS = "l d j m n s t c qu jusqu lorsqu puisqu quoiqu un dell all nell sull dall coll quest quell"
 
 _NUMERAL = re.compile(r"[\d.,:'_-]+")
 _ADDRESS = re.compile(r"[^.:]*://|www\.")
@@ -89,10 +80,7 @@ class Tokenizer:
     def encoder(self) -> Encoder:
         """Return a new encoder that follows these rules."""
         abbreviations = _ABBREVIATIONS.split() + [word.removesuffix(".") for word in self.abbreviations]
-        capitalised = [word.capitalize() for word in abbreviations]
-        return Encoder(
-            Boundaries(abbreviations + capitalised, _BEFORE_NUMBERS.split(), _OPENERS.split(), _ELISIONS.split())
-        )
+        return Encoder(abbreviations + [word.capitalize() for word in abbreviations])
 
     def words(self, spellings: list[bytes], counts: np.ndarray) -> list[str]:
         """Return the word that each of an encoder's spellings stands for.
