@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from timevec import Corpus, Tokenizer
-from timevec.corpus import pieces, spool, vocabulary
+from timevec.corpus import spool, vocabulary
 from timevec.time.periods import Timeline
 
 PAIRS = [(2001, "The cat sat.  “The dog\nran!” It hid", "b"), (1995, "A cat.", 7), ("2003-05-06", "The end")]
@@ -177,7 +177,6 @@ def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
     monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TOKEN_BYTES_HELD", 20)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", 20)
-    monkeypatch.setattr(pieces, "_TOKENS_AT_ONCE", 4)
     corpus = Corpus((year, sentences, None, count) for year, sentences, count in documents)
     ordered = sorted(documents, key=lambda document: document[0])
     assert list(corpus.sentences()) == [sentence for _, sentences, _ in ordered for sentence in sentences]

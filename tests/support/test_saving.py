@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from timevec.support import array_file, drafts, saving
+from timevec.support import array_file, saving
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX locks, links or permissions")
 
@@ -42,7 +42,7 @@ def names_in(folder):
 
 
 def test_a_killed_save_leaves_nothing_where_files_can_be_nameless(tmp_path):
-    if (descriptor := drafts._open_nameless(tmp_path, 0o600)) is None:
+    if (descriptor := saving._open_nameless(tmp_path, 0o600)) is None:
         pytest.skip("this file system has no nameless files")
     os.close(descriptor)
     save(tmp_path / "file", b"old")

@@ -7,59 +7,66 @@ from timevec.readers._hashing cimport mix
 
 import numpy as np
 
+from timevec.corpus.spool import zeros
 
-def scatter(const int32_t[::1] groups, const int64_t[::1] values, int64_t[::1] positions, int64_t[::1] grouped):
-    """Write each value at its group's position in ``grouped``, and move that on. Group -1 is left out."""
+
+def group(const int32_t[::1] groups, Py_ssize_t n_groups, const int64_t[::1] values=None):
+    """Sort ``values`` (by default their positions) by group, stably; also return each group's start. -1 is left out."""
+    cdef int64_t[::1] next_free = np.zeros(n_groups + 1, np.int64), grouped
     cdef Py_ssize_t i
-    with nogil:
-        for i in range(groups.shape[0]):
-            if groups[i] >= 0:
-                grouped[positions[groups[i]]] = values[i]
-                positions[groups[i]] += 1
+    for i in range(groups.shape[0]):
+        next_free[groups[i] + 1] += groups[i] >= 0
+    starts = np.cumsum(next_free)
+    next_free = starts.copy()
+    grouped = result = zeros(starts[n_groups], np.int64)
+    for i in range(groups.shape[0]):
+        if groups[i] >= 0:
+            grouped[next_free[groups[i]]] = i if values is None else values[i]
+            next_free[groups[i]] += 1
+    return result, starts
 
 
-def list_sentences(
-    const int64_t[::1] documents,
-    const int64_t[::1] document_starts,
-    const int64_t[::1] sentence_starts,
-    int64_t[::1] sentences,
-    int64_t[::1] new_document_starts,
-):
+def sentences_of(const int64_t[::1] documents, const int64_t[::1] document_starts, const int64_t[::1] starts):
     """List the sentences of ``documents`` that have tokens, and where each document starts in that list."""
-    cdef Py_ssize_t i, sentence, count = 0
-    with nogil:
-        new_document_starts[0] = 0
-        for i in range(documents.shape[0]):
-            for sentence in range(document_starts[documents[i]], document_starts[documents[i] + 1]):
-                if sentence_starts[sentence + 1] > sentence_starts[sentence]:
-                    sentences[count] = sentence
-                    count += 1
-            new_document_starts[i + 1] = count
+    cdef Py_ssize_t i, sentence, most = 0, count = 0
+    for i in range(documents.shape[0]):
+        most += document_starts[documents[i] + 1] - document_starts[documents[i]]
+    result = zeros(most, np.int64), zeros(documents.shape[0] + 1, np.int64)
+    cdef int64_t[::1] sentences = result[0], new_starts = result[1]
+    for i in range(documents.shape[0]):
+        for sentence in range(document_starts[documents[i]], document_starts[documents[i] + 1]):
+            sentences[count] = sentence
+            count += starts[sentence + 1] > starts[sentence]
+        new_starts[i + 1] = count
+    return result
 
 
-def gather(
-    const int32_t[::1] tokens,
-    const int64_t[::1] starts,
-    const int64_t[::1] sentences,
-    const int32_t[::1] new_ids,
-    Py_ssize_t budget,
+def gathered(tokens, starts, sentences, new_ids, budget):
+    """Yield ``sentences``, about ``budget`` tokens at a time: the renumbered tokens, each one's end, and which."""
+    while len(sentences):
+        own, ends = gather(tokens, starts, sentences, new_ids, budget)
+        yield own, ends, sentences[:len(ends)]
+        sentences = sentences[len(ends):]
+
+
+cdef tuple gather(
+    const int32_t[::1] tokens, const int64_t[::1] starts, const int64_t[::1] chosen, const int32_t[::1] ids, int budget
 ):
-    """Return the renumbered tokens of the first ``sentences``, about ``budget`` of them, and their starts."""
     cdef Py_ssize_t count = 0, size = 0, i, at
-    while count < sentences.shape[0] and size + count < budget:
-        size += starts[sentences[count] + 1] - starts[sentences[count]]
+    while count < chosen.shape[0] and size + count < budget:
+        size += starts[chosen[count] + 1] - starts[chosen[count]]
         count += 1
-    gathered, gathered_starts = np.empty(size, np.int32), np.zeros(count + 1, np.int64)
-    cdef int32_t[::1] out = gathered
-    cdef int64_t[::1] out_starts = gathered_starts
+    result = np.empty(size, np.int32), np.empty(count, np.int64)
+    cdef int32_t[::1] out = result[0]
+    cdef int64_t[::1] ends = result[1]
     with nogil:
         size = 0
         for i in range(count):
-            for at in range(starts[sentences[i]], starts[sentences[i] + 1]):
-                out[size] = new_ids[tokens[at]]
+            for at in range(starts[chosen[i]], starts[chosen[i] + 1]):
+                out[size] = ids[tokens[at]]
                 size += 1
-            out_starts[i + 1] = size
-    return gathered, gathered_starts
+            ends[i] = size
+    return result
 
 
 def count_words(
@@ -110,15 +117,15 @@ def hash_sentences(const int32_t[::1] tokens, const int64_t[::1] starts, const u
     return hashes
 
 
-def number_strings(const unsigned char[::1] data, const int64_t[::1] starts, Py_ssize_t skipped):
-    """Return an int32 for each string, equal for those that are equal but for their first ``skipped`` bytes."""
+def number_strings(const unsigned char[::1] data, const int64_t[::1] starts):
+    """Return an int32 for each string, equal for those that are equal but for their first byte."""
     numbers = np.empty(starts.shape[0] - 1, np.int32)
     cdef int32_t[::1] out = numbers
     cdef KeyTable table = KeyTable()
     cdef Py_ssize_t i
     with nogil:
         for i in range(out.shape[0]):
-            out[i] = table.add(&data[starts[i]] + skipped, starts[i + 1] - starts[i] - skipped)
+            out[i] = table.add(&data[starts[i]] + 1, starts[i + 1] - starts[i] - 1)
     return numbers
 
 

@@ -1,7 +1,8 @@
 """What is known of each document, as arrays and as a table."""
 
 import datetime as dt
-from typing import TYPE_CHECKING, Any
+import re
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import xxhash
@@ -10,14 +11,17 @@ from timevec.corpus import spool
 from timevec.corpus.contents import Contents
 from timevec.corpus.labels import Labels, labels_of, renumber
 from timevec.corpus.originals import Originals
-from timevec.corpus.own_times import own_times
 from timevec.corpus.strings import Strings
 from timevec.readers.columns import column_key
 from timevec.support.text import table_cell
-from timevec.time.times import calendar_date, years
+from timevec.time.days import Days
+from timevec.time.periods import describe
+from timevec.time.times import calendar_date, parse_time, years
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_DAY_AND_HOUR = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:[^/-]*(?:-[\d:]+)?$")  # and not the start of an interval
 
 
 class IndexName(str):
@@ -67,9 +71,7 @@ def days_of(contents: Contents) -> np.ndarray:
     if not contents.timeline.spans:
         return np.column_stack([periods, periods])
     spans = np.array(contents.timeline.spans)[periods]
-    try:
-        times = own_times(contents)
-    except ValueError:
+    if (times := known_times(contents)) is None:
         return spans
     days = np.array([(min(readings).first, max(readings).last) for readings in times.readings])[times.codes]
     days = np.column_stack([np.maximum(days[:, 0], spans[:, 0]), np.minimum(days[:, 1], spans[:, 1])])
@@ -135,11 +137,7 @@ def _cells(labels: Labels, sources: np.ndarray) -> Any:
 
 def _times(contents: Contents) -> np.ndarray | None:
     """Return the times as years if all are, or as dates if all are days. None leaves them as they were given."""
-    try:
-        times = own_times(contents)
-    except ValueError:
-        return None
-    if any(len(readings) > 1 for readings in times.readings):
+    if (times := known_times(contents)) is None or any(len(readings) > 1 for readings in times.readings):
         return None
     spans = [days for (days,) in times.readings]
     if all(first == last for first, last in spans):
@@ -147,3 +145,68 @@ def _times(contents: Contents) -> np.ndarray | None:
     numbers = [calendar_date(first)[0] for first, _ in spans]
     is_yearly = all(span == years(year, year) for span, year in zip(spans, numbers, strict=True))
     return np.array(numbers)[times.codes] if is_yearly else None
+
+
+class OwnTimes(NamedTuple):
+    """Each document's position in ``readings``: the days of its time, twice if it is unclear which is the month."""
+
+    codes: np.ndarray
+    readings: list[list[Days]]
+    has_order: bool = False  # whether a time is written as 01/02/2024 is, with the day or the month first
+
+
+def own_times(contents: Contents, time_format: str | None = None) -> OwnTimes:
+    """Return the documents' times, which may be finer than their periods. N-grams and arrays have only those."""
+    if contents.originals is None:
+        if not contents.timeline.spans:
+            raise ValueError("the periods are plain labels, and the documents have no times")
+        used, codes = np.unique(contents.document_periods, return_inverse=True)
+        return OwnTimes(codes, [[contents.timeline.spans[period]] for period in used])
+    if time_format is None and contents.rules is not None:
+        time_format = contents.rules.time_format
+    codes, positions = (labels := contents.originals.cells["time"]).codes(contents.document_sources)
+    numbers: dict[Any, int] = {}
+    days = [
+        numbers.setdefault(time[:10] if isinstance(time, str) and _DAY_AND_HOUR.match(time) else time, len(numbers))
+        for time in labels.decoded(positions)
+    ]
+    codes, parsed = np.array(days)[codes], [_parse(time, time_format) for time in numbers]
+    day_first = any(time.month_first is None for time in parsed)
+    month_first = any(time.day_first is None for time in parsed)
+    readings = [list(dict.fromkeys(time.readings)) for time in parsed]
+    if day_first != month_first:
+        readings = [[days[-month_first]] for days in readings]
+    if contents.rules is None:
+        _check_against_periods(contents, codes, readings, list(numbers))
+    return OwnTimes(codes, readings, day_first or month_first)
+
+
+def known_times(contents: Contents) -> OwnTimes | None:
+    """Return the `own_times`, unless they are plain labels, or in a format that a file of format 1 does not tell."""
+    try:
+        return own_times(contents)
+    except ValueError:
+        return None
+
+
+def _parse(time: Any, time_format: str | None) -> Any:
+    # A date that came as an object was stored in ISO form, whatever the format of those that came as text.
+    try:
+        return parse_time(time, time_format)
+    except ValueError:
+        if time_format is None or not re.fullmatch(r"\d{4}-\d\d-\d\d", str(time)):
+            raise
+        return parse_time(time)
+
+
+def _check_against_periods(contents: Contents, codes: np.ndarray, readings: list[list[Days]], times: list[Any]) -> None:
+    """A file of format 1 does not say how its times are written, so make sure that they are read as they were."""
+    spans = contents.timeline.spans
+    periods = np.zeros(len(readings), np.int64)
+    periods[codes] = contents.document_periods
+    for time, candidates, period in zip(times, readings, periods.tolist() if spans else (), strict=False):
+        if not any(days.first <= spans[period].last and days.last >= spans[period].first for days in candidates):
+            raise ValueError(
+                f"the time {time!r} does not read as part of its period, {describe(spans[period])};"
+                " say how it is written with time_format="
+            )

@@ -10,10 +10,9 @@ import numpy as np
 from timevec.corpus.assembly import Assembly
 from timevec.corpus.contents import AnyCorpus, Contents
 from timevec.corpus.dating import positions_in
-from timevec.corpus.document_table import with_originals
+from timevec.corpus.document_table import known_times, with_originals
 from timevec.corpus.labels import Labels, labels_of
 from timevec.corpus.ngrams.merge import merged_again
-from timevec.corpus.own_times import own_times
 from timevec.corpus.pieces import Piece
 from timevec.corpus.regrouping import without_leftovers
 from timevec.corpus.rules import common_rules
@@ -76,12 +75,10 @@ def _common_timeline(timelines: Sequence[Timeline]) -> Timeline:
 
 def _with_plain_times(part: Contents) -> Contents:
     """Respell times that could not be read among another corpus's, such as 01/02/2024 or 1700000000."""
-    try:
-        times = own_times(part)
-    except ValueError:
-        return part  # plain labels, or a format that a file of format 1 does not tell
+    if part.originals is None or (times := known_times(part)) is None:
+        return part
     is_unclear = any(len(days) > 1 for days in times.readings)
-    if part.originals is None or is_unclear or not (times.has_order or (part.rules and part.rules.time_format)):
+    if is_unclear or not (times.has_order or (part.rules and part.rules.time_format)):
         return part
     labels = labels_of(describe(days) for (days,) in times.readings)
     positions = np.zeros(len(part.originals.texts), np.int32)

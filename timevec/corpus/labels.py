@@ -63,7 +63,7 @@ class Labels:
     @cached_property
     def _spelling_numbers(self) -> np.ndarray:
         """Equal for values that are spelt alike, such as 7 and "7". The extra last item is that of MISSING."""
-        return np.append(_streams.number_strings(self.values.data, self.values.starts, 1), np.int32(MISSING))
+        return np.append(_streams.number_strings(self.values.data, self.values.starts), np.int32(MISSING))
 
 
 def renumber(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:

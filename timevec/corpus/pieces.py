@@ -1,6 +1,5 @@
 """One piece of a corpus: measured by itself, and later written to its places in the whole."""
 
-from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,8 +14,6 @@ from timevec.corpus.originals import Originals
 from timevec.corpus.spool import Spool
 from timevec.corpus.vocabulary import check_token_count
 from timevec.support.parcels import Parcel, pack
-
-_TOKENS_AT_ONCE = 1 << 19
 
 
 class Places(NamedTuple):
@@ -51,7 +48,8 @@ class Piece:
         self.periods, self.first_position = np.arange(n_slots, dtype=np.int32), 0
         self.words, self.uses, self.n_uses = draft.words, np.zeros(len(draft.words), np.int64), 0.0
         self.sizes = np.zeros((n_slots, 3), np.int64)
-        _, slot_starts, sentences, document_starts = _sorted(draft, slots, n_slots, documents)
+        in_order, slot_starts = _streams.group(slots, n_slots, documents)
+        sentences, document_starts = _streams.sentences_of(in_order, draft.document_starts, draft.sentence_starts)
         self.sizes[:, 0], self.sizes[:, 1] = np.diff([slot_starts, document_starts[slot_starts]])
         count = partial(_streams.count_words, draft.tokens, draft.sentence_starts, draft.sentence_counts)
         uses, used, rows = np.zeros_like(self.uses), np.zeros(len(draft.words), np.int32), []
@@ -76,8 +74,10 @@ class Piece:
         """Write into the whole's ``arrays``. Return the counts by period, and any originals that are to be joined."""
         (draft, slots, documents, rows), new_ids = self.open(), ranks[at.word_ids]
         periods = spool.take(np.append(self.periods, np.int32(-1)), slots)
-        documents, period_starts, sentences, document_starts = _sorted(draft, periods, len(at.firsts), documents)
+        documents, period_starts = _streams.group(periods, len(at.firsts), documents)
+        sentences, document_starts = _streams.sentences_of(documents, draft.document_starts, draft.sentence_starts)
         sources = documents if draft.document_sources is None else spool.take(draft.document_sources, documents)
+        budget = 2 * spool.CHUNK
         # Periods that no other piece comes between are written together.
         filled = np.flatnonzero(np.diff(period_starts))
         runs = filled[np.diff(at.firsts[filled, 0] - period_starts[filled], prepend=-1) != 0].tolist()
@@ -88,9 +88,9 @@ class Piece:
             arrays["document_sources"].write(document, sources[first:after], at.source)
             if draft.document_offsets is not None:
                 arrays["document_offsets"].write(document, draft.document_offsets[documents[first:after]])
-            for tokens, starts, some in gathered(draft.tokens, draft.sentence_starts, own, new_ids):
+            for tokens, stops, some in _streams.gathered(draft.tokens, draft.sentence_starts, own, new_ids, budget):
                 arrays["tokens"].write(token, tokens)
-                arrays["sentence_starts"].write(sentence + 1, starts[1:], token)
+                arrays["sentence_starts"].write(sentence + 1, stops, token)
                 if draft.sentence_spans is not None:
                     arrays["sentence_spans"].write(2 * sentence, draft.sentence_spans.take(some, axis=0), at.byte)
                 if "sentence_counts" in arrays:
@@ -106,36 +106,3 @@ class Piece:
         cells = np.repeat(self.periods, [len(own) for own, _ in rows]).astype(np.int64), new_ids[ids]
         # By way of columns, each period's words are put in order without a sort.
         return coo_array((uses, cells), (len(at.firsts), ranks.max() + 1)).tocsc(), originals
-
-
-def _sorted(draft: Draft, groups: np.ndarray, n_groups: int, documents: np.ndarray | None) -> tuple[np.ndarray, ...]:
-    """Return the documents by group and each group's start; and their sentences and each document's start."""
-    (documents, starts), edges = group(groups, n_groups, documents), draft.document_starts
-    sizes = (edges[documents[chunk] + 1] - edges[documents[chunk]] for chunk in spool.chunks(len(documents)))
-    sentences = spool.zeros(sum(map(np.sum, sizes)), np.int64)
-    document_starts = spool.zeros(len(documents) + 1, np.int64)
-    _streams.list_sentences(documents, edges, draft.sentence_starts, sentences, document_starts)
-    return documents, starts, sentences, document_starts
-
-
-def group(groups: np.ndarray, n_groups: int, values: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """Sort int64 ``values`` (by default their positions) by group, stably; also return each group's start."""
-    sizes = np.zeros(n_groups + 1, np.int64)
-    for chunk in spool.chunks(len(groups)):
-        sizes += np.bincount(groups[chunk] + 1, minlength=n_groups + 1)
-    starts = np.cumsum(sizes) - sizes[0]
-    grouped, positions = spool.zeros(starts[-1], np.int64), starts.copy()
-    for chunk in spool.chunks(len(groups)):
-        part = np.arange(chunk.start, chunk.stop) if values is None else values[chunk]
-        _streams.scatter(groups[chunk], part, positions, grouped)
-    return grouped, starts
-
-
-def gathered(
-    tokens: np.ndarray, starts: np.ndarray, sentences: np.ndarray, new_ids: np.ndarray
-) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-    """Yield ``sentences`` some at a time: their renumbered tokens, where each starts in those, and which they are."""
-    while len(sentences):
-        own, own_starts = _streams.gather(tokens, starts, sentences, new_ids, _TOKENS_AT_ONCE)
-        yield own, own_starts, sentences[: len(own_starts) - 1]
-        sentences = sentences[len(own_starts) - 1 :]

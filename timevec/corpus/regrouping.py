@@ -13,10 +13,9 @@ from timevec.corpus.arrays import check_range, check_timeline, from_arrays
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import AnyCorpus, Contents
 from timevec.corpus.dating import OUTSIDE, positions_in
-from timevec.corpus.document_table import IndexName, order_of
+from timevec.corpus.document_table import IndexName, order_of, own_times
 from timevec.corpus.encoding import OUTSIDE_SPANS
 from timevec.corpus.ngrams.merge import merged_again
-from timevec.corpus.own_times import own_times
 from timevec.support.cautions import warn
 from timevec.time.periods import Binning, Period, Timeline, describe, lies_within, placed_by_middle
 

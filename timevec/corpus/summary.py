@@ -1,13 +1,17 @@
 """How a corpus shows itself, in a terminal and in a notebook."""
 
+from collections.abc import Iterator
 from html import escape
+from itertools import chain, pairwise, repeat
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from timevec.corpus import _streams, spool
 from timevec.corpus.contents import Contents
-from timevec.corpus.dominance import dominant_groups
-from timevec.corpus.repeats import SHORTEST_COPY, repeated_share
+from timevec.corpus.document_table import document_tokens, with_originals
+from timevec.corpus.labels import Labels
+from timevec.corpus.spool import Spool
 from timevec.support.text import printable
 
 if TYPE_CHECKING:
@@ -15,6 +19,11 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 30
 _MOST_GROUPS_NAMED = 4
+# Of two groups one always has half, so a lead counts only if it is large, or much less in the other periods.
+_LARGE_SHARE, _MUCH_LESS = 0.75, 0.5
+# "Thank you very much, sir" is said again by people who never heard it; a longer sentence is mostly copied.
+_SHORTEST_COPY = 6
+_SENTENCES_SORTED_AT_ONCE = 1 << 19
 
 
 def summary(corpus: Contents) -> "pd.DataFrame":
@@ -34,17 +43,13 @@ def as_text(corpus: Contents, notes: list[str]) -> str:
 
 def as_html(corpus: Contents, notes: list[str]) -> str:
     """Return what `as_text` does, as a table."""
-    header, *rows = _rows(corpus)
-    body = "".join(f"<tr>{_cells('td', row)}</tr>" for row in rows)
-    return (
-        f"<div><p><b>{escape(_headline(corpus))}</b></p>"
-        f"<table><thead><tr>{_cells('th', header)}</tr></thead><tbody>{body}</tbody></table>"
-        f"{''.join(f'<p>{escape(note)}</p>' for note in notes)}</div>"
+    header, *rows = (
+        "".join(f'<{tag} style="text-align: right">{escape(cell)}</{tag}>' for cell in row)
+        for tag, row in zip(chain(["th"], repeat("td")), _rows(corpus), strict=False)
     )
-
-
-def _cells(tag: str, row: list[str]) -> str:
-    return "".join(f'<{tag} style="text-align: right">{escape(cell)}</{tag}>' for cell in row)
+    table = f"<table><thead><tr>{header}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
+    paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
+    return f"<div><p><b>{escape(_headline(corpus))}</b></p>{table}{paragraphs}</div>"
 
 
 def _sizes(corpus: Contents) -> dict[str, np.ndarray]:
@@ -85,13 +90,50 @@ def notes_on(corpus: Contents) -> list[str]:
     if corpus.has_documents:
         share = repeated_share(corpus)
         amount = "0%" if not share else "under 0.1%" if share < 0.001 else f"{share:.1%}"
-        notes.append(
-            f"Repeated text: {amount} of the tokens are in copies of sentences of {SHORTEST_COPY} words or more"
-        )
-    periods = corpus.timeline.descriptions
-    for column, found in dominant_groups(corpus):
-        largest = sorted(sorted(found, key=lambda group: -group.share)[:_MOST_GROUPS_NAMED])
-        named = "; ".join(f"{group.value!s:.40} has {group.share:.0%} of {periods[group.period]}" for group in largest)
-        more = "; ..." * (len(found) > len(largest))
-        notes.append(f"One {column} dominates {len(found):,} of {_counted(len(periods), 'periods')}: {named}{more}")
+        copies = f"copies of sentences of {_SHORTEST_COPY} words or more"
+        notes.append(f"Repeated text: {amount} of the tokens are in {copies}")
+    for column in corpus.columns:
+        if found := dict(_dominant_groups(corpus, with_originals(corpus)[0].cells[column])):
+            largest = set(sorted(found, key=lambda said: -found[said])[:_MOST_GROUPS_NAMED])
+            named = "; ".join(said for said in found if said in largest) + "; ..." * (len(found) > len(largest))
+            periods = _counted(len(corpus.timeline), "periods")
+            notes.append(f"One {column} dominates {len(found):,} of {periods}: {named}")
     return list(map(printable, notes))
+
+
+def _dominant_groups(corpus: Contents, labels: Labels) -> Iterator[tuple[str, float]]:
+    """Describe each period that is mostly one author, paper or genre, which will pass for change; give the share."""
+    (codes, positions), tokens = labels.codes(corpus.document_sources), document_tokens(corpus)
+    totals, n_tokens = np.bincount(codes + 1, tokens)[1:], tokens.sum()
+    for period, (first, after) in zip(corpus.timeline.descriptions, pairwise(corpus.period_starts), strict=True):
+        present, local = np.unique(codes[first:after], return_inverse=True)
+        sizes, size = np.bincount(local, tokens[first:after]) * (present >= 0), tokens[first:after].sum()
+        if len(positions) > 1 and size and 2 * sizes.max() > size:
+            code, share = present[sizes.argmax()], sizes.max() / size
+            elsewhere = (totals[code] - sizes.max()) / (n_tokens - size) if size < n_tokens else share
+            if share >= _LARGE_SHARE or elsewhere <= _MUCH_LESS * share:
+                yield f"{labels.decoded(positions[code : code + 1])[0]!s:.40} has {share:.0%} of {period}", share
+
+
+def repeated_share(corpus: Contents) -> float:
+    """Return the share of the tokens that are in the second or a later use of a sentence that is not short."""
+    n_sentences = len(corpus.sentence_starts) - 1
+    n_buckets = n_sentences // _SENTENCES_SORTED_AT_ONCE + 1
+    hashes, lengths, buckets, repeated = Spool(np.int64), Spool(np.int64), Spool(np.int32), 0
+    for chunk in spool.chunks(n_sentences):
+        starts = corpus.sentence_starts[chunk.start : chunk.stop + 1]
+        sizes = np.diff(starts)
+        is_long = sizes >= _SHORTEST_COPY
+        weights = 1 if corpus.sentence_counts is None else corpus.sentence_counts[chunk]
+        repeated += int((sizes * weights)[is_long].sum())
+        # Copies inside the chunk go at once, so that no bucket fills up with one sentence.
+        keys, firsts = np.unique(_streams.hash_sentences(corpus.tokens, starts)[is_long], return_index=True)
+        hashes.append(keys.view(np.int64))
+        lengths.append(sizes[is_long][firsts])
+        buckets.append((keys >> 32) * n_buckets >> 32)
+    bucket_of = buckets.finish()
+    keys, edges = _streams.group(bucket_of, n_buckets, hashes.finish())
+    sizes, _ = _streams.group(bucket_of, n_buckets, lengths.finish())
+    for first, after in pairwise(edges):
+        repeated -= int(sizes[first:after][np.unique(keys[first:after], return_index=True)[1]].sum())
+    return repeated / int(corpus.counts.sum())

@@ -1,17 +1,18 @@
 """What a worker of a cluster does with a task."""
 
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import psutil
 from xxhash import xxh3_64
 
 import timevec
-from timevec.support.dask_memory import discount_mapped_files
 from timevec.support.parcels import Parcel, pack
 from timevec.support.threads import one_blas_thread
 
@@ -58,7 +59,7 @@ def _in_a_task() -> Iterator[list[Warning | str]]:
     first task to start makes them, and the last to end undoes them."""
     with _lock:
         if not _cautions:
-            discount_mapped_files()
+            _discount_mapped_files()
             _settings.enter_context(one_blas_thread())
             _settings.enter_context(warnings.catch_warnings(action="always", category=UserWarning))
             show = warnings.showwarning
@@ -78,3 +79,36 @@ def _in_a_task() -> Iterator[list[Warning | str]]:
             del _cautions[threading.get_ident()]
             if not _cautions:
                 _settings.close()
+
+
+def _discount_mapped_files() -> None:
+    """If this is a Dask worker, hold only its own memory against its limit: the system takes mapped pages back.
+
+    Releasing those now and then would not do: a few milliseconds of scattered reads map a whole cached corpus.
+    """
+    try:
+        worker = sys.modules["distributed"].get_worker()
+    except (KeyError, ValueError):
+        return
+    if "get_process_memory" not in vars(worker.monitor):
+        if worker.nanny:
+            sys.modules["distributed"].get_client().run(_tell_nanny, workers=[worker.address], nanny=True)
+        worker.monitor.get_process_memory = partial(_own_memory, None)
+
+
+def _tell_nanny(dask_worker: Any) -> None:
+    """A worker pauses itself near its limit, but it is killed by its nanny, which Dask passes as ``dask_worker``."""
+    nanny, manager = dask_worker, dask_worker.memory_manager
+
+    def check() -> None:
+        with suppress(psutil.Error):  # the worker has just ended
+            if nanny.pid and _own_memory(nanny.pid) > manager.memory_terminate_fraction * manager.memory_limit:
+                manager.memory_monitor(nanny)
+
+    if "memory_monitor" in nanny.periodic_callbacks:
+        nanny.periodic_callbacks["memory_monitor"].callback = check
+
+
+def _own_memory(pid: int | None) -> int:
+    memory = psutil.Process(pid).memory_info()
+    return memory.rss - getattr(memory, "shared", 0)  # only Linux tells

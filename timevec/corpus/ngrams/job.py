@@ -11,8 +11,7 @@ from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import AnyCorpus
 from timevec.corpus.dating import positions_in
 from timevec.corpus.ngrams.merge import merge
-from timevec.corpus.ngrams.shard_map import map_shards, shard_folder
-from timevec.corpus.ngrams.shards import Scan, read_output
+from timevec.corpus.ngrams.shards import Scan, map_shards, read_output, shard_folder
 from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
 from timevec.corpus.tokenize.phrases import PhraseJoiner, warn_if_none_joined
 from timevec.corpus.tokenize.tokenizer import Tokenizer

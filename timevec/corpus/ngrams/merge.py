@@ -10,7 +10,6 @@ from timevec.corpus import _streams, spool
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import Contents, Draft
 from timevec.corpus.ngrams.shards import read_output
-from timevec.corpus.pieces import gathered, group
 from timevec.corpus.spool import Spool
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.corpus.vocabulary import Vocabulary, check_token_count
@@ -47,7 +46,7 @@ def merge(
             pool[name].append(shard[name])
     tokens, starts, ngrams, periods, counts, marginal_entries, keys = map(Spool.finish, pool.values())
     # Each period is brought up to its size with the marginal uses that have the smallest keys.
-    positions, edges = group(spool.take(periods, marginal_entries), n_periods)
+    positions, edges = _streams.group(spool.take(periods, marginal_entries), n_periods)
     for period in np.flatnonzero(np.diff(edges)) if per_period else ():
         marginal = positions[edges[period] : edges[period + 1]]
         chosen = marginal[np.argsort(keys[marginal])[: max(per_period - sure_uses[period], 0)]]
@@ -81,19 +80,22 @@ def _added_up(
         return np.where(counts[chunk] > 0, periods[chunk] * parts + part, -1)
 
     bucket_of = spool.computed(len(ngrams), np.int32, buckets)
-    (ngrams, edges), (counts, _) = (group(bucket_of, n_periods * parts, values) for values in (ngrams, counts))
+    (ngrams, edges), (counts, _) = (_streams.group(bucket_of, n_periods * parts, own) for own in (ngrams, counts))
     tokens, sentence_starts, sentence_counts = Spool(np.int32), Spool(np.int64, [0]), Spool(np.int64)
     sizes, same_ids = np.zeros(n_periods, np.int64), np.arange(len(pool.words), dtype=np.int32)
     skipped = Counter(pool.skipped)
     for bucket in np.flatnonzero(np.diff(edges)):
+        # Among 20 million n-grams, two share a hash once in 100,000 periods.
         span = slice(*edges[bucket : bucket + 2])
-        distinct, totals = _add_up_repeats(ngrams[span], counts[span], hashes)
+        order = np.argsort(keys := hashes[ngrams[span]])
+        firsts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
+        distinct, totals = ngrams[span][order[firsts]], np.add.reduceat(counts[span][order], firsts)
         has_words = starts[distinct + 1] > starts[distinct]
         skipped[_NO_WORDS] += int(totals[~has_words].sum())
         sizes[bucket // parts] += has_words.sum()
         sentence_counts.append(totals[has_words])
-        for own, own_starts, _ in gathered(pool.tokens, starts, distinct[has_words], same_ids):
-            sentence_starts.append(own_starts[1:], tokens.size)
+        for own, ends, _ in _streams.gathered(pool.tokens, starts, distinct[has_words], same_ids, 2 * spool.CHUNK):
+            sentence_starts.append(ends, tokens.size)
             tokens.append(own)
     arrays = tokens.finish(), sentence_starts.finish(), np.cumsum([0, *sizes[sizes > 0]]), sentence_counts.finish()
     draft = Draft(pool.words, *arrays, has_documents=False, skipped=dict(+skipped), rules=pool.rules)
@@ -108,11 +110,3 @@ def _hash_ngrams(pool: Draft) -> np.ndarray:
         np.uint64,
         lambda chunk: _streams.hash_sentences(pool.tokens, starts[chunk.start : chunk.stop + 1], word_hashes),
     )
-
-
-def _add_up_repeats(ngrams: np.ndarray, counts: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return one n-gram for each hash, and its total. Among 20 million, two share a hash once in 100,000 periods."""
-    keys = hashes[ngrams]
-    order = np.argsort(keys)
-    firsts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
-    return ngrams[order[firsts]], np.add.reduceat(counts[order], firsts)
