@@ -15,9 +15,9 @@ Floats = NDArray[np.float32]
 Rows = NDArray[np.int32]
 
 # A noise row serves four neighbouring words, and stands for about this many of each one's negative samples. The
-# expected gradient is that of plain SGNS whatever the number; a larger one is faster and noisier.
+# expected gradient is that of plain SGNS whatever the number; a larger one is faster and noisier: at 4.5 the default
+# base takes a sixth less time, and the English novels lose 3% of their finds.
 NOISE_SHARE = 3.0
-STEADIED_NOISE_SHARE = 4.5  # word similarity is as good as with 3; with 6 it loses 0.005
 # The sigmoids of a pair's negative samples add up to about this. So much of a noise step does not depend on which row
 # was drawn, and a steadied pass takes it along the mean of the rows. That more than halves the variance of the noise.
 USUAL_MISS = 0.65
@@ -116,7 +116,7 @@ def run_kernel(
     contexts: Contexts,
     settings: Settings,
     random: np.random.Generator,
-    noise_share: float | None = None,
+    noise_share: float = NOISE_SHARE,
 ) -> tuple[float, int]:
     """Pass once over a block, adding each word's steps to its row of ``sinks``. Return the loss and the pairs seen.
 
@@ -124,8 +124,6 @@ def run_kernel(
     this is stochastic gradient descent; with zeros there and rates of one, it sums the gradient.
     """
     tile = _sgd_inner.TILE_SIZE
-    is_calm = contexts.steadied and settings.alpha <= Settings.alpha  # larger steps use up what steadying gains
-    noise_share = noise_share or (STEADIED_NOISE_SHARE if is_calm else NOISE_SHARE)
     products_per_token = settings.vector_size * settings.window * (1 + settings.negative)
     call_tokens = tile * max(1, int(min(_PRODUCTS_PER_CALL / products_per_token, 2**18) / tile))
     loss, n_pairs = 0.0, 0
