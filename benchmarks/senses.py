@@ -173,6 +173,8 @@ def score_real(finder: tv.SenseFinder, word: str, seeds: dict[int, list[str]]) -
         yield "share before it exists", senses.shares[new].sum(axis=1)[NEW_USES == 0].mean()
         own = firsts[firsts["sense"].isin(new)].sort_values("time", kind="stable")[:3]
         yield from (("first three uses right", int(true)) for true in own["truth"])
+        yield from (("first three uses: sure", sure) for sure in own["sure"])
+        yield from (("first three uses right, if sure", int(true)) for true in own["truth"][own["sure"]])
         yield "first use: periods late", own["time"].min() - uses["time"][truth == 1].min()
     rng, halves = np.random.default_rng(0), finder.senses(word, n=2)
     for name, periods in {"early": range(5), "late": [7], "any": range(8)}.items():

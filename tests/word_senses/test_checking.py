@@ -38,6 +38,11 @@ def test_names_rename_and_merge(sense_model, sense_corpus):
     assert list(bar.labels.index) == [1, 2, 3]
 
 
+def test_a_sample_in_new_names_alone_draws_a_warning(mouse):
+    with pytest.warns(UserWarning, match="use names="):
+        mouse.corrected(mouse.to_check(30).assign(checked=lambda table: table["topic"]))
+
+
 def test_chosen_uses_are_fixed_but_speak_for_no_others(mouse):
     first, second, third = mouse.first_uses().loc[1, "use"]
     fixed = mouse.corrected(pd.Series({first: "2.0", second: " Office", third: "toy"}), NAMES)

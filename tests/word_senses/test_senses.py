@@ -70,10 +70,12 @@ def test_a_labelled_use_is_first_however_alone_it_stands(sense_model, sense_corp
     assert senses.first_uses().loc[("new", 1), "use"] == early
 
 
-def test_a_blank_label_is_no_sense_and_spaces_round_one_do_not_count(sense_model, sense_corpus):
+def test_a_blank_label_is_no_sense_and_spaces_and_capitals_do_not_count(sense_model, sense_corpus):
     table = sense_corpus.concordance("mouse").assign(sense="")
     table.loc[table.groupby("topic").head(2).index, "sense"] = table["topic"]
     table.loc[table.index[table["sense"] == "farm"][0], "sense"] = "farm "
+    table.loc[table.index[table["sense"] == "office"][1], "sense"] = "Office"
+    table.loc[table.index[table["sense"] == ""][0], "sense"] = "?"
     uses = tv.senses(sense_model, sense_corpus, "mouse", seeds=table).uses
     assert (uses["sense"] == uses["topic"]).all()
 
@@ -270,6 +272,12 @@ def test_a_rise_at_another_date_is_not_the_words_change():
     assert [rising_sense(shares, np.ones(800), periods, when) for when in (-1, 1, 6)] == [None, None, 1]
 
 
+def test_a_clearer_fall_later_does_not_hide_a_rise():
+    periods = np.repeat(np.arange(6), [20, 20, 200, 200, 200, 200])
+    shares = np.eye(3)[[0, 0, 1, 1, 2, 2]]
+    assert [rising_sense(shares, np.ones(840), periods, when) for when in (1, 2, 4)] == [1, 1, 2]
+
+
 def test_a_change_of_sense_in_which_none_rises_is_a_shift_of_subject(sense_corpus, model_of):
     model = model_of(sense_corpus, columns={"kind": np.full(len(sense_corpus.words), "sense", object)})
     assert tv.senses(model, sense_corpus, "mouse").kind == "sense"
@@ -297,6 +305,33 @@ def test_where_no_use_is_sure_the_first_uses_are_candidates(mouse):
     candidates = mouse.first_uses(min_probability=1)
     assert not candidates["sure"].any()
     assert list(candidates.loc[2, "topic"]) == ["office"] * 3
+
+
+def test_a_first_use_that_barely_passes_is_listed_but_not_sure(mouse):
+    first = mouse.first_uses(1).loc[2, 1]
+    again = mouse.first_uses(1, 1 - 2 * (1 - first["probability"])).loc[2, 1]
+    assert (again["use"], again["sure"]) == (first["use"], False)
+
+
+def test_a_sense_without_a_rival_begins_with_the_word(sense_model, sense_corpus):
+    oat = tv.senses(sense_model, sense_corpus, "oat", seeds={"farm": ["barn"], "law": ["judge"]})
+    assert oat.summary().loc["farm", "first"] == oat.uses["time"].min()
+    oat = tv.senses(sense_model, sense_corpus, "oat").corrected(pd.Series({oat.uses.index[-1]: "rare"}))
+    assert oat.summary().loc[1, "first"] == oat.uses["time"].min()
+
+
+def test_labels_that_cannot_be_told_apart_draw_a_warning(sense_model, sense_corpus):
+    numbers = sense_corpus.concordance("mouse").groupby("topic").head(2).sort_values("topic").index
+    with pytest.warns(UserWarning, match="may be swapped"):
+        tv.senses(sense_model, sense_corpus, "mouse", seeds={"a": numbers[::2], "b": numbers[1::2]})
+
+
+def test_a_few_labels_do_not_pull_senses_away_from_the_parts_that_they_name(sense_model, sense_corpus):
+    halves, kept = tv.senses(sense_model, sense_corpus, "oat", n=2).uses, []
+    for seed in range(10):
+        labels = halves["sense"].groupby(halves["sense"]).sample(3, random_state=seed)
+        kept.append((tv.senses(sense_model, sense_corpus, "oat", seeds=labels).uses["sense"] == halves["sense"]).mean())
+    assert np.mean(kept) > 0.95
 
 
 def test_a_seeded_sense_can_be_absent(sense_model, sense_corpus):

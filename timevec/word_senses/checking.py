@@ -36,20 +36,23 @@ class Checks(NamedTuple):
         """Add ``labels`` by use number, and new ``names``. A label may also give a sense's name as it was ``found``."""
         places = _places(self.names)
         if not isinstance(names, Mapping) or any(
-            _key(old) not in places or not _key(new) for old, new in names.items()
+            key_of(old) not in places or not key_of(new) for old, new in names.items()
         ):
             raise ValueError(f"names must be a dict from some of {self.names} to their new names, got {names!r:.80}")
         renamed = list(self.names)
         for old, new in names.items():
-            renamed[places[_key(old)]] = table_cell(new)
+            renamed[places[key_of(old)]] = table_cell(new)
         distinct = [renamed[place] for place in sorted(_places(renamed).values())]
-        moves = np.array([_places(distinct)[_key(name)] for name in renamed])
+        moves = np.array([_places(distinct)[key_of(name)] for name in renamed])
         known = _places(distinct) | {key: moves[self.targets[place]] for key, place in _places(found).items()}
         known |= {key: moves[place] for key, place in places.items()}
         for label in labels:
-            if known.setdefault(_key(label), len(distinct)) == len(distinct):
+            if known.setdefault(key_of(label), len(distinct)) == len(distinct):
                 distinct.append(table_cell(label.strip()) if isinstance(label, str) else label)
-        rows, given = places_among(numbers, labels.index), np.array([known[_key(label)] for label in labels], np.int64)
+        rows, given = (
+            places_among(numbers, labels.index),
+            np.array([known[key_of(label)] for label in labels], np.int64),
+        )
         senses = np.append(moves, -1)[self.senses]
         senses[rows] = given
         if (is_at_odds := senses[rows] != given).any():
@@ -66,14 +69,14 @@ def read_checks(checked: pd.DataFrame | pd.Series | None) -> tuple[pd.Series, pd
             f"checked must be a table of uses with a column 'checked', as from to_check, got {checked!r:.80}"
         )
     table = (table.set_index("use") if "use" in table else table).reindex(columns=["checked", "sense"]).astype(object)
-    labels, guesses = (own[[bool(_key(name).strip("?")) for name in own]] for _, own in table.items())
+    labels, guesses = (own[[bool(key_of(name)) for name in own]] for _, own in table.items())
     return labels, guesses
 
 
 def refuse_other_guesses(labels: pd.Series, guesses: pd.Series, now: Iterable[Iterable[Hashable]]) -> None:
     """Refuse a table whose ``guesses`` are not what their uses are called ``now``, where that leaves a doubt."""
-    changed = guesses.index[[_key(guess) not in map(_key, own) for guess, own in zip(guesses, now, strict=True)]]
-    if any(_key(label).isdecimal() for label in labels) and len(changed) > _MOST_CHANGED * len(guesses):
+    changed = guesses.index[[key_of(guess) not in map(key_of, own) for guess, own in zip(guesses, now, strict=True)]]
+    if any(key_of(label).isdecimal() for label in labels) and len(changed) > _MOST_CHANGED * len(guesses):
         raise ValueError(
             f"the table's column 'sense' differs from these senses in {len(changed)} of {len(guesses)} rows, so its"
             " numbers may mean others; find the senses with the options that it was drawn with, or drop that column"
@@ -114,10 +117,13 @@ def chances_of_drawn(times: np.ndarray, rates: np.ndarray, is_checked: np.ndarra
 
 
 def _places(names: list[Hashable]) -> dict[str, int]:
-    return {_key(name): place for place, name in reversed(list(enumerate(names)))}
+    return {key_of(name): place for place, name in reversed(list(enumerate(names)))}
 
 
-def _key(name: Any) -> str:
-    """A name less what a spreadsheet does to it: 1 becomes 1.0 or "1", and text gains a capital or an apostrophe."""
+def key_of(name: Any) -> str:
+    """A name less what a spreadsheet does to it: 1 becomes 1.0 or "1", and text gains a capital or an apostrophe.
+
+    It is empty for a blank, and for question marks.
+    """
     text = "" if name is None or pd.isna(name) is True else str(table_cell(name)).strip().lstrip("'")
-    return text.removesuffix(".0") if text[:-2].isdecimal() else text.casefold()
+    return text.removesuffix(".0") if text[:-2].isdecimal() else text.casefold() if text.strip("?") else ""

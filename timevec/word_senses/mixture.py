@@ -5,7 +5,7 @@ use votes for itself, the spread of the predictions shows how far they can be tr
 """
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
@@ -64,16 +64,13 @@ class Mixture:
     def classifier(self, memberships: np.ndarray) -> Callable[[Floats], np.ndarray]:
         """Return what gives the `likelihoods` of other uses from their vectors, by the regression alone."""
         slopes, known = predict(memberships[1:], self._slopes), predict(memberships[1:], self.linear)
-        return partial(_classify, self.vectors.mean(axis=0), slopes, known, memberships)
+        mean = self.vectors.mean(axis=0)
+        return lambda vectors: _likelihoods(slopes @ cosine.unit(vectors - mean).T, known, memberships, _TRUST)
 
 
 def predict(values: np.ndarray, votes: Floats) -> Floats:
     """Return how far above or below their mean the other uses put each use's ``values``."""
     return np.tensordot((values - values.mean(axis=-1, keepdims=True)).astype(np.float32), votes, 1)
-
-
-def _classify(mean: Floats, slopes: Floats, known: Floats, memberships: np.ndarray, vectors: Floats) -> np.ndarray:
-    return _likelihoods(slopes @ cosine.unit(vectors - mean).T, known, memberships, _TRUST)
 
 
 def _likelihoods(scores: Floats, known: Floats, memberships: np.ndarray, trust: float = 1) -> np.ndarray:

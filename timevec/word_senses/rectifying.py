@@ -60,9 +60,8 @@ class CheckedSample(NamedTuple):
         low, high = wilson(share, stdtrit(freedom, (1 + level) / 2) ** 2 * spread)
         # Guesses alone never prove that a sense is there, or that another is. And uses come whole.
         low, high = np.where(sums(drawn, truth) > 0, low, 0), np.where(sums(drawn, 1 - truth) > 0, high, 1)
-        low, high = (np.sort([np.ceil(low * n_rest - 1e-6), np.floor(high * n_rest + 1e-6)], axis=0) / n_rest).clip(
-            0, 1
-        )
+        whole = np.sort([np.ceil(low * n_rest - 1e-6), np.floor(high * n_rest + 1e-6)], axis=0)
+        low, high = (whole / n_rest).clip(0, 1)
         # A use or two must not swing a group's share, so its error is drawn towards that of all groups.
         usual = means(rest, self.guesses) + np.average(truth - self.guesses, axis=0, weights=drawn + 1e-300)
         noise = scarcity * squares[is_drawn].sum(axis=0) / freedom

@@ -1,6 +1,5 @@
 """A second opinion on a shortlist of words, from a contextual encoder."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, draw
 from timevec.stats.cells import Floats
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.support.threads import one_blas_thread
 from timevec.vectors import Model, cosine, result_of
 from timevec.vectors.parts import Words, listed
@@ -81,10 +81,7 @@ def rescore(
     ).assign(when=whens, uses_before=sizes[::2], uses_after=sizes[1::2])
     table.insert(0, "change", table[_PARTS].sum(axis=1, skipna=False))
     if len(unscored := table.index[table["change"].isna()]):
-        warnings.warn(
-            f"{len(unscored):,} of the words, such as {unscored[0]!r}, lack two uses on a side and have no score",
-            stacklevel=2,
-        )
+        warn(f"{len(unscored):,} of the words, such as {unscored[0]!r}, lack two uses on a side and have no score")
     return table.sort_values("change", ascending=False, kind="stable")
 
 

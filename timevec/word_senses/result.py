@@ -12,6 +12,7 @@ import pandas as pd
 from timevec.corpus import Corpus, concordance
 from timevec.corpus.quoting import quote
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.support.text import printable, table_cell
 from timevec.time.periods import Timeline
 from timevec.word_senses import checking, samples, shares, typical
@@ -21,6 +22,7 @@ from timevec.word_senses.rectifying import CheckedSample
 from timevec.word_senses.time_prior import is_isolated
 
 _SURE = 0.95  # the probability from which a use may be called the first of its sense
+_LUCK_OF_THE_FIRST = 7  # being first favours accidents: on known senses, a first use's odds are so many times too high
 _FIRST_BATCH = 10_000
 
 
@@ -108,17 +110,19 @@ class Senses:
 
         A use that stands alone long before its sense sets in is usually an accident, and is listed only if you
         labelled it or ``isolated`` is true. The columns are those of `uses`, with ``use``, the number there, the
-        ``sentence`` in one piece, and ``sure``. That is false for a sense with no such use, whose rows are candidates.
+        ``sentence`` in one piece, and ``sure``: whether it still reaches that when the luck of coming first is allowed
+        for. A sense with no use that reaches it at all lists the earliest that lean towards it.
         """
         topn, least = checks.whole_number("topn", topn, 1), checks.number("min_probability", min_probability, 0, 1)
-        sure = self._firsts(topn, least, isolated)
-        firsts = sure if all(map(len, sure)) else self._firsts(topn, 0, isolated=True)
-        firsts = [own if len(own) else candidates for own, candidates in zip(sure, firsts, strict=True)]
+        likely = self._firsts(topn, least, isolated)
+        firsts = likely if all(map(len, likely)) else self._firsts(topn, 0, isolated=True)
+        firsts = [own if len(own) else candidates for own, candidates in zip(likely, firsts, strict=True)]
         numbers, ranks = np.concatenate(firsts), np.concatenate([1 + np.arange(len(own)) for own in firsts])
         sentences = [own.sentence for own in quote(self._found.uses[numbers])]
         table = self._concordance(numbers).reset_index()
-        table = table.assign(rank=ranks, sentence=sentences, sure=np.isin(numbers, np.concatenate(sure)))
-        return table.set_index(["sense", "rank"])
+        chance = table["probability"] / (table["probability"] + _LUCK_OF_THE_FIRST * (1 - table["probability"]))
+        sure = np.isin(numbers, np.concatenate(likely)) & (chance >= least)
+        return table.assign(rank=ranks, sentence=sentences, sure=sure).set_index(["sense", "rank"])
 
     def to_check(self, n: int = 100) -> pd.DataFrame:
         """Return ``n`` of the `uses`, drawn at random, with a column ``checked`` for the true sense of each.
@@ -156,6 +160,9 @@ class Senses:
         senses = copy.copy(self)
         senses.__dict__.pop("uses", None)
         senses._measure(revised)
+        drawn = revised.senses[found.sample.numbers[senses._chances > 0]]
+        if len(drawn) and not np.isin(drawn, revised.targets).any():
+            warn("no checked use has a sense that was found, so all yours are added; use names= (--names) to rename")
         return senses
 
     def examples(self, topn: int = 3) -> pd.DataFrame:

@@ -3,10 +3,11 @@ without them. So a sense starts from the parts that its seeds name, and from the
 """
 
 import numpy as np
-from scipy.special import bdtrc
+from scipy.special import bdtr, bdtrc
 
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import Floats
+from timevec.support.cautions import warn
 from timevec.word_senses.dividing import Contexts, divide
 from timevec.word_senses.mixture import Mixture
 from timevec.word_senses.seeds import Seeds
@@ -18,6 +19,8 @@ _NEAR, _NEARER = 0.4, 0.3
 _STRIKING, _BY_CHANCE = 0.01, 0.001  # the share of ordinary text that is as near, and the level of the test for more
 _LIFT = 2  # a seed word is near a use this many times as often as chance would have it, just by sharing its genre
 _MISLABELLED, _AT_ODDS = 0.1, 0.15  # of the uses, even by the part that labels mean; and the level of the test for more
+_LIKENESS = 3  # in naming a part, a standard deviation of likeness to a sense's labelled uses is worth so many of them
+_LABELS_TO_MATCH, _BY_LUCK = 10, 0.1  # a fit to so many counts as much as the parts; the level of the test of labels
 
 
 def seeded(
@@ -54,7 +57,30 @@ def seeded(
         return np.ones((1, len(places))), present
     marks, evidence = marks[present], seeds.evidence(places)[present]
     start = posterior(np.where(marks.any(axis=0), marks, _likeness(mixture, np.log(evidence) + (marks > 0))), evidence)
-    return mixture.refine(start, 1 if marks.any(axis=0).all() else _ROUNDS, evidence), present
+    refitted = mixture.refine(start, 1 if marks.any(axis=0).all() else _ROUNDS, evidence)
+    if directions.any() or present[-1] == len(directions):
+        return refitted, present
+    return posterior(_held_to_parts(mixture, refitted, parts, is_labelled), evidence), present
+
+
+def _held_to_parts(mixture: Mixture, refitted: np.ndarray, parts: np.ndarray, is_labelled: np.ndarray) -> np.ndarray:
+    """Blend the senses that were fitted to labels with the parts that the labels merely name.
+
+    A fit follows the accidents of a few labels. It counts for more as they grow in number, and in so far as they
+    foretell each other better than the parts foretell them.
+    """
+    known, sizes = is_labelled.any(axis=0), is_labelled.sum(axis=1, keepdims=True)
+    leanings = (is_labelled / sizes - (is_labelled / sizes).mean(axis=0)) @ mixture.linear
+    names = (is_labelled @ parts.T + _LIKENESS * _means(leanings / max(leanings.std(), 1e-12), parts)).argmax(axis=0)
+    own, labels = mixture.directions[known], is_labelled[:, known]
+    held_out = (labels @ own @ own.T - labels * (own**2).sum(axis=1)) / np.maximum(sizes - labels, 1)
+    guesses = np.stack([names[parts.argmax(axis=0)[known]], held_out.argmax(axis=0)])
+    by_parts, by_labels = (guesses != labels.argmax(axis=0)).sum(axis=1)
+    if bdtr(min(by_parts, by_labels), len(own), 1 - 1 / len(sizes)) > _BY_LUCK:
+        warn("the labelled uses are too few or too alike to tell their senses apart, which may be swapped; label more")
+    against = by_parts + len(own) / _LABELS_TO_MATCH
+    trust = against / (against + by_labels + 1) if len(set(names)) == len(sizes) else 1
+    return trust * refitted + (1 - trust) * np.eye(len(sizes), dtype=np.float32)[names].T @ parts
 
 
 def _likeness(mixture: Mixture, marks: np.ndarray) -> np.ndarray:

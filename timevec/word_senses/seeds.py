@@ -14,6 +14,7 @@ from timevec.corpus.finding import Positions, Uses
 from timevec.corpus.queries import look_up
 from timevec.support.text import table_cell
 from timevec.vectors import TemporalVectors, cosine
+from timevec.word_senses.checking import key_of
 
 AnySeeds: TypeAlias = Mapping[Any, Any] | pd.Series | pd.DataFrame
 
@@ -44,8 +45,8 @@ class Seeds:
                 given = pd.to_numeric(table["probability"], errors="coerce")[~table.index.duplicated()]
                 self.sureness = given.where(given.between(0, 1)).reindex(numbers).to_numpy(float)
         if isinstance(seeds, pd.Series):
-            names = seeds.astype(object).map(lambda name: name.strip() or None if isinstance(name, str) else name)
-            seeds = {name: own.index for name, own in names.groupby(names, sort=False)}
+            names = seeds.astype(object).map(lambda name: name.strip() if isinstance(name, str) else name)
+            seeds = {own.iloc[0]: own.index for key, own in names.groupby(names.map(key_of), sort=False) if key}
         if not isinstance(seeds, Mapping) or len(seeds) < 2:
             raise ValueError(
                 "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore']}, or be a table"

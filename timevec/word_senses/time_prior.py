@@ -67,7 +67,8 @@ def is_isolated(memberships: np.ndarray, priors: np.ndarray) -> np.ndarray:
     as_sense, as_any = _log_ratios(memberships, priors)
     as_first = as_sense + as_any.sum(axis=1, keepdims=True) - as_any.cumsum(axis=1)
     begun = np.logaddexp.accumulate(np.pad(as_first, ((0, 0), (0, 1))), axis=1)
-    return (begun[:, :-1] < begun[:, -1:] - np.log(2)) & (len(memberships) > 1)
+    has_rival = (priors > 0).sum(axis=0) > 1  # a seeded sense may be absent, and then the other has none
+    return (begun[:, :-1] < begun[:, -1:] - np.log(2)) & has_rival
 
 
 def _log_ratios(memberships: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -98,17 +98,17 @@ def _print_senses(senses: "tv.Senses") -> None:
     # The shares are those of set phrases, so a kept column of that name must not pass for one.
     firsts, earliest = (senses.first_uses(2, isolated=isolated).assign(share=0) for isolated in (False, True))
     tables = {
-        "First uses": firsts[firsts["sure"]],
-        "No use is sure. Candidates for the first uses": firsts[~firsts["sure"]],
-        "Doubtful earlier uses": earliest[~earliest["use"].isin(firsts["use"])],
-        "Typical uses": senses.examples(2),
+        "First uses": firsts,
+        "Doubtful earlier uses": earliest[~earliest["use"].isin(firsts["use"])].assign(sure=False),
+        "Typical uses": senses.examples(2).assign(sure=True),
     }
     for title, table in tables.items():
         for name, own in table.groupby(level="sense", sort=False):
             print()
             printing.print_text(f"{title} of sense {name}:")
             for _, use in own.iterrows():
-                printing.print_text(f"{use.sentence} ({citation(use.time, use.document, use.share)})", indent=2)
+                source = citation(use.time, use.document, use.share) + ("" if use.sure else "; not sure")
+                printing.print_text(f"{use.sentence} ({source})", indent=2)
 
 
 def _read_uses(path: str, needed: str, optional: str) -> "pd.DataFrame":
