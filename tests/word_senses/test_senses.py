@@ -147,6 +147,7 @@ def test_bad_arguments_are_refused(sense_model, sense_corpus, options, error, me
         tv.senses(sense_model, sense_corpus, **{"word": "mouse"} | options)
 
 
+@pytest.mark.filterwarnings("ignore:the labelled uses are too few")
 def test_labels_stay_on_their_uses_or_are_refused(sense_model, sense_corpus, mouse):
     first, last = mouse.uses.index[[0, -1]]
     with pytest.raises(ValueError, match=f"use {last} to more than one sense"):
@@ -326,6 +327,7 @@ def test_labels_that_cannot_be_told_apart_draw_a_warning(sense_model, sense_corp
         tv.senses(sense_model, sense_corpus, "mouse", seeds={"a": numbers[::2], "b": numbers[1::2]})
 
 
+@pytest.mark.filterwarnings("ignore:the labelled uses are too few")
 def test_a_few_labels_do_not_pull_senses_away_from_the_parts_that_they_name(sense_model, sense_corpus):
     halves, kept = tv.senses(sense_model, sense_corpus, "oat", n=2).uses, []
     for seed in range(10):

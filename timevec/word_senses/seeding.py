@@ -20,7 +20,8 @@ _STRIKING, _BY_CHANCE = 0.01, 0.001  # the share of ordinary text that is as nea
 _LIFT = 2  # a seed word is near a use this many times as often as chance would have it, just by sharing its genre
 _MISLABELLED, _AT_ODDS = 0.1, 0.15  # of the uses, even by the part that labels mean; and the level of the test for more
 _LIKENESS = 3  # in naming a part, a standard deviation of likeness to a sense's labelled uses is worth so many of them
-_LABELS_TO_MATCH, _BY_LUCK = 10, 0.1  # a fit to so many counts as much as the parts; the level of the test of labels
+_LABEL_WEIGHT, _PARTS_WEIGHT = 0.1, 2  # what speaks for a fit and against it from the start, in labels foretold
+_BY_LUCK = 0.1  # the chance above which labels may have been foretold by luck
 
 
 def seeded(
@@ -78,8 +79,8 @@ def _held_to_parts(mixture: Mixture, refitted: np.ndarray, parts: np.ndarray, is
     by_parts, by_labels = (guesses != labels.argmax(axis=0)).sum(axis=1)
     if bdtr(min(by_parts, by_labels), len(own), 1 - 1 / len(sizes)) > _BY_LUCK:
         warn("the labelled uses are too few or too alike to tell their senses apart, which may be swapped; label more")
-    against = by_parts + len(own) / _LABELS_TO_MATCH
-    trust = against / (against + by_labels + 1) if len(set(names)) == len(sizes) else 1
+    lead = max(by_parts - by_labels, 0) + len(own) * _LABEL_WEIGHT
+    trust = lead / (lead + by_labels + _PARTS_WEIGHT) if len(set(names)) == len(sizes) else 1
     return trust * refitted + (1 - trust) * np.eye(len(sizes), dtype=np.float32)[names].T @ parts
 
 
