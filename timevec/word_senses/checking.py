@@ -49,11 +49,8 @@ class Checks(NamedTuple):
         for label in labels:
             if known.setdefault(key_of(label), len(distinct)) == len(distinct):
                 distinct.append(table_cell(label.strip()) if isinstance(label, str) else label)
-        rows, given = (
-            places_among(numbers, labels.index),
-            np.array([known[key_of(label)] for label in labels], np.int64),
-        )
-        senses = np.append(moves, -1)[self.senses]
+        given = np.array([known[key_of(label)] for label in labels], np.int64)
+        senses, rows = np.append(moves, -1)[self.senses], places_among(numbers, labels.index)
         senses[rows] = given
         if (is_at_odds := senses[rows] != given).any():
             raise ValueError(f"use {labels.index[is_at_odds][0]} is checked as more than one sense")
@@ -121,9 +118,6 @@ def _places(names: list[Hashable]) -> dict[str, int]:
 
 
 def key_of(name: Any) -> str:
-    """A name less what a spreadsheet does to it: 1 becomes 1.0 or "1", and text gains a capital or an apostrophe.
-
-    It is empty for a blank, and for question marks.
-    """
+    """A name less what a spreadsheet adds: ".0" to a number, a capital or an apostrophe to text. "?" is blank."""
     text = "" if name is None or pd.isna(name) is True else str(table_cell(name)).strip().lstrip("'")
     return text.removesuffix(".0") if text[:-2].isdecimal() else text.casefold() if text.strip("?") else ""

@@ -50,7 +50,7 @@ class Seeds:
         if not isinstance(seeds, Mapping) or len(seeds) < 2:
             raise ValueError(
                 "seeds must give two senses or more, such as {'money': ['loan'], 'river': ['shore']}, or be a table"
-                f" of uses with a column 'sense', got {seeds!r:.80}"
+                f" of uses with a column 'sense', in which capitals do not count; got {seeds!r:.80}"
             )
         self.names, self.labels = list(map(table_cell, seeds)), np.full(len(uses), -1)
         self.has_word, self.rates = np.zeros((len(seeds), len(uses)), bool), np.zeros(len(seeds))
