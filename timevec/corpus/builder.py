@@ -17,7 +17,7 @@ from timevec.corpus.labels import typed
 from timevec.corpus.pieces import Piece
 from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
 from timevec.corpus.tokenize.phrases import PhraseJoiner, warn_if_none_joined
-from timevec.corpus.tokenize.splitting import AnyTokenizer, Splitter
+from timevec.corpus.tokenize.stream import AnyTokenizer, TokenStream
 from timevec.readers.documents import Document, Skipped
 from timevec.readers.files import Undecodable, refuse_mixed_encodings
 from timevec.readers.listing import NOT_TEXT
@@ -52,14 +52,14 @@ def build(
     skipped, layer, strict = (reader.skipped, reader.options.layer, True) if reader else (Skipped(), "form", False)
 
     def new_builder(own_skipped: Skipped, whole: bool = False) -> Builder:
-        dating, splitter = Dating(period, time_format, keys, strict), Splitter(tokenizer, sentence_per_line, keep_text)
-        return Builder(dating, splitter, own_skipped, whole)
+        stream = TokenStream(tokenizer, sentence_per_line, keep_text)
+        return Builder(Dating(period, time_format, keys, strict), stream, own_skipped, whole)
 
     builder = new_builder(skipped, whole=True)
     rules = Rules(describe_tokenizer(tokenizer), plain_phrases(phrases), sentence_per_line, None, time_format, layer)
     if isinstance(rules.tokenizer, str):
         rules = replace(rules, fingerprint=fingerprint(tokenizer))
-    joiner = None if phrases is None else PhraseJoiner(rules.phrases, builder.splitter.split)
+    joiner = None if phrases is None else PhraseJoiner(rules.phrases, builder.stream.split)
     with runner_of(1, executor, work_folder) as runner:
         assembly = Assembly(runner)
         with printable_errors():
@@ -81,7 +81,7 @@ def build(
         timeline, slot_periods = builder.dating.finish()
         for piece in assembly.pieces:
             piece.periods = slot_periods[piece.periods]
-        assembly.words = builder.splitter.tokenizer.words(assembly.words, assembly.uses)
+        assembly.words = builder.stream.tokenizer.words(assembly.words, assembly.uses)
         left_out = dict(sorted(skipped.items()))  # in one order, however the reading was divided
         contents = (assembly if joiner is None else _with_phrases(assembly, joiner)).finish(timeline, left_out)
     if contents.originals is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from timevec.corpus.contents import Contents
 from timevec.corpus.document_table import days_of
-from timevec.corpus.finding import Positions, Uses, draw
+from timevec.corpus.finding import Positions, Uses
 from timevec.corpus.quoting import WINDOW, quote
 from timevec.support import checks
 from timevec.time.periods import Binning
@@ -16,17 +16,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RESERVED = "left word right count sense probability use document rank sentence sure checked"
-
-
-def choose(contents: Contents, uses: Uses, start: Any, end: Any, sample: int | None, seed: int) -> Positions:
-    """Return the places of the uses within a span of time, or of a sample of those."""
-    numbers = np.arange(len(uses))
-    if start is not None or end is not None:
-        numbers = numbers[_is_within(contents, start, end)[uses.documents]]
-    if sample is not None:
-        size, seed = checks.whole_number("sample", sample, 1), checks.whole_number("seed", seed, 0)
-        numbers = numbers[draw(uses.copies[numbers], size, seed)[0]]
-    return numbers
 
 
 def numbers_of(uses: Uses) -> Positions:
@@ -60,7 +49,7 @@ def as_frame(uses: Uses, places: Positions, documents: "pd.DataFrame", window: i
     return table if uses.corpus.sentence_counts is None else table.assign(count=chosen.copies)
 
 
-def _is_within(contents: Contents, start: Any, end: Any) -> np.ndarray:
+def is_within(contents: Contents, start: Any, end: Any) -> np.ndarray:
     """Return whether each document's time, which may be finer than its period, overlaps the span."""
     timeline, days = contents.timeline, days_of(contents)
     if timeline.spans:

@@ -13,10 +13,11 @@ from timevec.corpus import arrays, concordance, document_table, joining, regroup
 from timevec.corpus import summary as summaries
 from timevec.corpus.builder import build
 from timevec.corpus.contents import Contents
+from timevec.corpus.finding import draw
 from timevec.corpus.ngrams import job
 from timevec.corpus.queries import Query, look_up
 from timevec.corpus.quoting import WINDOW
-from timevec.corpus.tokenize.splitting import AnyTokenizer
+from timevec.corpus.tokenize.stream import AnyTokenizer
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.readers.documents import Skipped, read_pairs
 from timevec.readers.files import text_codec
@@ -360,8 +361,13 @@ class Corpus(Contents):
             in other periods and in a selection.
         """
         (uses,) = look_up(self, [word])
-        numbers = concordance.choose(self, uses, start, end, sample, seed)
-        return concordance.as_frame(uses, numbers, self._documents, window)
+        places = np.arange(len(uses))
+        if start is not None or end is not None:
+            places = places[concordance.is_within(self, start, end)[uses.documents]]
+        if sample is not None:
+            size, seed = checks.whole_number("sample", sample, 1), checks.whole_number("seed", seed, 0)
+            places = places[draw(uses.copies[places], size, seed)[0]]
+        return concordance.as_frame(uses, places, self._documents, window)
 
     def document_id(self, document: int) -> int | str:
         """Return a document's id: the one given, its path in the folder, or else its position in the input."""

@@ -1,6 +1,6 @@
 """Encodes a stream of dated documents in one pass, holding only a little of it in memory."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain, compress
 from pathlib import Path
@@ -15,7 +15,7 @@ from timevec.corpus.originals import OriginalsSpool
 from timevec.corpus.pieces import Piece
 from timevec.corpus.spool import Spool
 from timevec.corpus.strings import Strings
-from timevec.corpus.tokenize.splitting import Splitter
+from timevec.corpus.tokenize.stream import TokenStream
 from timevec.readers.columns import column_key
 from timevec.readers.documents import Document, Skipped, describe_place
 from timevec.support import checks
@@ -65,8 +65,8 @@ class Totals:
 class Builder:
     """Encodes documents. If they are not the ``whole`` corpus, their totals are left for another to judge."""
 
-    def __init__(self, dating: Dating, splitter: Splitter, skipped: Skipped, whole: bool = True) -> None:
-        self.dating, self.splitter, self._stream, self._skipped = dating, splitter, splitter.stream, skipped
+    def __init__(self, dating: Dating, stream: TokenStream, skipped: Skipped, whole: bool = True) -> None:
+        self.dating, self.stream, self._skipped = dating, stream, skipped
         # The fields of the documents that the stream has not finished, end to end: tuples would keep Python's
         # collector of garbage busy.
         self._held: list[Any] = []
@@ -81,19 +81,29 @@ class Builder:
             self._add(documents)
         finally:
             try:  # the stream is behind, so a fault that it has yet to find comes before any other
-                self._stream.encoder()
+                self.stream.encoder()
             except ValueError as error:
-                n_finished = sum(map(len, self._stream.finished))
+                n_finished = sum(map(len, self.stream.finished))
                 raise _placed(error, self._held[_N_FIELDS * (n_finished + 1) - 1]) from error
-        self._stream.advance()
+        self.stream.advance()
         self._write_documents()
         if self._is_whole:
             self.totals.refuse_unspaced(is_end=True)
-        return Piece(self._draft(), self._slots.finish(), self.dating.n_slots, folder=folder)
+        stream, texts = self.stream, Strings(self.stream.texts.finish(), self._text_starts.finish())
+        draft = Draft(
+            stream.encoder().spellings.keys(),
+            stream.tokens.finish(),
+            stream.sentence_starts.finish(),
+            self._document_starts.finish(),
+            sentence_counts=self._sentence_counts.finish() if self._sentence_counts.size else None,
+            sentence_spans=stream.sentence_spans.finish().reshape(-1, 2) if stream.keep_text else None,
+            originals=self._originals.finish(texts if stream.keep_text else Strings.blank(len(texts))),
+        )
+        return Piece(draft, self._slots.finish(), self.dating.n_slots, folder=folder)
 
     def _add(self, documents: Iterable[Document]) -> None:
-        slot_of, add_content, held = self.dating.slot_of, self.splitter.add, self._held
-        finished, most_held = self._stream.finished, _N_FIELDS * _DOCUMENTS_HELD
+        slot_of, add_content, held = self.dating.slot_of, self.stream.add, self._held
+        finished, most_held = self.stream.finished, _N_FIELDS * _DOCUMENTS_HELD
         for time, content, identifier, count, place, columns, id_is_given in documents:
             try:
                 slot = slot_of(time, place)
@@ -110,29 +120,16 @@ class Builder:
                 raise _placed(error, place) from error
             if finished or len(held) >= most_held:
                 if not finished:
-                    self._stream.advance()
+                    self.stream.advance()
                 self._write_documents()
                 most_held = len(held) + _N_FIELDS * _DOCUMENTS_HELD
 
-    def _draft(self) -> Draft:
-        stream, keep_text = self._stream, self.splitter.keep_text
-        texts = Strings(stream.texts.finish(), self._text_starts.finish())
-        return Draft(
-            stream.encoder().spellings.keys(),
-            stream.tokens.finish(),
-            stream.sentence_starts.finish(),
-            self._document_starts.finish(),
-            sentence_counts=self._sentence_counts.finish() if self._sentence_counts.size else None,
-            sentence_spans=stream.sentence_spans.finish().reshape(-1, 2) if keep_text else None,
-            originals=self._originals.finish(texts if keep_text else Strings.blank(len(texts))),
-        )
-
     def _write_documents(self) -> None:
         """Store the documents that the stream has finished."""
-        if not self._stream.finished:
+        if not self.stream.finished:
             return
-        reached = np.vstack([self._reached, *self._stream.finished])
-        self._stream.finished.clear()
+        reached = np.vstack([self._reached, *self.stream.finished])
+        self.stream.finished.clear()
         self._reached, sizes = reached[-1:], np.diff(reached, axis=0)
         end = _N_FIELDS * len(sizes)
         all_slots, counts, ids, ids_given, times, rows, places = (self._held[i:end:_N_FIELDS] for i in range(_N_FIELDS))
@@ -144,7 +141,13 @@ class Builder:
         self.dating.used.update(np.unique(slots[slots != OUTSIDE]).tolist())
         self._originals.column("id").extend(ids)
         self._originals.column("time").extend(times)
-        self._write_columns(rows)
+        names = self._originals.names
+        for name in dict.fromkeys(chain.from_iterable(filter(None, rows))):
+            if (other := names.get(column_key(name), name)) != name:
+                raise ValueError(f"the documents have columns {other!r} and {name!r}; spell them alike, or apart")
+            self._originals.column(name).extend([row.get(name) for row in rows], with_type)
+            if len(names) - 2 > MAX_COLUMNS:  # besides the id and the time
+                raise ValueError(f"the documents have more than {MAX_COLUMNS:,} columns, which is the limit")
         self._originals.ids_given.append(ids_given)
         self._slots.append(slots)
         self._document_starts.append(reached[1:, 0])
@@ -158,22 +161,11 @@ class Builder:
         totals, (_, text_sizes, unspaced_sizes) = self.totals, sizes.T
         # A quoted name does not make a document Chinese; a third of its bytes does.
         for at in np.flatnonzero(3 * unspaced_sizes > text_sizes).tolist():
-            totals.n_unspaced += 1
-            totals.unspaced_size += int(text_sizes[at])
-            totals.first_unspaced = totals.first_unspaced or describe_place(*places[at])
-            totals.text_size = int(reached[at, 1])
+            since = int(reached[at, 1]) - totals.text_size
+            totals.absorb(Totals(since, 1, int(text_sizes[at]), describe_place(*places[at])))
             if self._is_whole:
                 totals.refuse_unspaced(is_end=False)
         totals.text_size = int(reached[-1, 1])
-
-    def _write_columns(self, rows: list[Mapping[str, Any]]) -> None:
-        names = self._originals.names
-        for name in dict.fromkeys(chain.from_iterable(filter(None, rows))):
-            if (other := names.get(column_key(name), name)) != name:
-                raise ValueError(f"the documents have columns {other!r} and {name!r}; spell them alike, or apart")
-            self._originals.column(name).extend([row.get(name) for row in rows], with_type)
-            if len(names) - 2 > MAX_COLUMNS:  # besides the id and the time
-                raise ValueError(f"the documents have more than {MAX_COLUMNS:,} columns, which is the limit")
 
 
 def _placed(error: Exception, place: tuple[Any, ...]) -> Exception:

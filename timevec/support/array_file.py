@@ -6,7 +6,7 @@ Models, corpora and checkpoints all use this container. Nothing in it is ever ex
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any
@@ -67,10 +67,7 @@ def read(path: FilePath, kind: str, version: int, mmap: bool = False) -> tuple[d
         If the file is cut short or damaged, is of another kind, or has a format newer than ``version``.
     """
     with Path(path).open("rb") as file:
-        header = _read_header(file, kind)
-        description = _description(header)
-        if description is None:
-            raise _refusal(path, f"is not a timevec {kind}: it is a safetensors file from another program, or damaged")
+        header, description = _read_header(file, kind)
         if description["kind"] != kind:
             raise _refusal(path, f"is a timevec {description['kind']}, not a {kind}")
         if description["version"] > version:
@@ -94,10 +91,9 @@ def kind_of(path: FilePath) -> str | None:
     """Return the kind of timevec file at ``path``, or None if it is anything else."""
     try:
         with Path(path).open("rb") as file:
-            description = _description(_read_header(file, "file"))
+            return _read_header(file, "file")[1]["kind"]
     except (OSError, ValueError):
         return None
-    return description["kind"] if description else None
 
 
 @contextmanager
@@ -124,13 +120,18 @@ def unpack_strings(packed: np.ndarray) -> list[str]:
     return strings
 
 
-def _read_header(file: BufferedReader, kind: str) -> dict[str, Any]:
-    """Read up to the data. safetensors checks that the arrays that the header lists fill the rest exactly."""
+def _read_header(file: BufferedReader, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the header and our description in it. safetensors checks that its arrays fill the rest exactly."""
     try:
         with safe_open(file.name, framework="numpy"):
-            return json.loads(file.read(int.from_bytes(file.read(_HEADER_LENGTH_BYTES), "little")))
+            header = json.loads(file.read(int.from_bytes(file.read(_HEADER_LENGTH_BYTES), "little")))
     except (SafetensorError, ValueError) as error:
         raise _refusal(file.name, f"is not a timevec {kind}, or is cut short or damaged ({error})") from error
+    with suppress(ValueError, TypeError, KeyError, RecursionError):
+        match json.loads(header["__metadata__"][_HEADER_KEY]):
+            case {"kind": str(), "version": int(), "metadata": dict()} as description:
+                return header, description
+    raise _refusal(file.name, f"is not a timevec {kind}: it is a safetensors file from another program, or damaged")
 
 
 def _read_arrays(
@@ -142,7 +143,7 @@ def _read_arrays(
     data = np.asarray(np.memmap(file, np.uint8, "r"))[data_start:] if mmap else np.empty(size - data_start, np.uint8)
     # A mapped file is checked through this, or all of it would count as the process's memory.
     scratch = np.empty(_PIECE, np.uint8)
-    checksums = {}
+    arrays, checksums = {}, {}
     for name, entry in entries.items():
         (start, end), checksum = entry["data_offsets"], _start_checksum(entry)
         file.seek(data_start + start)
@@ -152,11 +153,9 @@ def _read_arrays(
                 raise ValueError("it was cut short while it was read")
             checksum.update(piece)
         checksums[name] = checksum.hexdigest()
+        arrays[name] = data[start:end].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
+        arrays[name].flags.writeable = False
     data.flags.writeable = False
-    arrays = {
-        name: data[slice(*entry["data_offsets"])].view(_DTYPES[entry["dtype"]]).reshape(entry["shape"])
-        for name, entry in entries.items()
-    }
     return arrays, checksums
 
 
@@ -167,12 +166,3 @@ def _start_checksum(entry: dict[str, Any]) -> xxh3_64:
 
 def _refusal(path: FilePath, problem: str) -> ValueError:
     return ValueError(printable(f"{path} {problem}"))
-
-
-def _description(header: dict[str, Any]) -> dict[str, Any] | None:
-    try:
-        description = json.loads(header["__metadata__"][_HEADER_KEY])
-        fields = {"kind": str, "version": int, "metadata": dict}
-        return description if all(isinstance(description[name], fields[name]) for name in fields) else None
-    except (ValueError, TypeError, KeyError, RecursionError):
-        return None

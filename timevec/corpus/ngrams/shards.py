@@ -8,7 +8,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -94,8 +94,6 @@ def shard_folder(work_folder: FilePath | None, job: object) -> Iterator[Path]:
     with tempfile.TemporaryFile(dir=folder) as ours:
         if folder.lstat().st_uid != os.fstat(ours.fileno()).st_uid:
             raise PermissionError(f"{folder} belongs to another user; choose another place with work_folder=")
-    with suppress(OSError):  # an earlier release may have left it open, and not every file system has modes
-        folder.chmod(0o700)
     try:
         yield folder
     except BaseException as error:

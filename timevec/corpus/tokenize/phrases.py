@@ -23,14 +23,11 @@ class PhraseJoiner:
     """
 
     def __init__(self, phrases: Any, split: Callable[[str], Iterable[Iterable[str]]]) -> None:
-        self._model = phrases
-        self._listed: dict[str, list[tuple[str, ...]]] | None = None
-        if hasattr(self._model, "phrasegrams"):
-            return
-        if isinstance(phrases, str) or not isinstance(phrases, Iterable):
+        self._model = phrases if hasattr(phrases, "phrasegrams") else None
+        self._listed: list[tuple[str, ...]] = []
+        if self._model is None and (isinstance(phrases, str) or not isinstance(phrases, Iterable)):
             raise ValueError(f"phrases must be a list such as ['soviet union'] or a gensim Phrases, got {phrases!r}")
-        self._listed = {}
-        for phrase in phrases:
+        for phrase in () if self._model else phrases:
             if isinstance(phrase, str):
                 # The second reading is for documents given as tokens, which no tokeniser has touched.
                 readings = [tuple(chain.from_iterable(split(phrase))), tuple(phrase.split())]
@@ -39,7 +36,7 @@ class PhraseJoiner:
             readings = [words for words in readings if len(words) > 1 and all(isinstance(word, str) for word in words)]
             if not readings:
                 raise ValueError(f"each of phrases must have two words or more, with spaces between, got {phrase!r}")
-            self._listed[" ".join(readings[-1])] = readings
+            self._listed += readings
 
     def join(self, draft: Draft) -> None:
         """Rewrite the draft's words and tokens."""
@@ -56,19 +53,13 @@ class PhraseJoiner:
         draft.words, draft.tokens = [*numbers, *(joined for _, joined in found)], draft.tokens[:size]
 
     def _candidates(self, known: dict[str, int]) -> Iterator[tuple[tuple[str, ...], str]]:
-        if self._listed is not None:
-            yield from ((words, "_".join(words)) for words in chain.from_iterable(self._listed.values()))
-            return
-        connectors = self._model.connector_words
-        for joined in self._model.phrasegrams:
-            for words in _splits(joined.split(self._model.delimiter), self._model.delimiter, known):
-                # gensim joins two words that have nothing but connectors, such as "of the", between them.
-                if (
-                    len(words) > 1
-                    and connectors.isdisjoint([words[0], words[-1]])
-                    and connectors.issuperset(words[1:-1])
-                ):
-                    yield words, joined
+        yield from ((words, "_".join(words)) for words in self._listed)
+        if model := self._model:
+            for joined in model.phrasegrams:
+                for words in _splits(joined.split(model.delimiter), model.delimiter, known):
+                    # gensim joins two words that have nothing but connectors, such as "of the", between them.
+                    if [word in model.connector_words for word in words] == [False, *[True] * (len(words) - 2), False]:
+                        yield words, joined
 
 
 def warn_if_none_joined(n_tokens_before: int, n_tokens: int) -> None:
