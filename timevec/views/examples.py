@@ -55,7 +55,8 @@ def examples(
     still = held_still(model, model.rows(name)) if name in model else {}
     finder = SenseFinder(model, corpus, periods=chosen_periods(model, [name], start, end))
     topn = checks.whole_number("topn", topn, 1)
-    table = examples_by(finder, drawn_sides(finder, word, start, end), topn)
+    chosen = typical.choose(finder.features.space, drawn_sides(finder, word, start, end), topn)
+    table = typical.as_table(corpus, chosen, pd.Index(["before", "after"], name="side"), finder.period_labels)
     table.attrs["held_still"] = still
     return table
 
@@ -71,9 +72,3 @@ def drawn_sides(finder: SenseFinder, word: Query, start: Any = None, end: Any = 
         own = uses[np.flatnonzero(is_on_side)[numbers]]
         sides.append(typical.Side(own, finder.features(own), own.copies / chances))
     return sides
-
-
-def examples_by(finder: SenseFinder, sides: list[typical.Side], topn: int = 3) -> pd.DataFrame:
-    """Return the `examples` among `drawn_sides`."""
-    names, periods = pd.Index(["before", "after"], name="side"), finder.period_labels
-    return typical.examples_of(finder.corpus, finder.features.space, sides, names, periods, topn)

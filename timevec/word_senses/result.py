@@ -114,15 +114,11 @@ class Senses:
         for. A sense with no use that reaches it at all lists the earliest that lean towards it.
         """
         topn, least = checks.whole_number("topn", topn, 1), checks.number("min_probability", min_probability, 0, 1)
-        likely = self._firsts(topn, least, isolated)
-        firsts = likely if all(map(len, likely)) else self._firsts(topn, 0, isolated=True)
-        firsts = [own if len(own) else candidates for own, candidates in zip(likely, firsts, strict=True)]
+        firsts, sure = first_places(self, topn, least, isolated)
         numbers, ranks = np.concatenate(firsts), np.concatenate([1 + np.arange(len(own)) for own in firsts])
         sentences = [own.sentence for own in quote(self._found.uses[numbers])]
         table = self._concordance(numbers).reset_index()
-        chance = table["probability"] / (table["probability"] + _LUCK_OF_THE_FIRST * (1 - table["probability"]))
-        sure = np.isin(numbers, np.concatenate(likely)) & (chance >= least)
-        return table.assign(rank=ranks, sentence=sentences, sure=sure).set_index(["sense", "rank"])
+        return table.assign(rank=ranks, sentence=sentences, sure=np.concatenate(sure)).set_index(["sense", "rank"])
 
     def to_check(self, n: int = 100) -> pd.DataFrame:
         """Return ``n`` of the `uses`, drawn at random, with a column ``checked`` for the true sense of each.
@@ -167,14 +163,8 @@ class Senses:
 
     def examples(self, topn: int = 3) -> pd.DataFrame:
         """Return the ``topn`` most typical sentences of each sense, by sense and rank, as `timevec.examples` does."""
-        topn, found = checks.whole_number("topn", topn, 1), self._found
-        senses, sides = self._memberships.argmax(axis=1), []
-        for sense in range(len(self.labels)):
-            own = np.flatnonzero(senses == sense)
-            own = own[:: len(own) // typical.USES_TO_CHOOSE_FROM + 1]
-            weights = found.sample.weights[own] * self._memberships[own, sense]
-            sides.append(typical.Side(found.uses[found.sample.numbers[own]], found.vectors[own], weights))
-        return typical.examples_of(self._corpus, found.space, sides, self.labels.index, self._period_labels, topn)
+        chosen = typical_uses(self, checks.whole_number("topn", topn, 1))
+        return typical.as_table(self._corpus, chosen, self.labels.index, self._period_labels)
 
     def shares_by(self, columns: str | Sequence[str]) -> pd.DataFrame:
         """Return each sense's ``count`` and ``share``, from ``low`` to ``high``, for each value of some kept columns.
@@ -286,6 +276,30 @@ class Senses:
             sense = sense.convert_dtypes().mask(is_missing)
         period = self._periods[self._found.periods[numbers]]
         return table.assign(period=period, sense=sense, probability=memberships.max(axis=1))
+
+
+def typical_uses(senses: Senses, topn: int) -> list[typical.Chosen]:
+    """Return the uses that `Senses.examples` quotes."""
+    found, likeliest, sides = senses._found, senses._memberships.argmax(axis=1), []
+    for sense in range(len(senses.labels)):
+        own = np.flatnonzero(likeliest == sense)
+        own = own[:: len(own) // typical.USES_TO_CHOOSE_FROM + 1]
+        weights = found.sample.weights[own] * senses._memberships[own, sense]
+        sides.append(typical.Side(found.uses[found.sample.numbers[own]], found.vectors[own], weights))
+    return typical.choose(found.space, sides, topn)
+
+
+def first_places(
+    senses: Senses, topn: int, least: float = _SURE, isolated: bool = False
+) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Return where each sense's `Senses.first_uses` are among the word's uses, and whether each is sure."""
+    likely = senses._firsts(topn, least, isolated)
+    candidates = likely if all(map(len, likely)) else senses._firsts(topn, 0, isolated=True)
+    firsts, sure = [own if len(own) else rest for own, rest in zip(likely, candidates, strict=True)], []
+    for places, own in zip(firsts, likely, strict=True):
+        chances = senses._of(places).max(axis=1)
+        sure.append((chances / (chances + _LUCK_OF_THE_FIRST * (1 - chances)) >= least) & (len(own) > 0))
+    return firsts, sure
 
 
 def pooled_shares(senses: Senses, stretches: np.ndarray) -> shares.Shares:

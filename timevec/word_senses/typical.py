@@ -13,7 +13,7 @@ from timevec.stats.cells import Floats
 from timevec.support.text import table_cell
 from timevec.support.threads import one_blas_thread
 from timevec.vectors import cosine
-from timevec.word_senses.samples import set_phrases, wordings
+from timevec.word_senses.samples import set_phrases
 
 USES_TO_CHOOSE_FROM = 1000
 """For each side; more would not change what is typical."""
@@ -34,35 +34,42 @@ class Side(NamedTuple):
     weights: np.ndarray
 
 
-@one_blas_thread()
-def examples_of(
-    corpus: Corpus, space: ContextEncoder, sides: list[Side], names: pd.Index, periods: pd.Index, topn: int
-) -> pd.DataFrame:
-    """Return the ``topn`` typical sentences of each side, by name and rank. ``periods`` labels the corpus's periods.
+class Chosen(NamedTuple):
+    """Some typical uses of one side, and the share of the side's uses that are in the set phrase of each."""
 
-    ``attrs["positions"]`` has the place of each row's use in ``corpus.tokens``.
-    """
+    uses: Uses
+    shares: list[float]
+
+
+@one_blas_thread()
+def choose(space: ContextEncoder, sides: list[Side], topn: int) -> list[Chosen]:
+    """Return the ``topn`` typical uses of each side."""
     centres = np.stack([cosine.unit(side.weights.astype(np.float32) @ side.vectors) for side in sides])
-    rows, positions = [], []
-    for name, side, own in zip(names, sides, centres, strict=True):
-        chosen = _choose(space, side, own, cosine.unit(centres.sum(axis=0) - own), topn) if len(side.uses) else []
-        for rank, (place, share) in enumerate(chosen, 1):
-            use = side.uses[[place]]
-            positions.append(int(use.positions[0]))
+    rivals = cosine.unit(centres.sum(axis=0) - centres)
+    return [_choose(space, *own, topn) for own in zip(sides, centres, rivals, strict=True)]
+
+
+def as_table(corpus: Corpus, chosen: list[Chosen], names: pd.Index, periods: pd.Index) -> pd.DataFrame:
+    """Return the sentences of each side, by name and rank. ``periods`` labels the corpus's periods."""
+    rows = []
+    for name, (uses, shares) in zip(names, chosen, strict=True):
+        for place, share in enumerate(shares):
+            use = uses[[place]]
             source = map(table_cell, (corpus.document_time(use.documents[0]), corpus.document_id(use.documents[0])))
             window = _EXCERPT_RADIUS if _lengths(use)[0] > _LONGEST_QUOTATION else _LONGEST_QUOTATION
-            rows.append((name, rank, periods[use.periods[0]], *source, quote(use, window)[0].sentence, share))
+            rows.append((name, place + 1, periods[use.periods[0]], *source, quote(use, window)[0].sentence, share))
     table = pd.DataFrame(rows, columns=[names.name, "rank", "period", "time", "document", "sentence", "share"])
-    table.attrs["positions"] = positions
     return table.set_index([names.name, "rank"])
 
 
-def _choose(space: ContextEncoder, side: Side, own: Floats, rival: Floats, topn: int) -> list[tuple[int, float]]:
+def _choose(space: ContextEncoder, side: Side, own: Floats, rival: Floats, topn: int) -> Chosen:
     """Choose uses that are like their ``own`` centre and unlike the ``rival``, one for each sentence.
 
-    A set phrase gets its share of the places. Return their positions, and the share of the uses with the same phrase.
+    A set phrase gets its share of the places.
     """
     uses, vectors, weights = side
+    if not len(uses):
+        return Chosen(uses, [])
     vectors = cosine.unit(vectors)
     contrast = vectors @ (own - rival)
     scores = vectors @ own + _CONTRAST * contrast
@@ -70,18 +77,18 @@ def _choose(space: ContextEncoder, side: Side, own: Floats, rival: Floats, topn:
     phrase, shares = phrases[np.arange(len(uses)), sizes.argmax(axis=1)], sizes.max(axis=1)
     lengths = _lengths(uses)
     awkward = (lengths < _READABLE_TOKENS[0]) | (lengths > _READABLE_TOKENS[1])
-    repeats, spent, wording = np.zeros(len(uses), bool), np.zeros(len(uses), bool), wordings(uses)
+    (repeats, spent, is_copy), wording = np.zeros((3, len(uses)), bool), phrases[:, 0]
     places = np.where(shares >= _LEADING_SHARE, np.maximum(shares * topn, 0.5), 0)
     chosen: list[int] = []
     while len(chosen) < topn and not spent.all():
-        is_copy = np.isin(wording, wording[chosen])
         owed = np.where((places >= 0.5) & ~is_copy, places, 0)
         best = int(np.lexsort((-scores, awkward, repeats | (places < 0), contrast <= 0, is_copy, -owed, spent))[0])
         chosen.append(best)
+        is_copy |= wording == wording[best]
         places -= (phrases == phrase[best]).any(axis=1)
         repeats |= (uses.documents == uses.documents[best]) | (vectors @ vectors[best] > _SAME_WORDING)
         spent |= uses.sentences == uses.sentences[best]
-    return [(place, float(shares[place])) for place in chosen]
+    return Chosen(uses[chosen], shares[chosen].tolist())
 
 
 def _lengths(uses: Uses) -> np.ndarray:

@@ -1,13 +1,13 @@
 """What the texts say of a word's change. All of it is measured across the one date, so that it tells one story."""
 
 import warnings
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from timevec.corpus import Corpus
-from timevec.corpus.concordance import places_of
 from timevec.corpus.finding import Uses
 from timevec.corpus.quoting import quote
 from timevec.own_words.collocation import falling_and_rising, pairs_of
@@ -16,20 +16,21 @@ from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
 from timevec.vectors.parts import Words, listed
 from timevec.views import highlights
-from timevec.views.examples import drawn_sides, examples_by
+from timevec.views.examples import drawn_sides
 from timevec.views.report.vocabulary import numbers
 from timevec.word_senses import SenseFinder, Senses
 from timevec.word_senses.labels import telling_words
-from timevec.word_senses.result import pooled_shares
+from timevec.word_senses.result import first_places, pooled_shares, typical_uses
 from timevec.word_senses.sides import sides_of
-from timevec.word_senses.typical import Side
+from timevec.word_senses.typical import Chosen, Side, choose
 
 _LONGEST_SIDE = 120  # words of a quotation; a longer sentence is a text that was never split
 _MOST_COLUMNS, _LONGEST_VALUE = 4, 160
 _FEW_SENSES = 3  # a word with more gets fewer sentences for each, so that it still prints on two pages
 _MOST_POINTS, _USES_IN_A_POINT = 24, 20  # of a chart of senses, before its periods are pooled
-_FIRST_USES, _COLLOCATES = 5, 6
+_FIRST_USES, _COLLOCATES, _EXAMPLES = 5, 6, 3
 _LEAST_FACTOR = 1.5  # by which a word must be commoner near the uses of one side, to be said to go with it
+_DOUBT = "not surely of this sense"
 _NEAR = [*range(-5, 0), *range(1, 6)]  # the places of collocates
 
 
@@ -51,6 +52,7 @@ class Stories:
 
     def __init__(self, model: TemporalVectors, corpus: Corpus, words: list[str], cited: list[str]) -> None:
         self._finder, self._corpus, self._cited = SenseFinder(model, corpus, words), corpus, cited
+        self._source = cache(self._source_of)
         self._periods, self._tokens = periods_in_model(corpus, model), {word: i for i, word in enumerate(corpus.words)}
         if unused := [word for word in words if word not in self._tokens]:
             warnings.warn(
@@ -75,7 +77,7 @@ class Stories:
         # Both lists are chosen by shares of all the words nearby, but a reader counts them for each use.
         is_telling = rates >= _LEAST_FACTOR * rates[::-1]
         contexts, collocates = self._contexts(sides, is_telling), falling_and_rising(pairs, is_late, 2 * _COLLOCATES)
-        examples = self._typical(examples_by(finder, sides))
+        examples = choose(finder.features.space, sides, _EXAMPLES)
         story = {"split": split, "senses": self._senses(senses, uses, split)}
         for side, name in enumerate(("before", "after")):
             rows = collocates[side][is_telling[side, collocates[side][:, 0]]][:_COLLOCATES]
@@ -83,7 +85,7 @@ class Stories:
                 "uses": sizes[side],
                 "contexts": contexts[side],
                 "collocates": [[corpus.words[token], *counts] for token, *counts in rows.tolist()],
-                "examples": examples.get(name, []),
+                "examples": self._typical(examples[side]),
             }
         return story | ({"kind": "subject"} if senses.kind == "subject" else {})
 
@@ -100,10 +102,8 @@ class Stories:
 
     def _senses(self, senses: Senses, uses: Uses, split: int) -> list[dict[str, Any]]:
         n_senses, counts = len(senses.labels), senses.counts.to_numpy()
-        typical = self._typical(senses.examples(2 if n_senses <= _FEW_SENSES else 1)) if n_senses > 1 else {}
-        firsts = senses.first_uses(_FIRST_USES)
-        remarks = ["" if sure else "a guess: no use is surely of this sense" for sure in firsts["sure"]]
-        earliest = self._quotations(firsts, uses[places_of(uses, firsts["use"])], remarks)
+        typical = typical_uses(senses, 2 if n_senses <= _FEW_SENSES else 1) if n_senses > 1 else []
+        firsts, sure = first_places(senses, _FIRST_USES)
         stretches, is_after = _stretches(counts), np.arange(len(counts)) >= split
         pooled = pooled_shares(senses, stretches)._asdict()
         curves = {key: np.where(counts[:, None] > 0, values.round(3), np.nan) for key, values in pooled.items()}
@@ -117,27 +117,23 @@ class Stories:
                 "shares": numbers(shares[:, column], 4),  # of all uses, of those before, and of those after
                 **{key: numbers(values[:, column]) for key, values in curves.items()},
                 "isPooled": len(set(stretches)) < len(counts),
-                "typical": typical.get(name, []),
-                "first": earliest.get(name, []),
+                "typical": self._typical(typical[column]) if typical else [],
+                "first": self._quotations(uses[firsts[column]], np.where(sure[column], "", _DOUBT).tolist()),
             }
             for column, (name, label) in enumerate(senses.labels.items())
         ]
 
-    def _typical(self, examples: pd.DataFrame) -> dict[Any, list[dict[str, Any]]]:
-        uses = Uses.at(self._corpus, np.array(examples.attrs["positions"], np.int64))
-        return self._quotations(examples, uses, list(map(highlights.phrase_remark, examples["share"])))
+    def _typical(self, chosen: Chosen) -> list[dict[str, Any]]:
+        return self._quotations(chosen.uses, list(map(highlights.phrase_remark, chosen.shares)))
 
-    def _quotations(self, table: pd.DataFrame, uses: Uses, remarks: list[str]) -> dict[Any, list[dict[str, Any]]]:
-        """Quote the ``uses``, which are the rows of ``table``, under the first name in its index."""
-        groups: dict[Any, list[dict[str, Any]]] = {}
-        rows = zip(table.index, quote(uses, _LONGEST_SIDE), uses.documents.tolist(), remarks, strict=True)
-        for (name, _), (left, word, right, is_cut), document, remark in rows:
+    def _quotations(self, uses: Uses, remarks: list[str]) -> list[dict[str, Any]]:
+        found, rows = [], zip(quote(uses, _LONGEST_SIDE), uses.documents.tolist(), remarks, strict=True)
+        for (left, word, right, is_cut), document, remark in rows:
             text, source = ["…" * is_cut[0] + left, word, right + "…" * is_cut[1]], self._source(document)
-            own = {"text": text, "time": source[0], "source": ", ".join(source), "remark": remark}
-            groups.setdefault(name, []).append(own)
-        return groups
+            found.append({"text": text, "time": source[0], "source": ", ".join(source), "remark": remark})
+        return found
 
-    def _source(self, document: int) -> list[str]:
+    def _source_of(self, document: int) -> list[str]:
         parts = [highlights.spelt_time(self._corpus.document_time(document))]
         for column in self._cited:
             if column == "id":
