@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -181,3 +182,10 @@ def test_a_saved_corpus_can_be_cut_into_other_periods(run, farm_corpus):
     farm_corpus.save("decades.corpus")
     run(f"train decades.corpus --period 50 -o my.model -q --thesis REG {QUICK}")
     assert tv.load("my.model").periods == [1950, 2000]
+
+
+def test_a_text_is_dated_as_people_write_dates(run, texts):
+    texts.assign(date=[f"2010-{1 + row % 12:02}-01" for row in range(len(texts))]).to_csv("own.csv")
+    run(f"train own.csv --period quarter -o my.model {QUICK}")
+    answer = " ".join(run("date my.model --text mouse").out.split())
+    assert re.search(r"most likely \w+ to \w+ 2010 .* periods from January 2010 to December 2010", answer)

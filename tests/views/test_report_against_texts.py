@@ -36,6 +36,7 @@ def test_in_real_text_contexts_and_sentences_are_from_their_side_of_the_date(tmp
         word, (rising, *_) = model.words[row], [*(sense for sense in detail["senses"] if sense["rises"]), None]
         assert detail.get("kind", content["vocabulary"]["kind"][str(row)]) != ("sense" if rising is None else "subject")
         assert rising is None or rising["shares"][1] < rising["shares"][2]
+        assert rising is None or rising["isLate"] == (int(rising["first"][0]["time"]) >= model.periods[when] + 20)
         collocates, rates = detail["before"]["collocates"] + detail["after"]["collocates"], {}
         for column, (side, periods) in enumerate({"before": slice(when), "after": slice(when, None)}.items()):
             own = [words for period in sentences[periods] for words in period if word in words]

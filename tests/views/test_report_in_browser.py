@@ -113,12 +113,25 @@ def test_no_new_meaning_is_claimed_where_no_sense_rises(reader, show, altered, j
     assert "subject" in reader.texts("#rows td") and reader.texts(".rising") == []
 
 
-def test_a_sense_that_was_common_is_not_new_and_one_that_grows_is_not_denied(reader, page):
-    reader.open(page, "#word=mouse")
-    reader.run("risingSense(state.chosen).shares[1] = 0.4; drawWord(state.chosen)")
-    assert reader.text("#answer").endswith("from an estimated 40% to 100% of its uses, so it was not new then.")
-    reader.run("risingSense(state.chosen).rises = false; drawWord(state.chosen)")
-    assert reader.text("#detail").count("One sense is commoner later, but its rise is not clearly at the date") == 2
+@pytest.mark.parametrize(
+    ("found", "instead", "sentence"),
+    [
+        ('"isLate":false', '"isLate":true', "so it may have come only after that change."),
+        (r'(true,"shares":\[[^,]*),[^,]*', r"\1,0.4", "40% to 100% of its uses, so it may not have been new then."),
+        ('"rises":true', '"rises":false', "One sense is commoner later, but its rise is not clearly at the date"),
+    ],
+)
+def test_a_sense_that_does_not_begin_at_the_date_is_not_said_to(reader, page, tmp_path, found, instead, sentence):
+    (tmp_path / "other.html").write_text(re.sub(found, instead, page.read_text("utf-8")), "utf-8")
+    reader.open(tmp_path / "other.html", "#word=mouse")
+    assert sentence in reader.text("#answer") and "finds no sense that rises" not in reader.text("#detail")
+
+
+def test_a_side_that_is_mostly_one_period_is_named(reader, show, altered, farm_model):
+    counts = farm_model.counts.copy()
+    counts[:, farm_model.row("mouse")] = 10, 80, 10, 30, 30, 30
+    show(altered(counts=counts, period_tokens=farm_model.period_tokens * [2, 1, 2, 1, 1, 1]))
+    assert reader.text("#answer").endswith(" Of its 100 earlier uses, 80 are from 1960-1969 alone.")
 
 
 def test_a_gap_is_named_and_a_change_just_after_it_may_be_older(reader, page):

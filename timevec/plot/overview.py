@@ -97,7 +97,7 @@ def date(model: Model, text: Text, ax: Axes | None = None, *, topn: int = 8, tok
     ax.bar(positions, chances, 0.8 * np.diff(positions).min(), color=np.where(is_likely, style.OLD, _PALE))
     ax.set(ylabel="Probability", ylim=(0, 1.08 * chances.max()))
     ax.yaxis.set_major_formatter(lambda chance, _: f"{100 * chance:.3g}%")
-    style.title(ax, f"Most likely {model.timeline.descriptions[chances.argmax()]}")
+    style.title(ax, f"Most likely {highlights.long_labels(model.timeline)[chances.argmax()]}")
     style.legend(ax, [(Patch(color=style.OLD), f"{chances[is_likely].sum():.0%} together")])
     words = "\n".join(map(style.shortened, clues.index[clues["support"] > 0]))
     if words:

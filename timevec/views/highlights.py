@@ -1,7 +1,6 @@
 """What is worth showing of a word's change: the choices that the plots, the report and the command line share."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,23 +17,16 @@ _MOST_SPANS = 3
 _MAIN_SHARE = 2 / 3  # of the length of the largest change vector
 
 
-class Neighbors(NamedTuple):
-    """The neighbours that a word lost and gained, most telling first."""
-
-    lost: list[str]
-    gained: list[str]
-
-
-def lost_and_gained(table: pd.DataFrame) -> Neighbors:
-    """Separate the two halves of a table from ``neighbor_changes``."""
+def lost_and_gained(table: pd.DataFrame) -> tuple[list[str], list[str]]:
+    """Separate the two halves of a table from ``neighbor_changes``, each with its most telling word first."""
     (before, after), words = table.to_numpy().T, table.index.to_numpy()
     is_gained = np.isnan(before) | (after > before)
-    return Neighbors(words[~is_gained].tolist(), words[is_gained].tolist())
+    return words[~is_gained].tolist(), words[is_gained].tolist()
 
 
 def words_to_follow(
     model: TemporalVectors, word: str, changes: pd.DataFrame, count: int = 3, min_count: int = ATTESTED_USES
-) -> Neighbors:
+) -> list[list[str]]:
     """Choose, from the ``neighbor_changes`` of ``word``, up to ``count`` of each kind whose curves have few gaps."""
     own = model.attested(model.row(word), min_count)
 
@@ -42,7 +34,7 @@ def words_to_follow(
         coverage = model.attested(model.rows(words), min_count)[own].sum(axis=0) / max(own.sum(), 1)
         return [words[position] for position in np.argsort(-np.minimum(coverage, 0.7), kind="stable")[:count]]
 
-    return Neighbors(*map(fullest, lost_and_gained(changes)))
+    return list(map(fullest, lost_and_gained(changes)))
 
 
 def change_spans(model: TemporalVectors, word: str, min_count: int = ATTESTED_USES) -> list[tuple[int, int]]:

@@ -72,8 +72,11 @@ def _as_json(name: str, chances: "pd.Series", clues: "pd.DataFrame") -> dict[str
 
 
 def _print(model: "tv.TemporalVectors", name: str, chances: "pd.Series", clues: "pd.DataFrame", in_full: bool) -> None:
-    names, likely = model.timeline.descriptions, chances[chances.index.isin(chances.attrs["likely"])]
-    first, last = (names[model.periods.index(period)] for period in likely.index[[0, -1]])
+    from timevec.views import highlights
+
+    names, likely = highlights.long_labels(model.timeline), chances[chances.index.isin(chances.attrs["likely"])]
+    ends = list(map(highlights.ends_of, model.timeline.spans)) or [(own, own) for own in names]
+    (first, _), (_, last) = (ends[model.periods.index(period)] for period in likely.index[[0, -1]])
     within = "" if len(likely) == 1 else f"; {likely.sum():.0%} in {len(likely)} periods from {first} to {last}"
     print_text(f"{name}: most likely {names[chances.argmax()]} ({chances.max():.0%}){within}")
     if not in_full:

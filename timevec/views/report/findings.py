@@ -103,7 +103,7 @@ def _neighbors(model: TemporalVectors, row: int, min_count: int | None, with_cur
     else:
         return {}
     changes, least = model.neighbor_changes(word, topn=_NEIGHBORS, min_count=least), or_default(min_count)
-    found: dict[str, Any] = highlights.lost_and_gained(changes)._asdict()
+    found: dict[str, Any] = dict(zip(("lost", "gained"), highlights.lost_and_gained(changes), strict=True))
     found["sides"] = [model.periods.index(changes.attrs[side]) for side in ("start", "end")]
     if with_curves:
         lost, gained = highlights.words_to_follow(model, word, changes, min_count=least)

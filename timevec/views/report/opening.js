@@ -9,7 +9,7 @@ const leading = listed.filter(hasChanged).slice(0, LEADING_WORDS);
 function storyOf(entry) {
   const start = [html("b", {}, linkTo(entry.word)), ` ${hasQ ? "changed" : "differs most"} ${timeOf(entry)}`];
   if (entry.before?.contexts.length && entry.after.contexts.length) {
-    return [start, `. Before ${periods.ends[entry.when][0]} it goes more with `, firstFew(entry.before.contexts), "; from then on, with ", firstFew(entry.after.contexts), ". ", meaningOf(entry)];
+    return [start, `. Before ${periods.ends[entry.when][0]} it goes more with `, firstFew(entry.before.contexts), "; from then on, with ", firstFew(entry.after.contexts), ". ", meaningOf(entry), crowdingIn(entry)];
   }
   const moves = [["less", entry.lost], ["more", entry.gained]].filter(([, words]) => words?.length).map(([how, words]) => [`${how} like `, firstFew(words)]);
   return [start, moves.length > 0 && [", and came to be used ", joined(moves, " and ")], "."];

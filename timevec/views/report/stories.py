@@ -116,6 +116,7 @@ class Stories:
                 "rises": bool(name == senses.rising),
                 "shares": numbers(shares[:, column], 4),  # of all uses, of those before, and of those after
                 **{key: numbers(values[:, column]) for key, values in curves.items()},
+                "isLate": bool(self._finder.periods_of(uses[firsts[column]]).min(initial=len(counts)) > split),
                 "isPooled": len(set(stretches)) < len(counts),
                 "typical": self._typical(typical[column]) if typical else [],
                 "first": self._quotations(uses[firsts[column]], np.where(sure[column], "", _DOUBT).tolist()),

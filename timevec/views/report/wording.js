@@ -43,7 +43,7 @@ const SIZE_SCALE = about.isShare
 const Q_SCALE = `runs from 0 (sure) to 1 (no evidence); up to ${about.fdr} counts as a finding`;
 const NEIGHBORS = "Neighbours are words that are used in the same kinds of sentence, though not always side by side.";
 
-const COMMON_SHARE = 0.25;
+const [COMMON_SHARE, CROWDED_SHARE] = [1 / 4, 2 / 3];
 const FINDINGS = `${counted(changed.length, "word")} that ${hasQ ? "changed" : "differ"}`;
 
 const intervalOf = ({ least, most }) => `${least.toFixed(2)} to ${most.toFixed(2)}`;
@@ -65,8 +65,19 @@ function meaningOf(entry) {
   const words = label.split(", ").filter((word) => entry.after.contexts.includes(word));
   const name = words.length > 0 && [" (", firstFew(words), ")"];
   // The first use of a sense that was always there tells only when the texts begin.
-  const since = before >= COMMON_SHARE ? ", so it was not new then" : first && !first.remark ? `; the first clear candidate for it is dated ${spokenDate(first.time)}, and it may be older` : "";
+  const doubt = rising.isLate ? "so it may have come only after that change" : "and it may be older";
+  const since = before >= COMMON_SHARE ? ", so it may not have been new then" : first && !first.remark ? `; the first clear candidate for it is dated ${spokenDate(first.time)}, ${doubt}` : "";
   return [!isOfMeaning(entry) && `${kindInWords(entry)} `, "One sense", name, ` rises from an estimated ${percent(before)} to ${percent(after)} of its uses${since}.`];
+}
+
+// What is said of a side is really said of one period, if that has most of its uses though not most of its text.
+function crowdingIn({ counts, when }) {
+  const all = [...(counts ?? []).keys()];
+  return Object.entries({ earlier: all.slice(0, when), later: all.slice(when) }).map(([name, side]) => {
+    const [uses, tokens] = [counts, periods.tokens].map((values) => side.reduce((sum, period) => sum + values[period], 0));
+    const peak = side.find((period) => counts[period] > CROWDED_SHARE * uses && periods.tokens[period] < COMMON_SHARE * tokens);
+    return peak !== undefined && ` Of its ${count(uses)} ${name} uses, ${count(counts[peak])} are from ${periods.names[peak]} alone.`;
+  });
 }
 
 function sizeInWords(entry) {
@@ -82,7 +93,7 @@ function dateInWords({ when, when_low: low, when_high: high, drifts, counts }) {
   if (drifts) return [`Gradually, from ${spanOf(low, high)}.`, `The span of the drift. The list dates it to ${name}, where before and after differ most.`];
   const range = low === high ? "" : `, or at some time from ${spanOf(low, high)}`;
   const isUnseen = periods.breaks.includes(low) || counts?.[low - 1] < about.minCount;
-  return [`In ${name}${range}.${isUnseen ? " The texts have few or no uses from just before then, so the change may be older." : ""}`, `The first period after the change; single new uses may be older. A 90% interval for the date ${low === high ? "has this period alone" : "gives the range"}.`];
+  return [`In ${name}${range}.${isUnseen ? " The texts have few or no uses from just before then, so the change may be older." : ""}`, `The first period after the change; single new uses may be older. ${low === high ? "A 90% interval for the date has this period alone" : "The range is a 90% interval for the date, or the span of a short drift"}.`];
 }
 
 function certaintyInWords({ p, q, answer }) {
@@ -109,9 +120,9 @@ function verdictOn(entry) {
   const first = entry.counts?.findIndex(Boolean);
   switch (entry.answer) {
     case "changed":
-      return [`Its use changed ${timeOf(entry)}. `, meaningOf(entry)];
+      return [`Its use changed ${timeOf(entry)}. `, meaningOf(entry), crowdingIn(entry)];
     case "slight":
-      return [`Its use changed ${timeOf(entry)}, but only slightly, or by too uncertain an amount to be put at ${about.matters} or more. `, meaningOf(entry)];
+      return [`Its use changed ${timeOf(entry)}, but only slightly, or by too uncertain an amount to be put at ${about.matters} or more. `, meaningOf(entry), crowdingIn(entry)];
     case "possible":
       return `Possibly changed, ${timeOf(entry)}. That is evidence if you chose this word beforehand, but too weak to count in a search of all words.`;
     case "untested":
