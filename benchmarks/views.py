@@ -7,7 +7,6 @@ any script that did the same by hand would start with. The last rows set the rep
 """
 
 import argparse
-import os
 import statistics
 import subprocess
 import sys
@@ -29,12 +28,12 @@ def seconds(arguments: list[object], repeats: int) -> float:
 
 
 def beside_training(name: str, corpus: tv.Corpus, page: Path) -> None:
-    """Print the seconds that training and the report take: on the clock, and of processors in all processes."""
-    times = [(time.perf_counter(), sum(os.times()[:4]))]
+    """Print the seconds that training and the report take: on the clock, and of processor time."""
+    times = [(time.perf_counter(), time.process_time())]
     model = tv.TimeWord2Vec(corpus, progress=False)
-    times.append((time.perf_counter(), sum(os.times()[:4])))
+    times.append((time.perf_counter(), time.process_time()))
     tv.report(model, page, corpus)
-    times.append((time.perf_counter(), sum(os.times()[:4])))
+    times.append((time.perf_counter(), time.process_time()))
     for job, (start, end) in zip(("training", "report"), pairwise(times), strict=True):
         print(f"{f'{name}, {job}':<32}{end[0] - start[0]:6.2f} s, processors {end[1] - start[1]:.2f} s")
 
