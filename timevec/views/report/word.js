@@ -72,7 +72,7 @@ function sensesOf(entry) {
     }),
     isDated(entry) && !rising && html("p", {}, `${noRiseIn(entry)}.`),
     html("div", { class: "sides" }, senses.map((sense, i) => senseOf(entry, sense, series[i], i)).sort((a, b) => b.matches(".rising") - a.matches(".rising"))),
-    note("Shares are estimates, in which a doubtful use counts in part for each sense. First uses are the earliest in these texts that the program is 95% sure of, except any that stands alone long before the rest. It can be wrong, and miss older ones: read one before you cite its date."),
+    note("Shares are estimates, in which a doubtful use counts in part for each sense. First uses are the earliest in these texts that the program takes for the sense, marked if it is not sure, and without any that stands alone long before the rest. It can be wrong, and miss older ones: read one before you cite its date."),
   ];
 }
 

@@ -60,13 +60,14 @@ function meaningOf(entry) {
     if (!entry.senses || (entry.kind && !isOfMeaning(entry))) return kindInWords(entry);
     return `${noRiseIn(entry)}, so no new meaning is shown: the change may be only a shift of subject within one sense.`;
   }
-  const { label, shares: [, before, after], first: [first] } = rising;
+  const { label, shares: [, before, after] } = rising;
+  const first = rising.first.find(({ remark }) => !remark);
   // The label is of all the sense's uses, of which the early ones are no part of the change.
   const words = label.split(", ").filter((word) => entry.after.contexts.includes(word));
   const name = words.length > 0 && [" (", firstFew(words), ")"];
   // The first use of a sense that was always there tells only when the texts begin.
   const doubt = rising.isLate ? "so it may have come only after that change" : "and it may be older";
-  const since = before >= COMMON_SHARE ? ", so it may not have been new then" : first && !first.remark ? `; the first clear candidate for it is dated ${spokenDate(first.time)}, ${doubt}` : "";
+  const since = before >= COMMON_SHARE ? ", so it may not have been new then" : first ? `; the first clear candidate for it is dated ${spokenDate(first.time)}, ${doubt}` : "";
   return [!isOfMeaning(entry) && `${kindInWords(entry)} `, "One sense", name, ` rises from an estimated ${percent(before)} to ${percent(after)} of its uses${since}.`];
 }
 
