@@ -9,7 +9,7 @@ and the few between the bounds are listed with their keys, to be settled when al
 cimport cython
 from libc.math cimport expm1, log1p
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memchr, memcmp, strlen
+from libc.string cimport memchr, memcmp, strlen, strspn
 
 from timevec.readers._buffer cimport Buffer, push, push32, push64
 from timevec.readers._hashing cimport hash_of, mix
@@ -90,6 +90,7 @@ cdef class NgramParser:
     cdef const double[:, ::1] bounds
     cdef bint keeps_rows
     cdef uint64_t seed
+    cdef readonly object period_uses  # seen so far, sampled or not
     cdef double[::1] uses
     cdef Buffer text, entry_ngrams, entry_periods, entry_counts, marginal_entries, marginal_keys
     cdef int64_t n_ngrams, n_entries
@@ -105,14 +106,9 @@ cdef class NgramParser:
         self.n_numbers, self.grouped, self.year = n_numbers, grouped, year
         self.periods, self.bounds, self.keeps_rows = periods, bounds, bounds is not None
         self.seed = mix(seed + 1)
-        self.uses = np.zeros(YEARS)
+        self.uses = self.period_uses = np.zeros(YEARS)
         self.text, self.marginal_entries, self.marginal_keys = Buffer(), Buffer(), Buffer()
         self.entry_ngrams, self.entry_periods, self.entry_counts = Buffer(), Buffer(), Buffer()
-
-    @property
-    def period_uses(self):
-        """The uses seen so far in each period, sampled or not."""
-        return np.asarray(self.uses)
 
     def take_text(self):
         """Hand over the n-grams kept since the last call, one a line."""
@@ -152,7 +148,7 @@ cdef class NgramParser:
         # Google repeats an n-gram on one line for each year.
         if not (0 <= self.ngram_size < end - line and at[0] == c"\t" and memcmp(line, self.ngram, at - line) == 0):
             at = <Cursor>memchr(line, c"\n", end - line)
-            if is_blank(line, at):
+            if line[0] <= c" " and line + strspn(<const char*>line, " \t\r\f\v\x1a") == at:  # a blank line
                 cursor[0] = at + 1
                 return 0
             cursor[0] = <Cursor>memchr(line, c"\t", at - line)
@@ -243,9 +239,3 @@ cdef class NgramParser:
         self.n_entries += 1
         self.last_period = period
         return 0
-
-
-cdef inline bint is_blank(Cursor at, Cursor end) noexcept nogil:
-    while at < end and at[0] <= c" ":
-        at += 1
-    return at == end

@@ -10,8 +10,8 @@ from typing import Any
 from timevec.readers.columns import columns_to_keep, kept_name, plain_name
 from timevec.readers.documents import Document, LongText, Skipped, Untyped, describe_place
 from timevec.readers.files import Member, Source, content_suffix
-from timevec.readers.formats.choosing import MARKUP, TABLES, Text, check_kind, read_texts
-from timevec.readers.formats.fields import Disagreement, dates_among, field_named, listed, settled, years_of
+from timevec.readers.formats.choosing import MARKUP, TABLES, Text, read_parts, read_texts
+from timevec.readers.formats.fields import dates_among, field_named, listed, settled, years_of
 from timevec.readers.formats.records import AboutTheCorpus, IsATable, NotText, Options
 from timevec.readers.listing import NOT_TEXT, list_folder
 from timevec.readers.metadata import Metadata, Row, Rows
@@ -44,15 +44,15 @@ def read_folder(folder: FilePath, files: str | None, pattern: str | None, table:
     if options.count is not None or (options.id is not None and table is None):
         raise ValueError(f"{'count' if options.count else 'id'}= names a column of a table, and {folder} holds texts")
     groups = set(map(plain_name, regex.groupindex if regex else ()))
-    kept = {name: new for name, new in columns_to_keep(options.keep).items() if plain_name(name) not in groups}
+    options = replace(options, keep=[name for name in columns_to_keep(options.keep) if plain_name(name) not in groups])
     for name in list(sources) if files is None else ():
         stem, _, suffix = name.rpartition(".")
         if f".{suffix}" in MARKUP and f"{stem}.txt" in sources:  # or else the text would be read twice
             skipped.add("files with a .txt of the same name", (name,))
             del sources[name]
     is_chosen = files is not None or root in sources.values()
-    metadata = Metadata(table, root, options, kept, skipped) if table is not None and sources else None
-    return DatedFiles(dated_paths(sources, regex), options, skipped, kept, is_chosen, metadata)
+    metadata = Metadata(table, root, options, skipped) if table is not None and sources else None
+    return DatedFiles(dated_paths(sources, regex), options, skipped, is_chosen, metadata)
 
 
 def _take_out(table: Path, root: Path, sources: dict[str, Source]) -> Any:
@@ -74,7 +74,7 @@ def _tables(sources: dict[str, Source], options: Options, skipped: Skipped) -> l
         return []
     for source in others or sources.values():
         try:
-            check_kind(source, options)
+            next(read_parts(source, options))
         except IsATable:
             return list(sources.values())
         except NotText:
@@ -91,26 +91,19 @@ def _tables(sources: dict[str, Source], options: Options, skipped: Skipped) -> l
 
 
 class DatedFiles(Reader):
-    """Reads ``files`` of texts, with the fields that are ``kept``. ``is_chosen`` is whether the user chose them."""
+    """Reads ``files`` of texts. ``is_chosen`` is whether the user chose them."""
 
     def __init__(
-        self,
-        files: dict[DatedPath, Source],
-        options: Options,
-        skipped: Skipped,
-        kept: dict[Any, str],
-        is_chosen: bool,
-        metadata: Metadata | None,
+        self, files: dict[DatedPath, Any], options: Options, skipped: Skipped, is_chosen: bool, table: Metadata | None
     ) -> None:
         self._is_mostly_plain = not is_chosen and 2 * sum(".txt" in path.name for path in files) > len(files)
-        self._is_chosen, self._time_column, rows = is_chosen, metadata and metadata.time, {}
-        if metadata:
-            options, rows = replace(options, time=None), metadata.join({path.name: files[path] for path in files})
-            kept = {name: new_name for name, new_name in kept.items() if name not in metadata.keep}
+        self._is_chosen, self._time_column, rows = is_chosen, table and table.time, {}
+        self._kept = {name: kept_name(name) for name in options.keep if not table or name not in table.keep}
+        if table:
+            options, rows = replace(options, time=None), table.join({path.name: files[path] for path in files})
         self.notes = [(path, rows.get(path.name, {})) for path in files if path.name in rows or not self._time_column]
         super().__init__([files[path] for path, _ in self.notes], options, skipped)
-        self._kept = kept
-        self.tally["offered"].update(["file", *map(str, metadata.header if metadata else ())])
+        self.tally["offered"].update(["file", *map(str, table.header if table else ())])
 
     def documents(self) -> Iterator[Document]:
         kept, tally = self._kept, self.tally
@@ -153,10 +146,10 @@ class DatedFiles(Reader):
                 if self._time_column is not None and row is None:
                     continue  # it was counted when the table was joined
                 time = row.time if row and self._time_column else self._time_of(text, source, path)
-                if not is_undated(time):
-                    yield text, row, time
-                else:
+                if is_undated(time):
                     self._leave_out(text, source, path, row)
+                else:
+                    yield text, row, time
         except AboutTheCorpus:
             self.skipped["files that describe the corpus"] += 1
         except NotText as kind:
@@ -179,7 +172,7 @@ class DatedFiles(Reader):
         of_path = None if dates or time else path.date(text.number)
         try:
             own = settled({"": str(of_path)} if of_path else dates, () if time else record.rivals)
-        except Disagreement as error:
+        except ValueError as error:
             if not self.options.skip_undated:
                 raise ValueError(f"{source}: {error}") from None
             self.skipped.add("documents whose dates disagree, which count as undated", (path.name,))

@@ -10,7 +10,7 @@ from typing import Any
 
 from timevec.readers.documents import Skipped
 from timevec.readers.files import Archives, Member, Source, content_suffix, is_archive, is_hidden
-from timevec.readers.formats.choosing import kind_not_read
+from timevec.readers.formats.choosing import NOT_READ
 
 NOT_TEXT = "files that are not plain text"
 
@@ -97,7 +97,7 @@ def _is_wanted(name: str, source: Source, skipped: Skipped) -> bool:
         return False
     if _ABOUT_THE_FOLDER.fullmatch(source.name):
         skipped["README and licence files"] += 1
-    elif kind := kind_not_read(content_suffix(source), source.name):
+    elif (kind := NOT_READ.get(content_suffix(source))) and not re.match(r"tweet.*\.js\b", source.name):
         skipped.add(NOT_TEXT, (f"{name}, {kind}",))
     else:
         return True

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from timevec.readers.columns import Columns, Guess, NoColumn
+from timevec.readers.columns import Columns, Guess, NoColumn, kept_name
 from timevec.readers.documents import Skipped, describe_place
 from timevec.readers.files import COMPRESSED, Source
 from timevec.readers.formats.choosing import read_texts
@@ -45,7 +45,7 @@ class NoJoin(ValueError):
 
 
 class Metadata:
-    """A table of metadata. ``keep`` maps what the user wants kept to its name in the corpus.
+    """A table of metadata.
 
     Attributes
     ----------
@@ -53,18 +53,18 @@ class Metadata:
     time : str or None
         The column of the times. Without one, the table is there for its other columns.
     keep : dict
-        The part of ``keep`` that is in the table.
+        The columns to keep that are in the table, each with its name in the corpus.
     """
 
-    def __init__(self, table: Any, root: Path, options: Options, keep: dict[Any, str], skipped: Skipped) -> None:
-        table, time, id, codec = as_frame(table), options.time, options.id, options.codec
-        self.header, self.time = _header(table, time, id, list(keep), codec), time
+    def __init__(self, table: Any, root: Path, options: Options, skipped: Skipped) -> None:
+        table, time, id, keep, codec = as_frame(table), options.time, options.id, options.keep, options.codec
+        self.header, self.time = _header(table, time, id, keep, codec), time
         self._options, self._root, self._skipped = replace(options, time=None), root, skipped
         if not time and None not in (dating := Columns(time=Guess("year"))).find(self.header, "the table"):
             self.time = self.header[dating.require(self.header, "the table")[0]]
             announce(dating.guessed)
-        found = Columns(keep=list(keep)).find(self.header, "the table")
-        self.keep = {name: keep[name] for name, at in zip(keep, found, strict=True) if at is not None}
+        found = Columns(keep=keep).find(self.header, "the table")
+        self.keep = {name: kept_name(name) for name, at in zip(keep, found, strict=True) if at is not None}
         # A column with no name is a row's number, as pandas writes it.
         others = [name for name in self.header if not (id or _UNNAMED.match(str(name)) or self.header.count(name) > 1)]
         columns = Columns(time=self.time, id=id, keep=[*self.keep, *others])

@@ -27,18 +27,16 @@ class Year:
 
     n_documents: int = 0
     examples: list[tuple[Any, Any]] = field(default_factory=list)
-    is_bare: bool = True  # only ever a number, so nothing but its size says that it is a year
-    is_padded: bool = False
-    is_unset: bool = True  # only ever the date that software gives in place of none
+    # Of any of its times: "spelt" is more than a number, "padded" a number with a zero before it, "set" not the date
+    # that software gives in place of none, and "day" a day that is set and is not the first of its year.
+    traits: set[str] = field(default_factory=set)
 
     def absorb(self, later: "Year") -> None:
         """Take in the documents that a later part of the corpus has of this year."""
         self.n_documents += later.n_documents
         times = [repr(time) for time, _ in self.examples]
         self.examples = [*self.examples, *(each for each in later.examples if repr(each[0]) not in times)][:3]
-        self.is_bare &= later.is_bare
-        self.is_padded |= later.is_padded
-        self.is_unset &= later.is_unset
+        self.traits |= later.traits
 
 
 class Doubts:
@@ -48,7 +46,7 @@ class Doubts:
         self._years: dict[int, Year] = {}
         self._future: dict[int, Year] = {}
         self._latest = today() + _DATED_AHEAD
-        self._has_days, self._describe_place = False, describe_place
+        self._describe_place = describe_place
 
     @property
     def has_future(self) -> bool:
@@ -63,12 +61,12 @@ class Doubts:
         year = (self._future if days.first > self._latest else self._years).setdefault(number, Year())
         if len(year.examples) < 3:
             year.examples.append((time, place))
-        is_number = isinstance(time, Real) or (isinstance(time, str) and _NUMBER.fullmatch(time) is not None)
-        is_unset = days.first == days.last and days.first in _NO_DAY
-        year.is_bare &= is_number
-        year.is_padded |= is_number and re.match(r"\s*0\d", str(time)) is not None
-        year.is_unset &= is_unset
-        self._has_days |= days.first == days.last and not is_unset and (month, day) != (1, 1)
+        if not (isinstance(time, Real) or (isinstance(time, str) and _NUMBER.fullmatch(time))):
+            year.traits.add("spelt")
+        elif re.match(r"\s*0\d", str(time)):
+            year.traits.add("padded")
+        if days.first < days.last or days.first not in _NO_DAY:
+            year.traits |= {"set", "day"} if days.first == days.last and (month, day) != (1, 1) else {"set"}
         return year
 
     def absorb(self, later: "Doubts") -> None:
@@ -76,12 +74,11 @@ class Doubts:
         for years, others in ((self._years, later._years), (self._future, later._future)):
             for number, year in others.items():
                 years.setdefault(number, Year()).absorb(year)
-        self._has_days |= later._has_days
 
     def refusal(self) -> str | None:
         """Say which times cannot be right, if any."""
-        years, padded = self._years, {number: year for number, year in self._years.items() if year.is_padded}
-        is_short = years and all(year.is_bare and 0 <= number < 100 for number, year in years.items())
+        years, padded = self._years, {number: year for number, year in self._years.items() if "padded" in year.traits}
+        is_short = years and all("spelt" not in year.traits and 0 <= number < 100 for number, year in years.items())
         if is_short and (max(years) > 2 * len(years) or (padded and 0 in years)):  # 1, 2, 3 are numbered periods
             return (
                 f"the years have two digits, so their century is not known ({self._named(years.values())})."
@@ -124,13 +121,14 @@ class Doubts:
         return f"{count:,} of the documents are dated far from all the others: {self._named(far)}" if far else None
 
     def _fit_a_clock(self) -> bool:
-        return all(year.is_bare and number >= 0 and number % 100 < 60 for number, year in self._years.items())
+        return all("spelt" not in year.traits and at >= 0 and at % 100 < 60 for at, year in self._years.items())
 
     def _is_placeholder(self, number: int, year: Year) -> bool:
-        if year.is_unset:
-            others = [abs(number - other) for other, seen in self._years.items() if not seen.is_unset]
-            return bool(others) and (min(others) > _LOST_DIGIT or (self._has_days and min(others) > 5))
-        if not year.is_bare or not (0 <= number < 1000 or number in _NO_YEAR):
+        if "set" not in year.traits:
+            others = [abs(number - other) for other, seen in self._years.items() if "set" in seen.traits]
+            has_days = any("day" in seen.traits for seen in self._years.values())
+            return bool(others) and (min(others) > _LOST_DIGIT or (has_days and min(others) > 5))
+        if "spelt" in year.traits or not (0 <= number < 1000 or number in _NO_YEAR):
             return False
         later = [other for other in self._years if other >= 1000]
         ancient = [other for other in self._years if other < 0 and other not in _NO_YEAR]

@@ -20,20 +20,14 @@ def in_english(text: str) -> str:
     if len(others) == 1 and english.month(others[0]):
         return text
     is_common = any(months.keys() & words and rest.union(months) >= {*words} for months, rest in _languages(_COMMON))
-    readings = _readings(words, _languages(_COMMON if is_common else None))
-    if len(set(readings)) != 1:  # listopad is October in Croatian, and November in Czech
+    readings = set()
+    for months, rest in _languages(_COMMON if is_common else None):
+        named = [word for word in words if word in months]  # in Spanish, "mar" may first be Tuesday
+        if named and rest.issuperset(named[:-1] + [word for word in words if word not in months]):
+            readings.add(months[named[-1]])
+    if len(readings) != 1:  # listopad is October in Croatian, and November in Czech
         return text
-    return f"{_ENGLISH[readings[0]]} {' '.join(sorted(re.findall('[0-9]+', text), key=len))}"
-
-
-def _readings(words: list[str], languages: list[tuple[dict[str, int], set[str]]]) -> list[int]:
-    """Return the month in each language that has all the words. In Spanish, "mar" may first be Tuesday."""
-    return [
-        months[named[-1]]
-        for months, others in languages
-        if (named := [word for word in words if word in months])
-        and others.issuperset(named[:-1] + [word for word in words if word not in months])
-    ]
+    return f"{_ENGLISH[readings.pop()]} {' '.join(sorted(re.findall('[0-9]+', text), key=len))}"
 
 
 @cache

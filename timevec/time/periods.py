@@ -101,23 +101,25 @@ class Timeline:
     @property
     def years(self) -> np.ndarray | None:
         """Each period's start in years, float64 of shape (periods,); None for plain labels."""
-        return None if self.unit is None else np.array([_in_years(span.first) for span in self.spans], np.float64)
+        starts = [(span.first, year := calendar_date(span.first)[0], years(year, year)) for span in self.spans]
+        in_years = [year + (day - first) / (last - first + 1) for day, year, (first, last) in starts]
+        return None if self.unit is None else np.array(in_years, np.float64)
 
     def index(self, time: Any) -> int:
         """Return the position of the period that ``time`` falls in, or that it labels."""
         if self.unit is None:
-            for position, name in enumerate(self.names):
-                if name == time or str(name) == _harmless(str(time)):
-                    return position
-            raise self._unknown(f"{time!r} is not a period")
-        try:
-            readings = [_span(time)] if isinstance(time, tuple) and len(time) == 2 else parse_time(time).readings
-        except ValueError:
-            raise self._unknown(f"{time!r} is not a year or a date") from None
-        found = {position for days in readings for position in self._overlapping(days)}
+            found = [at for at, name in enumerate(self.names) if name == time or str(name) == _harmless(str(time))][:1]
+            problem = "is not a period"
+        else:
+            try:
+                readings = [_span(time)] if isinstance(time, tuple) and len(time) == 2 else parse_time(time).readings
+                found = list({position for days in readings for position in self._overlapping(days)})
+                problem = "could mean more than one period" if found else "is in no period"
+            except ValueError:
+                found, problem = [], "is not a year or a date"
         if len(found) != 1:
-            raise self._unknown(f"{time!r} {'could mean more than one period' if found else 'is in no period'}")
-        return found.pop()
+            raise ValueError(f"{time!r} {problem}; the periods are {abridged(self.descriptions)}")
+        return found[0]
 
     def to_json(self) -> dict[str, Any]:
         """Return plain lists and dicts, fit for ``json.dumps``."""
@@ -138,9 +140,6 @@ class Timeline:
             bisect_left(self.spans, days.first, key=lambda span: span.last),
             bisect_right(self.spans, days.last, key=lambda span: span.first),
         )
-
-    def _unknown(self, problem: str) -> ValueError:
-        return ValueError(f"{problem}; the periods are {abridged(self.descriptions)}")
 
 
 class Binning:
@@ -264,12 +263,6 @@ def _given_spans(period: Any) -> Timeline:
         return Timeline(tuple(spans), "year")
     units = (unit for unit in _FREQUENCIES if all(Binning(unit).span_of(span.first) == span for span in spans))
     return Timeline(tuple(spans), next(units, "month" if all(start[2] == 1 for start in starts) else "day"))
-
-
-def _in_years(day: int) -> float:
-    year = calendar_date(day)[0]
-    first, last = years(year, year)
-    return year + (day - first) / (last - first + 1)
 
 
 def abridged(names: list[str]) -> str:

@@ -130,7 +130,7 @@ def _read(value: Any, time_format: str | None) -> Days | Time:
         return _read_formatted(text, str(time_format))
     if not text[:1].isdigit() or not text[-1].isdigit():
         text = _HEDGE.sub("", _UNKNOWN_PARTS.sub("", text).replace("[", "").replace("]", "").strip("()")).strip()
-    return _read_numerals(text) or _read_interval(text) or _read_season(text) or _read_written_out(text)
+    return _read_numerals(text) or _read_interval(text) or _read_season(text) or _read_names(_CLOCK.sub("", text))
 
 
 def _date(year: int, month: int | None = None, day: int | None = None) -> Days:
@@ -228,7 +228,7 @@ def _read_interval(text: str) -> Days | None:
 
 def _one_end(text: str) -> Days | None:
     try:
-        days = (_read_numerals(text) or _read_written_out(text)) if re.search(r"\d{4}", text) else None
+        days = (_read_numerals(text) or _read_names(_CLOCK.sub("", text))) if re.search(r"\d{4}", text) else None
     except ValueError:
         return None
     if isinstance(days, Time):
@@ -245,12 +245,9 @@ def _read_season(text: str) -> Days | None:
     return _date(year) if season == "winter" and len(match[2]) == 4 else months(year, _SEASONS[season], 3)
 
 
-def _read_written_out(text: str) -> Days:
-    return _read_named_month(_CLOCK.sub("", text))  # so that a day's tweets are parsed once
-
-
 @lru_cache(maxsize=4096)
-def _read_named_month(text: str) -> Days:
+def _read_names(text: str) -> Days:
+    """Read a date that names its month. It comes without its time of day, so that a day's tweets are parsed once."""
     from dateutil import parser
 
     if len(set(_HAS_FULL_YEAR.findall(text))) != 1 or not re.search(r"[^\W\d]", text):

@@ -2,8 +2,7 @@
 
 cimport cython
 from cpython.pycapsule cimport PyCapsule_GetPointer
-from libc.stdint cimport uint64_t
-from libc.string cimport memcmp, memcpy, strlen
+from libc.string cimport strspn
 
 from timevec.readers._buffer cimport Buffer, push
 
@@ -63,7 +62,6 @@ check_layout()
 cpdef enum Role:
     INLINE  # no effect on the text, so it may stand inside a word
     BLOCK  # a paragraph or sentence
-    BODY  # a block that is text, though what is around it is not
     VERSE
     CELL
     WORD
@@ -96,27 +94,15 @@ LOST = b"\x02"  # letters that cannot be read
 cdef tuple WIDE_HYPHENS = tuple([mark.encode() for mark in "\N{HYPHEN}\N{SOFT HYPHEN}¬⸗"])
 
 
-cdef inline uint64_t at_most(const unsigned char* source, uint64_t limit) noexcept:
-    """Return eight bytes, in each of which the top bit says whether that of ``source`` is no more than ``limit``."""
-    cdef uint64_t eight, ones = 0x0101010101010101ULL
-    memcpy(&eight, source, 8)
-    return ~(((eight & 0x7F * ones) + (0x7F - limit) * ones) | eight) & 0x80 * ones
-
-
-cdef inline bint is_plain(const unsigned char* source) noexcept:
-    """Tell whether eight bytes have no white space but single spaces. The ninth is looked at too."""
-    return (at_most(source, 0x1F) | at_most(source, 0x20) & at_most(source + 1, 0x20)) == 0
-
-
 @cython.final
 cdef class Collector:
-    """``rule_of`` gives a tag's rule (see ``markup.py``), and ``marked`` the roles of particular elements.
+    """A tag's rule (see ``markup.py``) is found ``by_name``, or else is ``unknown``; ``marked`` elements have roles.
 
     ``hiding`` has, for some attributes, the function that tells whether a value hides its element.
     """
 
-    cdef object rule_of
-    cdef dict marked, hiding, rules
+    cdef object unknown
+    cdef dict by_name, marked, hiding, rules
     cdef list parts, lemmas
     cdef void* document
     cdef Buffer text
@@ -124,9 +110,9 @@ cdef class Collector:
     cdef bint wants_lemmas
     cdef readonly bint found_lemmas
 
-    def __init__(self, rule_of, dict marked, dict hiding, bint wants_lemmas):
-        self.rule_of, self.marked, self.hiding, self.wants_lemmas = rule_of, marked, hiding, wants_lemmas
-        self.rules, self.lemmas, self.text = {}, [], Buffer()
+    def __init__(self, dict by_name, unknown, dict marked, dict hiding, bint wants_lemmas):
+        self.by_name, self.unknown, self.marked, self.hiding = by_name, unknown, marked, hiding
+        self.wants_lemmas, self.rules, self.lemmas, self.text = wants_lemmas, {}, [], Buffer()
 
     def parts_of(self, content, bint is_text):
         """Return the runs of text and, between them, the documents, each with whether all in it is text.
@@ -135,11 +121,12 @@ cdef class Collector:
         """
         cdef Node* node
         self.parts = []
-        for element in content if type(content) is list else ():
-            self.add(node := self.node_of(element), is_text)
-            self.add_tail(node, is_text)
         if type(content) is not list:
             self.add_content(self.node_of(content), is_text)
+        for element in content if type(content) is list else ():
+            self.add(node := self.node_of(element), is_text)
+            while (node := node.next) and node.kind != ELEMENT_NODE:
+                self.add(node, is_text)
         self.flush()
         return self.parts
 
@@ -159,7 +146,7 @@ cdef class Collector:
         if node.element and (rule := self.marked.get(<object>node.element)) is not None:
             return rule
         if (rule := self.rules.get(tag := <bytes>node.name)) is None:
-            rule = self.rules[tag] = self.rule_of(tag.decode())
+            rule = self.rules[tag] = self.by_name.get(tag.decode().rpartition(":")[2].lower(), self.unknown)
         while attribute:
             hides = self.hiding.get(attribute.name)
             # A hidden body is so only until a script runs.
@@ -174,11 +161,6 @@ cdef class Collector:
         while node:
             self.add(node, is_text)
             node = node.next
-        return 0
-
-    cdef int add_tail(self, Node* node, bint is_text) except -1:
-        while (node := node.next) and node.kind != ELEMENT_NODE:
-            self.add(node, is_text)
         return 0
 
     cdef int add(self, Node* node, bint is_text) except -1:
@@ -211,7 +193,7 @@ cdef class Collector:
         return 0
 
     cdef int mark_edge(self, int role) except -1:
-        if role == BLOCK or role == BODY:
+        if role == BLOCK:
             if self.text.size > PIECE and not self.wants_lemmas:
                 push(self.text, b"\n\n", 2)
             if self.text.size > PIECE or self.wants_lemmas:
@@ -247,16 +229,11 @@ cdef class Collector:
 
     cdef Py_ssize_t hyphen_size(self) except -1:
         """Return the size of the hyphen that the text ends in, or 0."""
-        cdef bytes mark
-        cdef Py_ssize_t size
         cdef unsigned char last = self.text.data[self.text.size - 1] if self.text.size else 0
         if last < 0x80:
             return last == c"-" or last == c"="
-        for mark in WIDE_HYPHENS:
-            size = len(mark)
-            if size <= self.text.size and memcmp(self.text.data + self.text.size - size, <char*>mark, size) == 0:
-                return size
-        return 0
+        end = self.text.data[max(self.text.size - 3, 0):self.text.size]
+        return len(end) if end in WIDE_HYPHENS else 2 * end.endswith(WIDE_HYPHENS)  # each has two bytes or three
 
     cdef int append(self, const unsigned char* source, Py_ssize_t size) except -1:
         if self.gap and self.text.size and self.gap != GLUE:
@@ -271,20 +248,16 @@ cdef class Collector:
 
     cdef int write(self, const char* text) except -1:
         """Add any text, with each run of white space as one gap."""
-        cdef Py_ssize_t at = 0, size = strlen(text) if text else 0, start
-        cdef const unsigned char* source = <const unsigned char*>text
-        while at < size:
-            if source[at] <= c" ":
-                self.separate(WRAP if source[at] == c"\n" else SPACE)
-                at += 1
-                while at + 8 <= size and memcmp(source + at, b"        ", 8) == 0:
-                    at += 8
+        cdef const unsigned char* at = <const unsigned char*>text
+        cdef const unsigned char* start
+        while at and at[0]:
+            if at[0] <= c" ":
+                self.separate(WRAP if at[0] == c"\n" else SPACE)
+                at += strspn(<const char*>at, " ") if at[0] == at[1] == c" " else 1
                 continue
             start = at
             # Single spaces are copied with their words. The text ends in a zero byte, so looking ahead is safe.
-            while at + 8 <= size and is_plain(source + at):
-                at += 8
-            while (source[at] > c" ") | ((source[at] == c" ") & (source[at + (at < size)] > c" ")):
+            while at[at[0] == c" "] > c" ":
                 at += 1
-            self.append(source + start, at - start)
+            self.append(start, at - start)
         return 0

@@ -16,7 +16,7 @@ COLUMNAR = (".parquet", ".pq", ".arrow", ".arrows", ".feather")
 TABLES = (*COLUMNAR, ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xlsx", ".xlsm", ".xls", ".ods")
 
 _HEAD = 1 << 16
-_BY_SUFFIX = {
+NOT_READ = {
     f".{suffix}": kind
     for kind, suffixes in {
         "a PDF": "pdf",
@@ -54,7 +54,7 @@ _BY_START = {
     "a CHAT transcript": rb"@UTF8|@Begin",
     "a treebank in brackets": rb"\s*\(\s*(?:ROOT\s*)?\([A-Z][A-Z-]*\s+[(<]",
 }
-_NOT_READ = re.compile(b"|".join(b"(%s)" % start for start in _BY_START.values()))
+_STARTS = re.compile(b"|".join(b"(%s)" % start for start in _BY_START.values()))
 _COLUMNAR = (b"PAR1", b"ARROW1", b"\xff\xff\xff\xff")
 _JSON = re.compile(r'\s*(?:window\.[\w.]+ *= *)?(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
 # A first line of short names, with one for a date, and one for a text or else tabs between many.
@@ -83,20 +83,15 @@ class Text(NamedTuple):
 
 def read_texts(source: files.Source, options: Options) -> Iterator[Text]:
     """Yield a file's documents; one that is empty if it has none. Raise `NotText` if it is not to be read."""
-    parts = _parts(source, options)
+    parts = read_parts(source, options)
     number, first = next(parts), next(parts, (Record(), ""))
     for record, group in groupby(chain([first], parts), itemgetter(0)):
         piece = next(group)[1]
         yield Text(record, chain([piece], map(itemgetter(1), group)), not piece, number)  # noqa: B031
 
 
-def check_kind(source: files.Source, options: Options) -> None:
-    """Raise `NotText` if the start of a file shows that it is not to be read."""
-    next(_parts(source, options))
-
-
-def _parts(source: files.Source, options: Options) -> Iterator[Any]:
-    """Yield the file's number and then its parts, from inside the block that names the file in any error."""
+def read_parts(source: files.Source, options: Options) -> Iterator[Any]:
+    """Yield the file's number, once its start has shown that it is text, and then its parts. Any error names it."""
     with files.open_text(source, options.codec) as file:
         try:
             head, parts = _read(file, files.content_suffix(source), options)
@@ -106,11 +101,6 @@ def _parts(source: files.Source, options: Options) -> Iterator[Any]:
             if isinstance(error, NotText | UnicodeError) or str(source) in str(error):
                 raise
             raise ValueError(f"{source}: {error}") from error
-
-
-def kind_not_read(suffix: str, name: str) -> str | None:
-    """Name the format that a suffix stands for, if it is one that is not read."""
-    return None if name.startswith("tweet") and suffix == ".js" else _BY_SUFFIX.get(suffix)
 
 
 def kind_of_file(start: bytes, suffix: str, codec: str) -> str | None:
@@ -124,11 +114,11 @@ def kind_of_file(start: bytes, suffix: str, codec: str) -> str | None:
         return "one token a line"
     if _PAGE.match(head) or head.startswith(("<?xml", "<TEI", "<table")):
         return "markup"
-    return _kind_by_start(start) or (_BY_SUFFIX.get(suffix) if b"\0" in start else None)
+    return _kind_by_start(start) or (NOT_READ.get(suffix) if b"\0" in start else None)
 
 
 def _kind_by_start(start: bytes) -> str | None:
-    match = _NOT_READ.match(start.removeprefix(codecs.BOM_UTF8))
+    match = _STARTS.match(start.removeprefix(codecs.BOM_UTF8))
     return match and list(_BY_START)[(match.lastindex or 1) - 1]
 
 
@@ -138,7 +128,7 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
     start = binary.read(_HEAD)
     if start.startswith(_COLUMNAR) or (suffix in TABLES and suffix != ".tsv"):
         raise IsATable("a table")
-    if kind := (suffix != ".js" and _BY_SUFFIX.get(suffix)) or _kind_by_start(start):
+    if kind := (suffix != ".js" and NOT_READ.get(suffix)) or _kind_by_start(start):
         raise NotText(kind)
     head = start.decode(options.codec, "replace")
     if b"\r" in start:
@@ -146,7 +136,7 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
     opening = head[:2000].lstrip()
     is_whole = len(start) < min(_HEAD, files.PIECE) and "\ufffd" not in head and "\0" not in head
     binary.seek(0)
-    if suffix in (".conllu", ".conllup") or (opening[:1] in "#1" and conllu.is_conllu(head)):
+    if suffix in (".conllu", ".conllup") or (opening[:1] in "#1" and conllu.START.match(head)):
         return head, conllu.read_conllu(file, options)
     is_vertical = suffix in _VERTICAL_SUFFIXES
     has_tabs = b"\t" in start and _TOKEN_LINE.search(head, 0, 8000 if opening[:1] == "<" else 2000) is not None
@@ -156,7 +146,7 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
     if layout:
         return head, vertical.read_vertical(file, layout, options)
     if suffix == ".js":
-        raise NotText(_BY_SUFFIX[suffix])
+        raise NotText(NOT_READ[suffix])
     pieces = iter([head]) if is_whole else files.pieces_of(file, options.codec)  # a small file is decoded only once
     if opening and (suffix in MARKUP or opening[0] == "<"):
         from timevec.readers.formats import web, xml_files

@@ -7,12 +7,7 @@ from itertools import chain
 from timevec.readers.formats.fields import is_date
 from timevec.readers.formats.records import NO_LEMMAS, Options, Parts, Record, Sentence
 
-_FIRST_WORD = re.compile(r"(?:#.*\n|\s*\n)*+(?:# global\.columns|1(?:-\d+)?(?:\t[^\t\n]*){9})")
-
-
-def is_conllu(head: str) -> bool:
-    """Tell whether a file that starts with ``head`` is CoNLL-U."""
-    return head.startswith("# global.columns") or _FIRST_WORD.match(head) is not None
+START = re.compile(r"# global\.columns|(?:#.*\n|\s*\n)*+1(?:-\d+)?(?:\t[^\t\n]*){9}")
 
 
 def read_conllu(lines: Iterable[str], options: Options) -> Parts:
@@ -49,7 +44,8 @@ def read_conllu(lines: Iterable[str], options: Options) -> Parts:
                 tokens = [row[form if row[lemma] == "_" else lemma] for row in words]
             else:
                 tokens = [row[form] for row in words]
-            yield record, Sentence(text or _written(words, form), tokens)
+            written = (row[form] if "SpaceAfter=No" in row[-1] else f"{row[form]} " for row in words)
+            yield record, Sentence(text or "".join(written).rstrip(), tokens)
             comments, rows, has_words = {}, [], True
     if wants_lemmas and has_words and not has_lemmas:
         raise ValueError(NO_LEMMAS)
@@ -64,7 +60,3 @@ def _record_after(record: Record, comments: dict[str, str], time: str | None, ha
     if any(is_date(key, time) and record.fields.get(key) != value for key, value in fields.items()):
         return Record(record.fields | {"id": ""} | fields, is_part=True)
     return record
-
-
-def _written(words: list[list[str]], form: int) -> str:
-    return "".join(row[form] if "SpaceAfter=No" in row[-1] else f"{row[form]} " for row in words).rstrip()

@@ -18,10 +18,6 @@ _ORDER = {name: place for place, name in enumerate(_DATE_NAMES.split())}  # the 
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")
 
 
-class Disagreement(ValueError):
-    """A document has several dates, and no rule says which is its own."""
-
-
 @lru_cache(maxsize=1024)
 def plain_name(name: str) -> str:
     """Return a field's name without case, prefix or separators: ``pubdate`` for ``meta::Pub_Date``."""
@@ -53,7 +49,7 @@ def dates_among(fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def settled(dates: dict[str, str], rivals: Iterable[tuple[str, str]] = ()) -> str | None:
-    """Return the first of some dates that have a year in common. One that cannot be read is left for an error."""
+    """Return the first of some dates, or refuse them if they share no year. An unreadable one is not refused here."""
     if len(dates) < 2 and not rivals:
         return next(iter(dates.values()), None)
     pairs = [(name, date) for name, date in dates.items() if readable_date(date)]
@@ -62,7 +58,7 @@ def settled(dates: dict[str, str], rivals: Iterable[tuple[str, str]] = ()) -> st
         pairs += [pair for pair in rivals if readable_date(pair[1]) and not first <= years_of(pair[1])[0] <= last]
     spans = [years_of(date) for _, date in pairs]
     if spans and max(first for first, _ in spans) > min(last for _, last in spans):
-        raise Disagreement(
+        raise ValueError(
             f"its dates disagree: {listed(pairs)}. Pass the time= that picks the text's own, or pattern= for that"
             " of the path. If they date different texts, name the element around each with unit=, or export a table"
         )

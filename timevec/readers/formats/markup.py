@@ -23,7 +23,7 @@ MOST_HELD = 1_000_000  # elements
 TICKET = os.urandom(16).hex().encode()  # is around the place on the shelf of the text that a stub stands for
 
 _PIECE = 1 << 16  # bytes of shelved text that are handed over at once, at least
-_BLOCKS = (Role.BLOCK, Role.BODY, Role.DOCUMENT)
+_BLOCKS = (Role.BLOCK, Role.DOCUMENT)
 _STUB = "shelved-text"
 _BY_POSITION = re.compile(r"\[(?!@)|::|\.\.")  # an XPath that may pick others once some elements have gone
 _MOST_EMPTY = 1 << 21  # bytes
@@ -51,10 +51,9 @@ class Markup:
     has_own_fields = True  # whether a name in time= means first a field, which is not simply an element's name
 
     def __init__(self, options: Options) -> None:
-        self.options, self._has_text, self._has_lemmas = options, False, False
-        rules, unknown = self.rules, self.unknown
-        # A bound method would put the tree in a cycle, and so keep it until Python next collects its garbage.
-        self._rule_of = lambda tag: Role.BLOCK if tag == _STUB else rules.get(local_name(tag), unknown)
+        self.options, self._has_text, self.marked = options, False, dict[Element, Role]()
+        rules = {**self.rules, _STUB: Role.BLOCK}
+        self._collector = Collector(rules, self.unknown, self.marked, self.hiding, options.layer == "lemma")
         self._released: set[str] = set()  # the tags of documents
         self._shelf: Any = None  # a file in which a long document's text waits until all its dates have been seen
         self._settled: set[Element] = set()  # in which there is no more to shelve
@@ -89,7 +88,7 @@ class Markup:
         if text and is_name(text) and not self.texts and not self._has_text:
             names = sorted({local_name(name) for shape in tree.shapes for name in shape})
             raise ValueError(f"it has no element {text!r}; it has {', '.join(names[:40])}")
-        if self._has_text and self.options.layer == "lemma" and not self._has_lemmas:
+        if self._has_text and self.options.layer == "lemma" and not self._collector.found_lemmas:
             raise ValueError(NO_LEMMAS)
         if is_watched:
             vars(self).clear()  # once they are out of a tree, lxml takes quadratic time to let go of elements
@@ -122,7 +121,7 @@ class Markup:
             for element, _ in tree.named(lambda name: local_name(name).startswith(("div", "section"))):
                 kinds = element.get("type") or element.get("TYPE") or element.get("class") or ""
                 self.units |= {element} if unit.lower() in kinds.lower().split() else set()
-        self.marked: dict[Element, Role] = {}
+        self.marked.clear()
         self.times: dict[Element, list[Node]] = defaultdict(list)
         self.survey(tree, unfinished)
         self._holders = {node.element for node in self.texts or () if not node.attribute}
@@ -134,8 +133,7 @@ class Markup:
         for element, attribute in (node for node in self.texts or () if node.attribute):
             owner = next((outer for outer in path_of(element) if outer in self.units), root)
             self._in_attributes[owner].append(f"{element.get(attribute)}\n\n".encode())
-        self.marked |= dict.fromkeys(self._holders, Role.BODY) | dict.fromkeys(self.units, Role.DOCUMENT)
-        self._collector = Collector(self._rule_of, self.marked, self.hiding, self.options.layer == "lemma")
+        self.marked |= dict.fromkeys(self._holders, Role.BLOCK) | dict.fromkeys(self.units, Role.DOCUMENT)
         return tree
 
     def _release(self, root: Element) -> Parts:
@@ -197,7 +195,6 @@ class Markup:
         if parts := self._collector.parts_of(content, True):
             stub.text, self._has_text = b"%s%d%s" % (TICKET, self._shelf.seek(0, 2), TICKET), True
             pickle.dump(parts, self._shelf)
-        self._has_lemmas |= self._collector.found_lemmas
         return stub
 
     def _redeemed(self, part: Any) -> Iterator[Any]:
@@ -236,7 +233,6 @@ class Markup:
 
     def _parts(self, record: Record, parts: list[Any]) -> Parts:
         """Text between documents is a document too."""
-        self._has_lemmas |= self._collector.found_lemmas
         current = record
         for part in chain.from_iterable(map(self._redeemed, parts)) if self._shelf else parts:
             if type(part) is tuple:

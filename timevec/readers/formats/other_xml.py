@@ -71,7 +71,7 @@ class OtherXml(Markup):
         if self.texts is None:
             labels = {tag for tag, *_ in tree.shapes if plain_name(tag) in _LABELS}
             elements += tree.root.iter(*labels) if labels else ()
-        self.marked = {element: Role.OMISSION for element in elements if not _is_in_prose(element)}
+        self.marked |= {element: Role.OMISSION for element in elements if not _is_in_prose(element)}
 
     def _bodies(self, tree: Tree) -> list[Node] | None:
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""

@@ -47,21 +47,21 @@ def catalogue_number(head: str) -> str | None:
     return match and match[match.lastindex or 0]
 
 
-def without_gutenberg(pieces: Iterable[str]) -> Iterator[str]:
+def without_gutenberg(parts: Iterable[tuple[Record, str]]) -> Iterator[tuple[Record, str]]:
     """Yield what lies between Project Gutenberg's START and END lines."""
     is_inside = None
-    for piece in pieces:
+    for record, piece in parts:
         if is_inside is None:
             is_inside = not _GUTENBERG_START.search(piece, 0, _FRONT_MATTER)
         at = 0
         while mark := (_GUTENBERG_END if is_inside else _GUTENBERG_START).search(piece, at):
             if is_inside:
-                yield piece[at : mark.start()]
+                yield record, piece[at : mark.start()]
             is_inside, at = not is_inside, mark.end()
             if is_inside and (credits := _CREDITS.match(piece, at, at + 1000)):
                 at = credits.end()
         if is_inside:
-            yield piece[at:]
+            yield record, piece[at:]
 
 
 def read_plain(pieces: Iterable[str], head: str) -> Parts:
@@ -72,7 +72,8 @@ def read_plain(pieces: Iterable[str], head: str) -> Parts:
     lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if _DATE_LINE.search(start) else None
     years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_book else {}
     record = Record(rivals=tuple(("", f"20{year}"[-4:]) for year in years))
-    return ((record, without_markup(piece)) for piece in (without_gutenberg(pieces) if is_book else pieces))
+    parts = ((record, piece) for piece in pieces)
+    return ((record, without_markup(piece)) for _, piece in (without_gutenberg(parts) if is_book else parts))
 
 
 def _read_coha(pieces: Iterable[str]) -> Parts:

@@ -107,21 +107,23 @@ def read_vertical(lines: Iterable[str], layout: Layout, options: Options) -> Par
         raise ValueError(NO_LEMMAS)
     form_at, lemma_at = layout.form, layout.lemma if options.layer == "lemma" else None
     stops = frozenset() if layout.marks_sentences else _STOPS
-    texts, text_id, is_top = _Texts(options), None, True
+    following, text_id, is_top, opened = Record(), None, True, dict[str, dict[str, str]]()
     forms: list[str] = []
     lemmas: list[str] = []
     for line in chain(lines, ["</s>"]):
-        record, cells = texts.record, line.rstrip("\n").split("\t", max(form_at, lemma_at or 0) + 1)
+        record, cells = following, line.rstrip("\n").split("\t", max(form_at, lemma_at or 0) + 1)
         form = cells[form_at] if form_at < len(cells) else ""
         if line[0] == "<" and len(cells) == 1 and not _is_token(line):
-            if not texts.follow(line):
+            if (tag := _STRUCTURE.fullmatch(line)) is None or tag[4]:
+                continue
+            if (following := _record_after(tag, opened, options) or record) is record and tag[2].lower() not in _BLOCKS:
                 continue
         elif text_id is not None and line.isspace():
             continue  # files with numbered texts do not mark sentences so
         elif not form or form.isspace() or form in _GAPS or (layout.header and line.rstrip("\n") == layout.header):
             pass
         elif form[0] in "@#" and _TEXT_ID.fullmatch(form):
-            texts.start(text_id := form[2:])
+            following, text_id = Record({"id": form[2:]}, is_part=text_id is not None), form[2:]
         elif (is_top or form[0] in "#`") and layout.lemma is not None and line.strip() == form.strip():
             continue  # a title or a comment
         else:
@@ -129,7 +131,8 @@ def read_vertical(lines: Iterable[str], layout: Layout, options: Options) -> Par
             if layout.text_id is not None and cells[0] != text_id:
                 if forms:
                     yield record, Sentence(" ".join(forms), forms if lemma_at is None else lemmas)
-                forms, lemmas, record = [], [], texts.start(text_id := cells[0])
+                record = following = Record({"id": cells[0]}, is_part=text_id is not None)
+                forms, lemmas, text_id = [], [], cells[0]
             forms.append(form if form.isalpha() else _cleaned(form))
             if lemma_at is not None:
                 lemmas.append(_lemma(cells[lemma_at] if lemma_at < len(cells) else "", forms[-1]))
@@ -152,34 +155,15 @@ def _cleaned(cell: str) -> str:
     return without_markup(cell).replace("\0", "")
 
 
-class _Texts:
-    """Follows the structures, to know which document a token is in."""
-
-    def __init__(self, options: Options) -> None:
-        self.record = Record()
-        self._open: dict[str, dict[str, str]] = {}
-        self._documents = {*_DOCUMENTS, (options.unit or "").lower()}
-        self._time = options.time
-        self._n_numbered = 0
-
-    def start(self, text_id: str) -> Record:
-        self.record = Record({"id": text_id}, is_part=self._n_numbered > 0)
-        self._n_numbered += 1
-        return self.record
-
-    def follow(self, line: str) -> bool:
-        """Take in a line of structure, and tell whether it ends the sentence."""
-        if (tag := _STRUCTURE.fullmatch(line)) is None or tag[4]:
-            return False
-        name = tag[2].lower()
-        fields = {key: html.unescape("".join(values)) for key, *values in _ATTRIBUTE.findall(tag[3])} if tag[3] else {}
-        if tag[1] and name in self._open:
-            del self._open[name]
-        elif not tag[1] and (name in self._documents or any(is_date(key, self._time) for key in fields)):
-            self._open.pop(name, None)
-            self._open[name] = fields
-        else:
-            return name in _BLOCKS
-        around = {key: value for outer in self._open.values() for key, value in outer.items() if key != "id"}
-        self.record = Record(around | fields, is_part=True)
-        return True
+def _record_after(tag: re.Match[str], opened: dict[str, dict[str, str]], options: Options) -> Record | None:
+    """Follow the structures that are ``opened``, and return a new record if a document starts or ends."""
+    name = tag[2].lower()
+    fields = {key: html.unescape("".join(values)) for key, *values in _ATTRIBUTE.findall(tag[3])} if tag[3] else {}
+    is_document = name in _DOCUMENTS or name == (options.unit or "").lower()
+    if not (name in opened if tag[1] else is_document or any(is_date(key, options.time) for key in fields)):
+        return None
+    opened.pop(name, None)
+    if not tag[1]:
+        opened[name] = fields
+    around = {key: value for outer in opened.values() for key, value in outer.items() if key != "id"}
+    return Record(around | fields, is_part=True)

@@ -114,14 +114,8 @@ def _encoding_of(page: bytes, given: str) -> webencodings.Encoding:
 
 
 def _without_licence(parts: Parts) -> Parts:
-    record = Record()
-
-    def texts() -> Iterable[str]:
-        nonlocal record
-        for record, text in parts:  # noqa: B007
-            yield text.decode() if isinstance(text, bytes) else ""
-
-    for text in plain.without_gutenberg(texts()):
+    texts = ((record, text.decode() if isinstance(text, bytes) else "") for record, text in parts)
+    for record, text in plain.without_gutenberg(texts):
         # The dates in the meta tags are those of the electronic edition.
         record.dates = {name: date for name, date in (record.dates or {}).items() if not name.startswith("dcterms.")}
         yield record, text

@@ -49,7 +49,10 @@ def read_xml(file: IO[bytes], options: Options) -> Parts:
     head = head.replace(_TEI_NAMESPACE, b" " * len(_TEI_NAMESPACE), 1)
     encoding = None if _DECLARED.match(head) or options.codec == "utf-8-sig" else options.codec
     make_parser = partial(etree.XMLPullParser, encoding=encoding, resolve_entities="internal", **_PLAINLY)
-    root = _root(make_parser(["start"]), head)
+    glance = make_parser(["start"])  # which goes no further than the first tag
+    events = (glance.feed(chunk) or glance.read_events() for chunk in _with_known_entities(_cut(head, 256), ()))
+    if (root := next((element for _, element in chain.from_iterable(events)), None)) is None:
+        raise ValueError("it is cut short, or is not well-formed XML (it has no element)")
     if (name := local_name(root.tag)) in _ABOUT_THE_CORPUS:
         raise AboutTheCorpus("a description of the corpus")
     if name in _NOT_READ:
@@ -74,15 +77,6 @@ def read_tagged(pieces: Iterable[str], options: Options) -> Parts:
 
 def _cut(data: bytes, size: int) -> Iterator[bytes]:
     return (data[start : start + size] for start in range(0, len(data), size))
-
-
-def _root(parser: Any, head: bytes) -> Any:
-    """Parse no further than the first tag."""
-    for chunk in _with_known_entities(_cut(head, 256), ()):
-        parser.feed(chunk)
-        for _, element in parser.read_events():
-            return element
-    raise ValueError("it is cut short, or is not well-formed XML (it has no element)")
 
 
 def _with_known_entities(chunks: Iterable[bytes], own: Container[str]) -> Iterator[bytes]:
