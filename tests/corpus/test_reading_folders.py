@@ -136,6 +136,14 @@ def test_a_file_read_in_pieces_is_the_same_as_its_text(tmp_path, monkeypatch, pa
     assert corpus.document_text(0) == text
 
 
+@pytest.mark.parametrize("line", ["one line of words\n", "A sentence that is\nwrapped. ", "no end at all "])
+def test_a_file_of_many_batches_is_split_as_its_text_is(tmp_path, line):
+    text = line * (7_000_000 // len(line))
+    corpus, expected = Corpus.from_folder(fill(tmp_path, {"1990.txt": text})), Corpus([(1990, text)])
+    for name in "tokens", "sentence_starts", "sentence_spans":
+        assert (getattr(corpus, name) == getattr(expected, name)).all()
+
+
 @pytest.mark.parametrize(
     ("codes", "times"), [("FRA MAR USA", [1956] * 3), ("JAN MAR MAY", ["JAN 11, 1956", "MAR 11, 1956", "MAY 11, 1956"])]
 )

@@ -129,23 +129,19 @@ cdef class Encoder:
     def add_lines(self, bytes data not None):
         """Add one sentence, even an empty one, for each line that ends in a line feed."""
         cdef const unsigned char* line = data
-        cdef const unsigned char* end = line + len(data)
-        cdef const unsigned char* line_end
+        cdef const unsigned char* end = line + <Py_ssize_t>data.rfind(b"\n") + 1
         cdef Text text
         cdef Word word = Word(0, 0, 0)
         cdef Py_ssize_t at
         cdef int gap
         with nogil:
-            while True:
-                line_end = <const unsigned char*>memchr(line, c"\n", end - line)
-                if line_end == NULL:
-                    break
-                text, at = text_of(line, line_end - line), 0
+            while line < end:
+                text, at = text_of(line, <const unsigned char*>memchr(line, c"\n", end - line) - line), 0
                 while self.find_word(&text, at, False, &word, &gap):
                     self.add_word(&text, at, word)
                     at = word.end
                 self.end_sentence(0, 0)
-                line = line_end + 1
+                line += text.size + 1
             self.number_words()
 
     def add_tokens(self, tokens, int64_t start=0, int64_t end=0, bint verbatim=True):
@@ -155,16 +151,14 @@ cdef class Encoder:
         """
         cdef dict ids = self.verbatim_ids if verbatim else self.whole_ids
         cdef Py_ssize_t tokens_before = self.tokens.size
-        cdef int32_t number
         for token in tokens:
             if not isinstance(token, str):
                 raise TypeError(f"a token must be a string, got {token!r:.80}")
             known = ids.get(token)
             if known is None:
                 known = ids[token] = self.add_spelling(token, verbatim)
-            number = known
-            if number >= 0:
-                push32(self.tokens, number)
+            if <int32_t>known >= 0:
+                push32(self.tokens, known)
         if self.tokens.size > tokens_before:
             self.end_sentence(start, end)
 
