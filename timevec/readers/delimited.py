@@ -8,7 +8,7 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from timevec.readers.columns import HEADER_ROWS, Columns, Rows
-from timevec.readers.documents import untyped
+from timevec.readers.documents import Skipped, untyped
 from timevec.readers.files import Source, open_text, refuse_binary
 from timevec.support.cautions import warn
 from timevec.support.text import printable
@@ -18,7 +18,7 @@ _DATE = re.compile(r"(?:\d\d?[-/. ]\w+[-/. ]\d\d|\d{4})[-\d/.:+TZ ]*")
 _LONGEST_FIELD = 2**25  # characters; the longest novels have a third as many
 
 
-def read_delimited(path: Source, columns: Columns, codec: str) -> Rows:
+def read_delimited(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield the rows below the header."""
     csv.field_size_limit(_LONGEST_FIELD)
     seen = []

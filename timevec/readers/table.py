@@ -15,8 +15,8 @@ from urllib.parse import unquote
 from timevec.readers.columns import Columns, Guess, Rows, columns_to_keep, plain_name
 from timevec.readers.delimited import read_delimited
 from timevec.readers.documents import Document, Skipped, Untyped, describe_place
-from timevec.readers.files import Source, content_suffix, open_bytes
-from timevec.readers.formats.choosing import kind_of_file
+from timevec.readers.files import Source
+from timevec.readers.formats.choosing import kind_of_table
 from timevec.readers.formats.records import Options
 from timevec.readers.formats.stray_markup import without_markup
 from timevec.readers.json_rows import json_rows
@@ -27,6 +27,7 @@ from timevec.support.cautions import warn
 from timevec.support.text import printable
 from timevec.time.times import is_missing, is_undated, no_time
 
+_READERS = {"columnar": columnar_rows, "JSON": json_rows, "Excel": excel_rows, "delimited": read_delimited}
 _NO_COLUMNS: dict[str, Any] = {}
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,18})(?:[.,]0*)?\s*")
 _GROUPED_NUMBER = re.compile(r"\s*[1-9]\d{0,2}([.,'’ \u00a0\u202f])\d{3}(\1\d{3})*\s*")
@@ -53,7 +54,7 @@ class Table(Reader):
 
     def documents(self) -> Iterator[Document]:
         columns, kept_names, skipped = self._columns, self._kept_names, self.skipped
-        in_files = (_partition_rows(path, columns, self.options.codec, skipped) for path in self.sources)
+        in_files = (_file_rows(path, columns, self.options.codec, skipped) for path in self.sources)
         rows = chain.from_iterable(in_files) if self._frame is None else frame_rows(self._frame, columns, self.first)
         position = -1
         has_id, has_count, first_kept = "id" in columns.names, "count" in columns.names, len(columns.names)
@@ -122,7 +123,7 @@ def table_rows(source: Any, columns: Columns, codec: str, skipped: Skipped) -> R
     """Yield the rows of a DataFrame, or of the files that ``source`` names."""
     if hasattr(source, "columns"):
         return frame_rows(source, columns)
-    return chain.from_iterable(_partition_rows(path, columns, codec, skipped) for path in table_files(source, skipped))
+    return chain.from_iterable(_file_rows(path, columns, codec, skipped) for path in table_files(source, skipped))
 
 
 def _content(cell: Any, columns: Columns, place: tuple[str, int]) -> Any:
@@ -153,7 +154,7 @@ def _count(cell: Any, place: tuple[str, int]) -> Any:
     return int(match[1]) if match else cell
 
 
-def _partition_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
+def _file_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield a file's rows, with the columns that Hive keeps in the names of folders: ``year=1985/part-0.parquet``."""
     steps = [unquote(part).partition("=") for part in path.parts[:-1] if "=" in part]
     partition = {plain_name(key): "" if value == "__HIVE_DEFAULT_PARTITION__" else value for key, _, value in steps}
@@ -168,27 +169,8 @@ def _partition_rows(path: Source, columns: Columns, codec: str, skipped: Skipped
     rest = copy(columns)  # what is found of the rest is noted in both
     rest.wanted = [pair for at, pair in enumerate(columns.wanted) if at not in given]
     rest.names = {argument: name for argument, name in rest.wanted if argument != "keep"}
-    rows, places = _file_rows(path, rest, codec, skipped), range(len(columns.wanted))
+    rows, places = _READERS[kind_of_table(path, codec)](path, rest, codec, skipped), range(len(columns.wanted))
     for label, number, cells in rows if given else ():
         others = iter(cells or ())
         yield label, number, None if cells is None else [given[at] if at in given else next(others) for at in places]
     yield from rows
-
-
-def _file_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
-    suffix = content_suffix(path)
-    with open_bytes(path) as file:
-        kind = kind_of_file(file.read(4096), suffix, codec)
-    if kind == "columnar":
-        return columnar_rows(path, columns)
-    if kind == "JSON":
-        return json_rows(path, columns, codec, skipped)
-    if suffix in (".xlsx", ".xlsm", ".ods") or (suffix == ".xls" and kind not in (None, "markup")):
-        return excel_rows(path, columns, skipped)
-    if suffix == ".xls" and kind == "markup":
-        raise ValueError(f"{path} is a web page or XML under a spreadsheet's name; open it and save it as .xlsx or CSV")
-    if kind in ("markup", "one token a line"):
-        raise ValueError(f"{path} is {kind}, not a table; read it, or its folder, with Corpus.from_folder")
-    if kind is not None:
-        raise ValueError(f"{path} is {kind}, which cannot be read as a table")
-    return read_delimited(path, columns, codec)

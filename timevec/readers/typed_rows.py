@@ -58,7 +58,7 @@ def _within(cells: list[Any], steps: Sequence[str]) -> Iterable[Any]:
     return map(getter(tuple(steps)), cells) if steps else cells
 
 
-def columnar_rows(path: Source, columns: Columns) -> Rows:
+def columnar_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield the rows of Parquet or Arrow a batch at a time. The fields of a struct have dotted names."""
     label, number = f"{path}, row", 0
     with _opened(path, "parquet") as file:
@@ -108,7 +108,7 @@ def _cells(table: Any, name: str) -> list[Any]:
     return [pd.Period(ordinal=cell, freq=frequency) if isinstance(cell, int) else cell for cell in cells]
 
 
-def excel_rows(path: Source, columns: Columns, skipped: Skipped) -> Rows:
+def excel_rows(path: Source, columns: Columns, codec: str, skipped: Skipped) -> Rows:
     """Yield the rows of every sheet that has the columns."""
     import pandas as pd
 

@@ -215,12 +215,10 @@ def placed_by_middle(count: int, example: object) -> str:
 def are_times(keys: Iterable[Any]) -> bool:
     """Tell whether a mapping's keys are all years, dates or ISO strings, and so not plain labels."""
     try:
-        keys = [key for key in keys if parse_time(key)]
+        doubtful = (key for key in keys if parse_time(key) and isinstance(key, str | float))
+        return all(_ISO.fullmatch(key) if isinstance(key, str) else key.is_integer() for key in doubtful)
     except ValueError:
         return False
-    return all(
-        _ISO.fullmatch(key) if isinstance(key, str) else not (isinstance(key, float) and key % 1) for key in keys
-    )
 
 
 def describe(span: Days) -> str:

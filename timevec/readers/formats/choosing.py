@@ -103,18 +103,27 @@ def read_parts(source: files.Source, options: Options) -> Iterator[Any]:
             raise ValueError(f"{source}: {error}") from error
 
 
-def kind_of_file(start: bytes, suffix: str, codec: str) -> str | None:
-    """Name the format of a file that is given as a table; None if it may be delimited text."""
+def kind_of_table(path: files.Source, codec: str) -> str:
+    """Return "columnar", "JSON", "Excel" or "delimited"; or refuse a file that is no table."""
+    with files.open_bytes(path) as file:
+        start, suffix = file.read(4096), files.content_suffix(path)
     head = start.decode(codec, "replace").lstrip()
     if start.startswith(_COLUMNAR) or suffix in COLUMNAR:
         return "columnar"
     if _JSON.match(head) or suffix in (".json", ".jsonl", ".ndjson"):
         return "JSON"
-    if suffix in _VERTICAL_SUFFIXES or suffix == ".conllu":
-        return "one token a line"
-    if _PAGE.match(head) or head.startswith(("<?xml", "<TEI", "<table")):
-        return "markup"
-    return _kind_by_start(start) or (NOT_READ.get(suffix) if b"\0" in start else None)
+    is_markup = _PAGE.match(head) or head.startswith(("<?xml", "<TEI", "<table"))
+    kind = _kind_by_start(start) or (NOT_READ.get(suffix) if b"\0" in start else None)
+    if suffix in (".xlsx", ".xlsm", ".ods") or (suffix == ".xls" and kind):
+        return "Excel"
+    if suffix == ".xls" and is_markup:
+        raise ValueError(f"{path} is a web page or XML under a spreadsheet's name; open it and save it as .xlsx or CSV")
+    if (is_vertical := suffix in (*_VERTICAL_SUFFIXES, ".conllu")) or is_markup:
+        kind = "one token a line" if is_vertical else "markup"
+        raise ValueError(f"{path} is {kind}, not a table; read it, or its folder, with Corpus.from_folder")
+    if kind:
+        raise ValueError(f"{path} is {kind}, which cannot be read as a table")
+    return "delimited"
 
 
 def _kind_by_start(start: bytes) -> str | None:

@@ -27,6 +27,12 @@ class Node(NamedTuple):
     attribute: str | None = None
 
     @property
+    def name(self) -> str:
+        """Its attribute's name, or its element's in lower case, which for ``<meta name="date">`` is ``date``."""
+        name = local_name(self.element.tag)
+        return self.attribute or (self.element.get("name", name) if name in _NAMED_BY_ATTRIBUTE else name)
+
+    @property
     def date(self) -> str:
         """The date that it gives, in attributes, in parts such as ``<year>`` and ``<month>``, or in words."""
         element = self.element
@@ -69,7 +75,7 @@ class Tree:
         tags = whole | {tag for tag, *keys in self.shapes if tag in _NAMED_BY_ATTRIBUTE or any(map(fits, keys))}
         nodes, fits = [], cache(fits)
         for element in self.root.iter(*tags) if tags else ():
-            if element.tag in whole or fits(name_of(element)):
+            if element.tag in whole or fits(Node(element).name):
                 nodes.append(Node(element))
             else:
                 nodes += [Node(element, key) for key in element.keys() if fits(key)]  # noqa: SIM118
@@ -94,12 +100,6 @@ class Tree:
 def is_name(wanted: str) -> bool:
     """Tell a name from an XPath."""
     return _NAME.fullmatch(wanted) is not None and "::" not in wanted
-
-
-def name_of(element: Element) -> str:
-    """Return an element's name in lower case, which for ``<meta name="date">`` is ``date``."""
-    name = local_name(element.tag)
-    return element.get("name", name) if name in _NAMED_BY_ATTRIBUTE else name
 
 
 @lru_cache(maxsize=1024)

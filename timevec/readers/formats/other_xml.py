@@ -12,18 +12,7 @@ from timevec.readers.formats import tei, web
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import ORIGINAL, dates_among, is_date, plain_name, readable_date, years_of
 from timevec.readers.formats.markup import TICKET, Markup, roles
-from timevec.readers.formats.nodes import (
-    Element,
-    Node,
-    Tree,
-    by_xpath,
-    local_name,
-    name_of,
-    path_of,
-    step_to,
-    text_of,
-    with_ancestors,
-)
+from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, local_name, step_to, text_of, with_ancestors
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
 
@@ -77,7 +66,7 @@ class OtherXml(Markup):
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
         by_name, sizes = defaultdict(list), self._sizes
         for node in tree.named(lambda name: plain_name(name) in (*_BODIES, "word", "form")):
-            name, value = plain_name(node.attribute or name_of(node.element)), node.element.get(node.attribute or "_")
+            name, value = plain_name(node.name), node.element.get(node.attribute or "_")
             if value is not None and (name in ("word", "form") or (name == "text" and " " not in value)):
                 sizes["words"] += len(value)
             elif name in _BODIES and (name != "content" if node.attribute else node.element is not tree.root):
@@ -116,13 +105,13 @@ class OtherXml(Markup):
         self._shared = self.units | with_ancestors([tree.root, *(outer for outer in holding if holding[outer] > 1)])
         for node in found:
             owner = node.element
-            while owner is not None and owner not in self.units:
+            while owner is not tree.root and owner not in self.units:
                 owner = owner.getparent()
-            yield tree.root if owner is None else owner, node
+            yield owner, node
 
     def _owner(self, date: Node, around: set[Element]) -> Element:
         """Return the least element with the date and a text; None if the date is that of a reference or the like."""
-        path = path_of(date.element)
+        path = [date.element, *date.element.iterancestors()]
         is_in_text = self.texts is None or not self._holders.isdisjoint(path)
         label = max((at for at, element in enumerate(path) if element in self.marked), default=-1)
         for at, element in enumerate(path):
@@ -167,7 +156,7 @@ class OtherXml(Markup):
             if child in self._around:
                 continue
             value = (text_of(child) if len(child) < 10 else "") or child.get("content") or child.get("value", "")
-            if not fields.get(name := local_name(name_of(child))):
+            if not fields.get(name := local_name(Node(child).name)):
                 fields[name] = value
             for key, text in () if value else child.items():
                 fields.setdefault(local_name(key), text)
@@ -217,7 +206,7 @@ def _best_dates(nodes: list[Node], document: Element) -> dict[str, str]:
     if len(nodes) > 1 and all(node.attribute and node.element is document for node in nodes):
         return dates_among(document.attrib)
     dates = {node: readable_date(date) or date for node in nodes if (date := node.date)}
-    names = {node: plain_name(node.attribute or name_of(node.element)) for node in dates}
+    names = {node: plain_name(node.name) for node in dates}
     readable = [node for node in names if readable_date(dates[node])]
     best = [node for node in readable if ORIGINAL.match(_type_of(node.element)) or ORIGINAL.match(names[node])]
     if not best and readable and set(names.values()) == {"pubdate"}:
@@ -249,10 +238,9 @@ def _is_aside(name: str) -> bool:
 
 
 def _year_of(value: str) -> str | None:
-    if match := _LIKE_A_DATE.fullmatch(value := value.strip(" \n.,")):
-        return match[1]
-    match = _LIKE_A_DAY.fullmatch(value)
-    return match[1] if match and readable_date(value) == value else None
+    value = value.strip(" \n.,")
+    match = _LIKE_A_DATE.fullmatch(value) or _LIKE_A_DAY.fullmatch(value)
+    return match[1] if match and (match.re is _LIKE_A_DATE or readable_date(value) == value) else None
 
 
 def _enclose_runs(parent: Element, tag: str) -> None:

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among, readable_date, years_of
-from timevec.readers.formats.markup import Markup, Rule, roles
+from timevec.readers.formats.markup import Markup, roles
 from timevec.readers.formats.nodes import Element, Node, Tree, local_name, path_of, text_of
 from timevec.readers.formats.records import Record
 from timevec.time.times import is_undated
@@ -38,13 +38,10 @@ _DESCRIBING = ("date", "origdate", "creation", "change", "recording", "event", "
 _QUOTING = ("floatingtext", "quote", "q", "note", "epigraph", "teiheader")
 
 
-def _break(usual: Role) -> Rule:
-    def role(element: Element) -> Role:
-        if element.get("break") == "no" or element.get("type") in ("inWord", "worddiv", "nobreak"):
-            return Role.JOIN
-        return Role.LINE_BREAK if element.get("break") == "yes" else usual
-
-    return role
+def _break(usual: Role, element: Element) -> Role:
+    if element.get("break") == "no" or element.get("type") in ("inWord", "worddiv", "nobreak"):
+        return Role.JOIN
+    return Role.LINE_BREAK if element.get("break") == "yes" else usual
 
 
 def _kind(element: Element) -> str:
@@ -66,7 +63,7 @@ def _deletion(element: Element) -> Role | list[Element]:
     return Role.INLINE if is_restored else [child for child in element if local_name(child.tag) == "restore"]
 
 
-RULES = roles(
+RULES: dict[str, Rule] = roles(
     BLOCK="""text wtext stext front body back group p ab s u sp stage head lg item list row table trailer opener closer
         salute signed dateline byline epigraph argument postscript titlepage titlepart docauthor docimprint docedition
         imprimatur castitem figure floatingtext entry sense def post""",
@@ -78,8 +75,8 @@ RULES = roles(
         witdetail metamark surplus idg fs am rt binaryobject""",
     OMISSION="speaker formula vocal kinesic incident event pause listbibl listperson listwit listapp",
 ) | {
-    "lb": _break(Role.LINE_BREAK),
-    **dict.fromkeys(["pb", "cb", "gb", "milestone"], _break(Role.PAGE_BREAK)),
+    "lb": partial(_break, Role.LINE_BREAK),
+    **dict.fromkeys(["pb", "cb", "gb", "milestone"], partial(_break, Role.PAGE_BREAK)),
     **dict.fromkeys(["choice", "app"], _best_reading),
     "subst": list,  # white space between its children is not text
     "del": _deletion,
