@@ -42,7 +42,7 @@ def test_rescore_ranks_by_the_encoder(sense_model, sense_corpus, by_topic):
     assert list(table.index) == ["mouse", "bank", "oat"]
     assert table.loc["mouse", ["when", "uses_before", "uses_after"]].tolist() == [1970, 50, 50]
     assert table.loc["mouse", "centroid"] > 0.3 > 0.1 > table.loc["bank", "centroid"]
-    assert len(by_topic.asked) == table[["uses_before", "uses_after"]].sum(axis=None) == 290
+    assert len(by_topic.asked) == table[["uses_before", "uses_after"]].to_numpy().sum() == 290
     assert tv.rescore(sense_model, sense_corpus, table, by_topic, max_uses=100).index.equals(table.index)
     assert tv.rescore(sense_model, sense_corpus, [], by_topic).empty
 

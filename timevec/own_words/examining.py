@@ -78,7 +78,9 @@ def examine(
         list(members), text.timeline, sample.counts.toarray(), text.period_tokens, no_vectors,
         changes=judged.changes(), parameters={"fdr": model.fdr},
     )  # fmt: skip
-    return ranked_table(answer, np.arange(len(found)), answer.changes, None, None)
+    table = ranked_table(answer, np.arange(len(found)), answer.changes, None, None)
+    table.attrs |= {"timeline": text.timeline.to_json(), "fdr": model.fdr}
+    return table
 
 
 def _between(corpus: Corpus, start: Any, end: Any) -> Corpus:

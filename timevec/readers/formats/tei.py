@@ -7,7 +7,7 @@ from itertools import islice
 
 from timevec.readers.formats._collector import Role
 from timevec.readers.formats.fields import dates_among, readable_date, years_of
-from timevec.readers.formats.markup import Markup, roles
+from timevec.readers.formats.markup import Markup, Rule, roles
 from timevec.readers.formats.nodes import Element, Node, Tree, local_name, path_of, text_of
 from timevec.readers.formats.records import Record
 from timevec.time.times import is_undated
