@@ -12,6 +12,7 @@ from timevec.corpus import Corpus
 from timevec.solvers.excerpts import excerpts
 from timevec.support.tasks import Runner
 from timevec.training import Embedding, Monitor, Settings, train_static
+from timevec.training.blocks import Floats
 
 _TOKENS_TO_LEARN_FROM = 40_000_000  # in plain passes; after fewer the vectors are still blurred
 _USES_TO_LEARN_FROM = 5000  # for the average word; a small vocabulary needs less text
@@ -27,9 +28,11 @@ def passes_for(corpus: Corpus) -> int:
     return max(round(_plain_passes(corpus)), Settings.epochs) // 2
 
 
-def plain_epochs(epochs: int) -> int:
-    """The passes of plain skip-gram that so many of the base's stand for, on the whole."""
-    return max(2 * epochs, Settings.epochs)
+def repeats_for(plain_passes: np.ndarray, settings: Settings) -> Floats:
+    """How many times each word's steps must count for ``settings.epochs`` to stand for its ``plain_passes``."""
+    # A raised alpha makes the steps larger already, and both together overshoot.
+    most = np.clip(_MOST_REPEATS * (Settings.alpha / settings.alpha), 1, _MOST_REPEATS)
+    return np.minimum(plain_passes / settings.epochs, most).astype(np.float32)
 
 
 def train_own_base(
@@ -39,10 +42,7 @@ def train_own_base(
     corpus = excerpts(corpus, words, settings, runner or Runner())
     rarity = _ORDINARY_USES / np.maximum(corpus.sparse_counts_of(words).sum(axis=0), 1)
     needed = max(settings.epochs, Settings.epochs) * np.clip(rarity**_RARITY_POWER, *_NEED_RANGE)
-    repeats = np.maximum(needed, _plain_passes(corpus)) / settings.epochs
-    # A raised alpha makes the steps larger already, and both together overshoot.
-    most = np.clip(_MOST_REPEATS * (Settings.alpha / settings.alpha), 1, _MOST_REPEATS)
-    repeats = np.minimum(repeats, most).astype(np.float32)
+    repeats = repeats_for(np.maximum(needed, _plain_passes(corpus)), settings)
     return train_static(corpus, words, settings, repeats=repeats, monitor=monitor)
 
 

@@ -12,7 +12,7 @@ from timevec.contexts.sampling import runs
 from timevec.corpus import Corpus
 from timevec.solvers.fit import Kind
 from timevec.solvers.fused import FusedSolver
-from timevec.solvers.own_base import plain_epochs
+from timevec.solvers.own_base import repeats_for
 from timevec.support.cautions import warn
 from timevec.support.machine import usable_cores
 from timevec.support.tasks import Runner
@@ -41,8 +41,6 @@ def update(
     corpus, saved = joined_text(model, later, earlier), model.parameters
     settings = Settings(**{field.name: saved[field.name] for field in fields(Settings)})
     settings = replace(settings, workers=usable_cores() if workers is None else workers)
-    if saved["base"] == "all":  # whose few passes took larger steps than these do
-        settings = replace(settings, epochs=plain_epochs(settings.epochs))
     frequent = corpus.vocabulary(saved["min_count"], saved["min_period_count"], saved["max_final_vocab"])
     counted = zip(frequent, corpus.word_counts[corpus.rows_in(frequent) >= 0].tolist(), strict=True)
     words = model.words + [word for word, count in counted if word not in model and admits(word, count)]
@@ -82,7 +80,11 @@ def _learnt(
     lengths = corpus.sentence_starts[sentences + 1] - corpus.sentence_starts[sentences]
     tokens, starts = corpus.tokens[runs(corpus.sentence_starts[sentences], lengths)], np.append(0, np.cumsum(lengths))
     text = Corpus.from_arrays(corpus.words, tokens, starts, [0, len(sentences)], [0], Timeline(names=("all",)))
+    # Each of the default base's few passes stands for about two plain ones.
+    plain_passes = np.full(len(words), max(2 * settings.epochs, Settings.epochs))
+    repeats = repeats_for(plain_passes, settings) if model.parameters["base"] == "all" else None
     learnt = train_static(
-        text, words, settings, start=base, only=is_learnt, lanes=FIXED_LANES, monitor=monitor, name="new words"
-    )
+        text, words, settings, start=base, only=is_learnt, lanes=FIXED_LANES, repeats=repeats, monitor=monitor,
+        name="new words",
+    )  # fmt: skip
     return Embedding(*(np.where(is_learnt[:, None], new, old) for new, old in zip(learnt, base, strict=True)))
