@@ -82,7 +82,7 @@ def test_kept_columns_have_the_same_types_from_every_kind_of_table(suffix, tmp_p
     ],
 )
 def test_the_type_of_a_column_of_text_suits_all_its_cells(written, read, tmp_path, monkeypatch):
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", 2)
     monkeypatch.setattr(spool, "CHUNK", 3)
     (tmp_path / "a.csv").write_text("year,text,x\n" + "".join(f'1990,a,"{cell}"\n' for cell in written), "utf-8")
     corpus = Corpus.from_table(tmp_path / "a.csv", keep="x")
@@ -97,7 +97,7 @@ def test_a_number_that_could_be_read_in_two_ways_stays_text(tmp_path):
 
 
 def test_items_carry_columns_that_may_start_late(monkeypatch):
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", 2)
     items = [(1, "a"), (1, "b", "x"), (1, "c", {"zip": "12"}), (1, "d", "x", 2, {"seen": dt.date(1601, 2, 3)})]
     corpus = Corpus([*items, (1, "e", {"ID": "x", "tags": ["p"], "period": "late"})])
     assert corpus.columns == ["zip", "seen", "tags", "period_"]

@@ -174,7 +174,7 @@ some_sentences = st.lists(
 def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
     monkeypatch.setattr(spool, "CHUNK", 3)
     monkeypatch.setattr(spool, "_LARGEST_IN_MEMORY", 16)
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 2)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", 2)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TOKEN_BYTES_HELD", 20)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", 20)
     corpus = Corpus((year, sentences, None, count) for year, sentences, count in documents)
@@ -188,7 +188,7 @@ def test_building_in_small_pieces_matches_a_plain_sort(monkeypatch, documents):
 @seeded
 @given(st.lists(st.text("aB .\n,é", max_size=30) | st.just(["c", "d"]), max_size=12), st.integers(1, 40))
 def test_text_encoded_a_batch_behind_matches_each_document_alone(monkeypatch, documents, held):
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 3)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", 3)
     monkeypatch.setattr("timevec.corpus.tokenize.stream._TEXT_HELD", held)
     documents = ["Start.", *documents]
     alone = [Tokenizer()(text) if isinstance(text, str) else [text] for text in documents]
@@ -208,8 +208,8 @@ def test_a_fault_that_the_encoder_finds_late_names_its_own_document(n_between, l
 
 @pytest.mark.parametrize("held", [1, 7, 5000])
 def test_the_verdict_on_text_without_spaces_is_the_same_for_any_batch(monkeypatch, held):
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", held)
-    monkeypatch.setattr("timevec.corpus.encoding._UNSPACED_TO_STOP", 180)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", held)
+    monkeypatch.setattr("timevec.corpus.builder._UNSPACED_TO_STOP", 180)
     chinese, english = (1, "今天天气很好"), (1, "plain words " * 10)  # 18 and 120 bytes
     for documents in [chinese] * 9 + [english] * 50, [english] * 14 + [chinese] * 10:
         with pytest.warns(UserWarning, match="without spaces"):
@@ -224,7 +224,7 @@ def test_a_little_text_without_spaces_may_come_first():
 
 
 def test_an_interrupted_reading_leaves_no_thread_behind(monkeypatch):
-    monkeypatch.setattr("timevec.corpus.encoding._DOCUMENTS_HELD", 1)
+    monkeypatch.setattr("timevec.corpus.builder._DOCUMENTS_HELD", 1)
 
     def documents():
         yield 1, "plain words " * 1_000_000

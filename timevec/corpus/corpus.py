@@ -226,6 +226,9 @@ class Corpus(Contents):
     with_period = regrouping.with_period
     regroup = regrouping.regroup
     with_tokens = regrouping.with_tokens
+    document_days = cached_property(document_table.days_of)
+    _documents = cached_property(document_table.as_frame)
+    _notes = cached_property(summaries.notes_on)
 
     @property
     def documents(self) -> "pd.DataFrame":
@@ -256,14 +259,6 @@ class Corpus(Contents):
     def document_order(self) -> np.ndarray:
         """Each document's rank by its own time, of shape (documents,). Inside a period they are stored as read."""
         return np.argsort(np.argsort(self.document_days[:, 0], kind="stable"))
-
-    @cached_property
-    def document_days(self) -> np.ndarray:
-        """The first and last day that each document may be from, counted from 1970: (documents, 2).
-
-        Where the periods are plain labels, both are its period's position.
-        """
-        return document_table.days_of(self)
 
     def vocabulary(self, min_count: int = 5, min_period_count: int = 0, max_words: int | None = None) -> list[str]:
         """Return the words that are frequent enough to train, most frequent first.
@@ -363,7 +358,7 @@ class Corpus(Contents):
         (uses,) = look_up(self, [word])
         places = np.arange(len(uses))
         if start is not None or end is not None:
-            places = places[concordance.is_within(self, start, end)[uses.documents]]
+            places = places[document_table.is_within(self, start, end)[uses.documents]]
         if sample is not None:
             size, seed = checks.whole_number("sample", sample, 1), checks.whole_number("seed", seed, 0)
             places = places[draw(uses.copies[places], size, seed)[0]]
@@ -404,14 +399,6 @@ class Corpus(Contents):
 
     def _repr_html_(self) -> str:
         return summaries.as_html(self, self._notes)
-
-    @cached_property
-    def _notes(self) -> list[str]:
-        return summaries.notes_on(self)
-
-    @cached_property
-    def _documents(self) -> "pd.DataFrame":
-        return document_table.as_frame(self)
 
     def _words_between(self, start: int, end: int) -> list[str]:
         return [self.words[token] for token in self.tokens[start:end].tolist()]

@@ -11,12 +11,12 @@ from timevec.corpus import spool
 from timevec.corpus.contents import Contents
 from timevec.corpus.labels import Labels, labels_of, renumber
 from timevec.corpus.originals import Originals
-from timevec.corpus.strings import Strings
+from timevec.corpus.spool import Strings
 from timevec.readers.columns import column_key
 from timevec.support.text import table_cell
 from timevec.time.days import Days
-from timevec.time.periods import describe
-from timevec.time.times import calendar_date, parse_time, years
+from timevec.time.periods import Binning, describe
+from timevec.time.times import MAX_YEAR, Time, calendar_date, parse_time, years
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,7 +66,11 @@ def document_tokens(contents: Contents) -> np.ndarray:
 
 
 def days_of(contents: Contents) -> np.ndarray:
-    """Return each document's first and last day: its own, or its period's if it has none or was dealt into another."""
+    """The first and last day that each document may be from, counted from 1970: (documents, 2).
+
+    They are its period's if it has no time of its own, or was dealt into another period. Where the periods are plain
+    labels, both are its period's position.
+    """
     periods = contents.document_periods
     if not contents.timeline.spans:
         return np.column_stack([periods, periods])
@@ -76,6 +80,23 @@ def days_of(contents: Contents) -> np.ndarray:
     days = np.array([(min(readings).first, max(readings).last) for readings in times.readings])[times.codes]
     days = np.column_stack([np.maximum(days[:, 0], spans[:, 0]), np.minimum(days[:, 1], spans[:, 1])])
     return days if (days[:, 0] <= days[:, 1]).all() else spans
+
+
+def is_within(contents: Contents, start: Any, end: Any) -> np.ndarray:
+    """Return whether each document's time, which may be finer than its period, overlaps the span."""
+    timeline, days = contents.timeline, days_of(contents)
+    if timeline.spans:
+        ends = -MAX_YEAR if start is None else start, MAX_YEAR if end is None else end
+        try:
+            ((first, last),) = Binning([ends]).timeline().spans
+        except ValueError as error:
+            raise ValueError(f"start and end must be times in order, got {start!r} and {end!r} ({error})") from None
+    else:
+        first = 0 if start is None else timeline.index(start)
+        last = len(timeline) if end is None else timeline.index(end)
+        if first > last:
+            raise ValueError(f"start and end must be periods in order, got {start!r} and {end!r}")
+    return (days[:, 0] <= last) & (days[:, 1] >= first)
 
 
 def with_originals(contents: Contents) -> tuple[Originals, np.ndarray]:
@@ -152,6 +173,7 @@ class OwnTimes(NamedTuple):
 
     codes: np.ndarray
     readings: list[list[Days]]
+    written: list[Any]
     has_order: bool = False  # whether a time is written as 01/02/2024 is, with the day or the month first
 
 
@@ -161,7 +183,7 @@ def own_times(contents: Contents, time_format: str | None = None) -> OwnTimes:
         if not contents.timeline.spans:
             raise ValueError("the periods are plain labels, and the documents have no times")
         used, codes = np.unique(contents.document_periods, return_inverse=True)
-        return OwnTimes(codes, [[contents.timeline.spans[period]] for period in used])
+        return OwnTimes(codes, [[contents.timeline.spans[period]] for period in used], used.tolist())
     if time_format is None and contents.rules is not None:
         time_format = contents.rules.time_format
     codes, positions = (labels := contents.originals.cells["time"]).codes(contents.document_sources)
@@ -173,12 +195,11 @@ def own_times(contents: Contents, time_format: str | None = None) -> OwnTimes:
     codes, parsed = np.array(days)[codes], [_parse(time, time_format) for time in numbers]
     day_first = any(time.month_first is None for time in parsed)
     month_first = any(time.day_first is None for time in parsed)
-    readings = [list(dict.fromkeys(time.readings)) for time in parsed]
-    if day_first != month_first:
-        readings = [[days[-month_first]] for days in readings]
-    if contents.rules is None:
-        _check_against_periods(contents, codes, readings, list(numbers))
-    return OwnTimes(codes, readings, day_first or month_first)
+    readings = [time.readings if day_first == month_first else [time.readings[-month_first]] for time in parsed]
+    times = OwnTimes(codes, readings, list(numbers), day_first or month_first)
+    if contents.rules is None and contents.timeline.spans:
+        _check_against_periods(contents, times)
+    return times
 
 
 def known_times(contents: Contents) -> OwnTimes | None:
@@ -189,7 +210,7 @@ def known_times(contents: Contents) -> OwnTimes | None:
         return None
 
 
-def _parse(time: Any, time_format: str | None) -> Any:
+def _parse(time: Any, time_format: str | None) -> Time:
     # A date that came as an object was stored in ISO form, whatever the format of those that came as text.
     try:
         return parse_time(time, time_format)
@@ -199,12 +220,11 @@ def _parse(time: Any, time_format: str | None) -> Any:
         return parse_time(time)
 
 
-def _check_against_periods(contents: Contents, codes: np.ndarray, readings: list[list[Days]], times: list[Any]) -> None:
+def _check_against_periods(contents: Contents, times: OwnTimes) -> None:
     """A file of format 1 does not say how its times are written, so make sure that they are read as they were."""
-    spans = contents.timeline.spans
-    periods = np.zeros(len(readings), np.int64)
-    periods[codes] = contents.document_periods
-    for time, candidates, period in zip(times, readings, periods.tolist() if spans else (), strict=False):
+    spans, periods = contents.timeline.spans, np.zeros(len(times.readings), np.int64)
+    periods[times.codes] = contents.document_periods
+    for time, candidates, period in zip(times.written, times.readings, periods.tolist(), strict=True):
         if not any(days.first <= spans[period].last and days.last >= spans[period].first for days in candidates):
             raise ValueError(
                 f"the time {time!r} does not read as part of its period, {describe(spans[period])};"

@@ -7,13 +7,12 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from timevec.corpus.assembly import Assembly
+from timevec.corpus.assembly import Assembly, Piece
 from timevec.corpus.contents import AnyCorpus, Contents
 from timevec.corpus.dating import positions_in
 from timevec.corpus.document_table import known_times, with_originals
 from timevec.corpus.labels import Labels, labels_of
 from timevec.corpus.ngrams.merge import merged_again
-from timevec.corpus.pieces import Piece
 from timevec.corpus.regrouping import without_leftovers
 from timevec.corpus.rules import common_rules
 from timevec.support.cautions import warn

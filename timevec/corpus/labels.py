@@ -16,9 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from timevec.corpus import _streams, spool, strings
-from timevec.corpus.spool import Spool
-from timevec.corpus.strings import Strings
+from timevec.corpus import _streams, spool
+from timevec.corpus.spool import Spool, Strings
 from timevec.readers.documents import Untyped
 from timevec.support.cautions import warn
 from timevec.time.times import is_missing
@@ -135,7 +134,7 @@ class LabelSpool:
         spellings = {value: spelling for value in dict.fromkeys(values) if (spelling := spell(value)) is not None}
         positions = dict(zip(spellings, count(self._starts.size - 1)))
         self._positions.append(np.fromiter(map(positions.get, values, repeat(MISSING)), np.int32, len(values)))
-        strings.extend(self._data, self._starts, list(spellings.values()))
+        spool.append_strings(self._data, self._starts, list(spellings.values()))
 
     def pad(self, size: int) -> None:
         """Add documents with no value, until there are ``size``."""

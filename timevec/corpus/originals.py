@@ -7,8 +7,7 @@ import numpy as np
 
 from timevec.corpus import spool
 from timevec.corpus.labels import Labels, LabelSpool, labels_of
-from timevec.corpus.spool import Spool
-from timevec.corpus.strings import Strings
+from timevec.corpus.spool import Spool, Strings
 from timevec.readers.columns import column_key
 
 

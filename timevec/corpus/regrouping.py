@@ -12,12 +12,12 @@ from timevec.corpus import spool
 from timevec.corpus.arrays import check_range, check_timeline, from_arrays
 from timevec.corpus.assembly import assemble
 from timevec.corpus.contents import AnyCorpus, Contents
-from timevec.corpus.dating import OUTSIDE, positions_in
+from timevec.corpus.dating import OUTSIDE, OUTSIDE_SPANS, Dating
 from timevec.corpus.document_table import IndexName, order_of, own_times
-from timevec.corpus.encoding import OUTSIDE_SPANS
 from timevec.corpus.ngrams.merge import merged_again
-from timevec.support.cautions import warn
-from timevec.time.periods import Binning, Period, Timeline, describe, lies_within, placed_by_middle
+from timevec.time.doubts import Seen
+from timevec.time.periods import Period, Timeline
+from timevec.time.times import Time
 
 
 def regroup(contents: AnyCorpus, documents: ArrayLike, periods: ArrayLike, timeline: Timeline) -> AnyCorpus:
@@ -52,27 +52,18 @@ def with_period(contents: AnyCorpus, period: Period, *, time_format: str | None 
 
     ``time_format`` is needed only if the corpus does not know how those are written, as in a file of format 1.
     """
-    binning = Binning(period)
+    dating, has_times, slots = Dating(period), contents.originals is not None, []
     try:
         times = own_times(contents, time_format)
-        has_own = contents.originals is not None
-        placed = [{binning.place(days, by_middle=has_own) for days in readings} for readings in times.readings]
+        for written, days, count in zip(times.written, times.readings, np.bincount(times.codes).tolist(), strict=True):
+            slot, seen = dating.add(Seen(written, Time(days[0], days[-1])), by_middle=has_times)
+            slots.append(slot)
+            seen.n_documents += count
+        timeline, slot_periods = dating.finish(slots)
     except ValueError as error:
-        why = "" if contents.originals is not None else ": n-grams and arrays are dated only by their periods"
+        why = "" if has_times else ": n-grams and arrays are dated only by their periods"
         raise ValueError(f"cannot cut the corpus by period={period!r:.80}{why} ({error})") from error
-    for candidates, readings in zip(placed, times.readings, strict=True):
-        if len(candidates) > 1:
-            raise ValueError(
-                f"a date could be {' or '.join(map(describe, readings))}, and the other dates do not tell which;"
-                " say how they are written with time_format=, such as '%d/%m/%Y'"
-            )
-    spans = [span for (span,) in placed]
-    across = [code for code, span in enumerate(spans) if not lies_within(times.readings[code][0], span)]
-    if across:
-        count = int(np.isin(times.codes, across).sum())
-        warn(placed_by_middle(count, describe(times.readings[across[0]][0])))
-    timeline = binning.timeline(span for span in spans if span)
-    periods = positions_in(timeline, spans)[times.codes]
+    periods = np.append(slot_periods, OUTSIDE)[slots][times.codes]
     documents = np.flatnonzero(periods != OUTSIDE)
     if not len(documents):
         raise ValueError(f"no document is in the spans of period={period!r:.80}")

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Integral
 from typing import Any
 
+from timevec.corpus.fingerprints import fingerprint
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.support.cautions import warn
 from timevec.time.periods import Binning, Timeline
@@ -46,6 +47,15 @@ class Rules:
     layer: str = "form"
     fingerprint: str | None = None
 
+    @classmethod
+    def of(cls, tokenizer: Any, phrases: Any, **others: Any) -> "Rules":
+        """Return the rules of a ``tokenizer=`` and a ``phrases=`` argument, with some ``others`` as they are."""
+        if not isinstance(tokenizer := Tokenizer() if tokenizer is None else tokenizer, Tokenizer):
+            name = getattr(tokenizer, "__qualname__", type(tokenizer).__qualname__)
+            return cls(name, _plain_phrases(phrases), fingerprint=fingerprint(tokenizer), **others)
+        abbreviations = tuple(sorted(set(tokenizer.abbreviations)))
+        return cls(replace(tokenizer, abbreviations=abbreviations), _plain_phrases(phrases), **others)
+
     def options(self, tokenizer: Callable[[str], Any] | None = None) -> dict[str, Any]:
         """Return the arguments that make `Corpus` split other text in this way; the user's ``tokenizer`` is needed."""
         if tokenizer is None and not isinstance(self.tokenizer, Tokenizer):
@@ -79,29 +89,22 @@ class Rules:
         """Rebuild the rules that `to_json` described."""
         tokenizer, phrases = saved["tokenizer"], saved["phrases"]
         if isinstance(tokenizer, dict):
-            tokenizer = describe_tokenizer(Tokenizer(**tokenizer))
+            tokenizer = cls.of(Tokenizer(**tokenizer), None).tokenizer
         if isinstance(phrases, dict):
             phrases = LearntPhrases(
                 tuple(phrases["phrasegrams"]), phrases["delimiter"], frozenset(phrases["connector_words"])
             )
-        return cls(**saved | {"tokenizer": tokenizer, "phrases": plain_phrases(phrases)})
+        return cls(**saved | {"tokenizer": tokenizer, "phrases": _plain_phrases(phrases)})
 
 
-def describe_tokenizer(tokenizer: Any) -> Tokenizer | str:
-    """Return what `Rules` holds for a ``tokenizer=`` argument."""
-    if tokenizer is None or isinstance(tokenizer, Tokenizer):
-        tokenizer = tokenizer or Tokenizer()
-        return replace(tokenizer, abbreviations=tuple(sorted(set(tokenizer.abbreviations))))
-    return getattr(tokenizer, "__qualname__", type(tokenizer).__qualname__)
-
-
-def plain_phrases(phrases: Any) -> Any:
-    """Return what `Rules` holds for a ``phrases=`` argument. What is not one is left for its reader to refuse."""
+def _plain_phrases(phrases: Any) -> Any:
+    if phrases is None:
+        return None
     model = phrases.freeze() if hasattr(phrases, "freeze") else phrases
     if hasattr(model, "phrasegrams"):
         return LearntPhrases(tuple(sorted(model.phrasegrams)), model.delimiter, frozenset(model.connector_words))
     if isinstance(phrases, str) or not isinstance(phrases, Iterable):
-        return phrases
+        raise ValueError(f"phrases must be a list such as ['soviet union'] or a gensim Phrases, got {phrases!r}")
     return tuple(tuple(item) if isinstance(item, Iterable) and not isinstance(item, str) else item for item in phrases)
 
 

@@ -7,6 +7,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +16,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 # Each mapping holds a file open, so small arrays stay in memory.
 _LARGEST_IN_MEMORY = 1 << 20
+_STRING_BYTES_AT_ONCE = 1 << 22
 CHUNK = 1 << 18
 
 
@@ -98,6 +100,50 @@ def _remove(path: Path, owner: int) -> None:
         with suppress(OSError):
             path.unlink()
             path.parent.rmdir()
+
+
+@dataclass(frozen=True)
+class Strings:
+    """UTF-8 strings end to end in one uint8 array, with int64 ``starts`` of shape (strings + 1,)."""
+
+    data: np.ndarray
+    starts: np.ndarray
+
+    @classmethod
+    def blank(cls, count: int) -> "Strings":
+        """Return ``count`` empty strings."""
+        return cls(np.zeros(0, np.uint8), zeros(count + 1, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, i: int) -> str:
+        return self.between(self.starts[i], self.starts[i + 1])
+
+    def between(self, start: int, end: int) -> str:
+        """Return the text from one byte offset to another."""
+        return self.data[start:end].tobytes().decode(errors="replace")
+
+    def bytes_at(self, positions: np.ndarray) -> list[bytes]:
+        """Return some of the strings, undecoded."""
+        data, starts, ends = self.data.data, self.starts[positions].tolist(), self.starts[positions + 1].tolist()
+        return [data[start:end].tobytes() for start, end in zip(starts, ends, strict=True)]
+
+    def take(self, positions: np.ndarray) -> "Strings":
+        """Return a copy of some of the strings, holding few of them in memory."""
+        data, starts = Spool(np.uint8), Spool(np.int64, [0])
+        for chunk in chunks(len(positions)):
+            some = positions[chunk]
+            batches = np.cumsum(self.starts[some + 1] - self.starts[some]) // _STRING_BYTES_AT_ONCE
+            for batch in np.split(some, np.flatnonzero(np.diff(batches)) + 1):
+                append_strings(data, starts, self.bytes_at(batch))
+        return Strings(data.finish(), starts.finish())
+
+
+def append_strings(data: Spool, starts: Spool, strings: list[bytes]) -> None:
+    """Add ``strings`` to the arrays of `Strings` that are still being written."""
+    starts.append(np.cumsum(np.fromiter(map(len, strings), np.int64, len(strings))), data.size)
+    data.append(np.frombuffer(b"".join(strings), np.uint8))
 
 
 def chunks(size: int) -> Iterator[slice]:

@@ -12,7 +12,7 @@ from timevec.corpus.labels import MISSING, READERS, Labels
 from timevec.corpus.originals import Originals
 from timevec.corpus.regrouping import without_leftovers
 from timevec.corpus.rules import Rules
-from timevec.corpus.strings import Strings
+from timevec.corpus.spool import Strings
 from timevec.corpus.vocabulary import MAX_TOKENS
 from timevec.support import array_file, checks
 from timevec.support.array_file import FilePath

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from html import escape
-from itertools import chain, pairwise, repeat
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,11 +43,10 @@ def as_text(corpus: Contents, notes: list[str]) -> str:
 
 def as_html(corpus: Contents, notes: list[str]) -> str:
     """Return what `as_text` does, as a table."""
-    header, *rows = (
-        "".join(f'<{tag} style="text-align: right">{escape(cell)}</{tag}>' for cell in row)
-        for tag, row in zip(chain(["th"], repeat("td")), _rows(corpus), strict=False)
-    )
-    table = f"<table><thead><tr>{header}</tr></thead><tbody><tr>{'</tr><tr>'.join(rows)}</tr></tbody></table>"
+    import pandas as pd
+
+    header, *rows = _rows(corpus)
+    table = pd.DataFrame(rows, columns=header).to_html(index=False, border=0)
     paragraphs = "".join(f"<p>{escape(note)}</p>" for note in notes)
     return f"<div><p><b>{escape(_headline(corpus))}</b></p>{table}{paragraphs}</div>"
 

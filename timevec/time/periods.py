@@ -199,19 +199,6 @@ def judged_periods(period_tokens: np.ndarray) -> np.ndarray:
     return is_judged if is_judged.sum() > 1 else period_tokens > 0
 
 
-def lies_within(days: Days, span: Days | None) -> bool:
-    """Tell whether a time was placed with no need for its middle."""
-    return span is None or (span.first <= days.first and days.last <= span.last)
-
-
-def placed_by_middle(count: int, example: object) -> str:
-    """Tell the user of the times that no one period holds."""
-    return (
-        f"{count:,} of the documents are dated by a range that crosses periods, such as {example!r};"
-        " each went to the period of its range's middle"
-    )
-
-
 def are_times(keys: Iterable[Any]) -> bool:
     """Tell whether a mapping's keys are all years, dates or ISO strings, and so not plain labels."""
     try:
@@ -238,7 +225,7 @@ def _harmless(label: Any) -> Any:
 
 def _span(ends: Sequence[Any]) -> Days:
     first, last = (parse_time(end).readings for end in ends)
-    if len({*first}) > 1 or len({*last}) > 1:
+    if len(first) > 1 or len(last) > 1:
         raise ValueError(f"the day and month of {ends!r} could be either way round; write it as year-month-day")
     return Days(first[0].first, last[0].last)
 

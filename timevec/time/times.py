@@ -57,8 +57,8 @@ class Time(NamedTuple):
 
     @property
     def readings(self) -> list[Days]:
-        """The possible ranges of days, at least one."""
-        return [days for days in self if days is not None]
+        """The possible ranges of days, one or two."""
+        return [days for days in dict.fromkeys(self) if days is not None]
 
 
 def is_missing(value: Any) -> bool:
@@ -232,7 +232,7 @@ def _one_end(text: str) -> Days | None:
     except ValueError:
         return None
     if isinstance(days, Time):
-        return days.readings[0] if len(set(days.readings)) == 1 else None
+        return days.readings[0] if len(days.readings) == 1 else None
     return days
 
 

@@ -84,7 +84,7 @@ def _judge(model: Parts, text: Text, tokenizer: Splitting, topn: int) -> tuple[p
 @once_per_model
 def rules_of(model: Parts) -> "Rules":
     """Return the rules that the model saved, or else as much of them as its vocabulary shows."""
-    from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
+    from timevec.corpus.rules import Rules
     from timevec.corpus.tokenize.tokenizer import NUMBER, Tokenizer
 
     if (saved := model.parameters.get("rules")) is not None:
@@ -94,7 +94,7 @@ def rules_of(model: Parts) -> "Rules":
         keep_numbers=NUMBER not in model and any(map(str.isdigit, model.words)),
     )
     phrases = [parts for word in model.words if len(parts := word.split("_")) > 1 and all(parts)]
-    return Rules(describe_tokenizer(tokenizer), plain_phrases(phrases or None))
+    return Rules.of(tokenizer, phrases or None)
 
 
 def _count_words(model: Parts, text: Text, tokenizer: Splitting) -> tuple[np.ndarray, np.ndarray]:

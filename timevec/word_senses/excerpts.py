@@ -6,7 +6,7 @@ import numpy as np
 
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses
-from timevec.corpus.strings import Strings
+from timevec.corpus.spool import Strings
 
 
 def excerpt(corpus: Corpus, uses: Uses) -> tuple[Corpus, Uses]:

@@ -12,8 +12,8 @@ from timevec.corpus.contents import AnyCorpus
 from timevec.corpus.dating import positions_in
 from timevec.corpus.ngrams.merge import merge
 from timevec.corpus.ngrams.shards import Scan, map_shards, read_output, shard_folder
-from timevec.corpus.rules import Rules, describe_tokenizer, plain_phrases
-from timevec.corpus.tokenize.phrases import PhraseJoiner, warn_if_none_joined
+from timevec.corpus.rules import Rules
+from timevec.corpus.tokenize.phrases import PhraseJoiner
 from timevec.corpus.tokenize.tokenizer import Tokenizer
 from timevec.readers._ngram_parser import N_YEARS
 from timevec.readers.files import text_codec
@@ -74,7 +74,7 @@ def from_ngrams(
         raise TypeError(f"n-grams are split already, so tokenizer must be a Tokenizer, got {tokenizer!r}")
     binning = Binning(period)
     timeline, periods = _periods_by_year(binning, years)
-    rules = Rules(describe_tokenizer(tokenizer), plain_phrases(phrases))
+    rules = Rules.of(tokenizer, phrases)
     joiner = None if rules.phrases is None else PhraseJoiner(rules.phrases, tokenizer)
     scan = Scan(periods, None, 0, text_codec(encoding), compile_pattern(pattern))
     shards = [path.absolute() for path in find_files(files)]
@@ -92,11 +92,7 @@ def from_ngrams(
         draft, used = merge(outputs, len(timeline), per_period, tokenizer)
         spans = [timeline.spans[period] for period in used]
         timeline = binning.timeline(spans)
-        if joiner is not None:
-            n_tokens = len(draft.tokens)
-            joiner.join(draft)
-            warn_if_none_joined(n_tokens, len(draft.tokens))
-        contents = assemble(draft, positions_in(timeline, spans), timeline)
+        contents = assemble(draft, positions_in(timeline, spans), timeline, joiner=joiner)
     return cls._holding(contents, rules=rules.with_period(period, timeline))
 
 

@@ -9,7 +9,6 @@ import numpy as np
 from timevec.corpus import _streams
 from timevec.corpus.contents import Draft
 from timevec.corpus.spool import Spool
-from timevec.support.cautions import warn
 
 
 class PhraseJoiner:
@@ -25,8 +24,6 @@ class PhraseJoiner:
     def __init__(self, phrases: Any, split: Callable[[str], Iterable[Iterable[str]]]) -> None:
         self._model = phrases if hasattr(phrases, "phrasegrams") else None
         self._listed: list[tuple[str, ...]] = []
-        if self._model is None and (isinstance(phrases, str) or not isinstance(phrases, Iterable)):
-            raise ValueError(f"phrases must be a list such as ['soviet union'] or a gensim Phrases, got {phrases!r}")
         for phrase in () if self._model else phrases:
             if isinstance(phrase, str):
                 # The second reading is for documents given as tokens, which no tokeniser has touched.
@@ -60,12 +57,6 @@ class PhraseJoiner:
                     # gensim joins two words that have nothing but connectors, such as "of the", between them.
                     if [word in model.connector_words for word in words] == [False, *[True] * (len(words) - 2), False]:
                         yield words, joined
-
-
-def warn_if_none_joined(n_tokens_before: int, n_tokens: int) -> None:
-    """Say so if the whole corpus has none of the phrases."""
-    if n_tokens == n_tokens_before > 0:
-        warn("none of the phrases occurs in the corpus; check their spelling and case")
 
 
 def _splits(parts: list[str], delimiter: str, known: dict[str, int]) -> Iterator[tuple[str, ...]]:
