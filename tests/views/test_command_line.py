@@ -9,7 +9,7 @@ import pytest
 from gensim.models import KeyedVectors
 
 import timevec as tv
-from timevec.cli.commands import COMMANDS
+from timevec.cli import COMMANDS
 
 QUICK = "--vector-size 16 --workers 1"
 

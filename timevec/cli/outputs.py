@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 from timevec.cli.options import Input, Output
+from timevec.cli.reading import is_saved
 from timevec.support import saving
 
 _RESULTS = (".csv", ".html", ".pdf", ".png", ".svg")
@@ -23,10 +24,10 @@ def check_outputs(arguments: Namespace) -> None:
         if _are_one_output(first, second):
             raise ValueError(f"{first} and {second} are one file; give each output a name of its own")
     for output in filter(Path.exists, outputs):
+        # A result may be made again beside the texts. If it does get read as a text, saving refuses it.
+        is_result = is_saved([str(output)]) if "input" in arguments else output.suffix.lower() in _RESULTS
         for source in (Path(value).expanduser() for value in values if isinstance(value, Input)):
-            if source.is_dir() and _is_earlier_result(output, arguments):
-                continue
-            if (replaced := _name_within(source, output)) is not None:
+            if not (is_result and source.is_dir()) and (replaced := _name_within(source, output)):
                 raise ValueError(f"{output} would replace {replaced}, which is part of the input; use another name")
 
 
@@ -38,14 +39,6 @@ def _are_one_output(first: Path, second: Path) -> bool:
     if sys.platform in ("darwin", "win32"):
         names = {unicodedata.normalize("NFC", name).casefold() for name in names}
     return len(names) == 1 and first.parent.samefile(second.parent)
-
-
-def _is_earlier_result(output: Path, arguments: Namespace) -> bool:
-    """Tell what a command may make again beside the texts. If it does get read as a text, saving refuses it."""
-    from timevec.support import array_file
-
-    saves_a_model = "input" in arguments
-    return bool(array_file.kind_of(output)) if saves_a_model else output.suffix.lower() in _RESULTS
 
 
 def _name_within(source: Path, file: Path) -> Path | None:

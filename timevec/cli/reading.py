@@ -59,7 +59,10 @@ def read_corpus(
 ) -> "tv.Corpus":
     """Read ``inputs``, with these ``columns``. The ``options`` must apply to them; ``defaults`` are used if they do."""
     options = options | keeping(inputs, defaults | options, columns)
-    reader, kind, source = _reader(inputs, bool((defaults | options).get("ngrams")))
+    if "period" in options and is_saved(inputs):
+        period = options.pop("period")
+        return read_corpus(inputs, options, defaults).with_period(period)
+    reader, kind, source = _reader(inputs, defaults | options)
     accepted = inspect.signature(reader).parameters
     for name in options.keys() - accepted.keys() - {"ngrams"}:
         raise ValueError(f"{spelling(name)} does not apply to {inputs[0]}, which is read as {kind}")
@@ -76,7 +79,7 @@ def keeping(inputs: list[str], options: dict[str, Any], columns: Iterable[str | 
     kept = options.get("keep", [])
     present = {name.lower() for name in ("id", *kept, *re.findall(r"\(\?P<(\w+)>", options.get("pattern", "")))}
     missing = [name for name in dict.fromkeys(columns) if name and name.lower() not in present]
-    if missing and "keep" in inspect.signature(_reader(inputs, bool(options.get("ngrams")))[0]).parameters:
+    if missing and "keep" in inspect.signature(_reader(inputs, options)[0]).parameters:
         return {"keep": [*kept, *missing]}
     return {}
 
@@ -89,7 +92,7 @@ def corpus_of(
 
     spans = [tuple(np.datetime64(day, "D") for day in span) for span in model.timeline.spans]
     defaults = model.parameters.get("reading", {}) | {"period": period or spans or None}
-    return read_corpus(arguments.corpus, given(arguments, READING), defaults, columns)
+    return read_corpus(arguments.corpus, given(arguments, [*READING, "period"]), defaults, columns)
 
 
 def optional_corpus(model: "tv.TemporalVectors", arguments: Namespace, kept: Iterable[str] = ()) -> "tv.Corpus | None":
@@ -101,14 +104,20 @@ def optional_corpus(model: "tv.TemporalVectors", arguments: Namespace, kept: Ite
     return None
 
 
-def _reader(inputs: list[str], ngrams: bool) -> tuple[Callable[..., "tv.Corpus"], str, str | list[str]]:
-    from timevec.readers.files import content_suffix, is_archive
-    from timevec.readers.formats.choosing import TABLES, TEXTS
+def is_saved(inputs: list[str]) -> bool:
+    """Tell whether ``inputs`` are one file that timevec saved."""
     from timevec.support import array_file
 
-    if len(inputs) == 1 and array_file.kind_of(inputs[0]):
+    return len(inputs) == 1 and array_file.kind_of(inputs[0]) is not None
+
+
+def _reader(inputs: list[str], options: dict[str, Any]) -> tuple[Callable[..., "tv.Corpus"], str, str | list[str]]:
+    from timevec.readers.files import content_suffix, is_archive
+    from timevec.readers.formats.choosing import TABLES, TEXTS
+
+    if is_saved(inputs):
         return tv.Corpus.load, "a saved corpus", inputs[0]
-    if ngrams:
+    if options.get("ngrams"):
         return tv.Corpus.from_ngrams, "n-grams", inputs
     suffix = content_suffix(Path(inputs[0]))
     is_texts = len(inputs) == 1 and (suffix in TEXTS or (is_archive(inputs[0]) and suffix not in TABLES))

@@ -1,24 +1,25 @@
-"""The command ``senses``."""
+"""The commands that look at a word's uses one by one."""
 
 import re
 from argparse import ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Any
 
 import timevec as tv
-from timevec.cli import options, printing, reading
+from timevec.cli import printing, reading
+from timevec.cli.options import COUNT, EXCLUSIVE, Input, Options, command, given, output
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ENCODER = {"metavar": "NAME", "help": "a pretrained model's Hugging Face name, or its folder", "type": options.Input}
-
+_ENCODER = {"metavar": "NAME", "help": "a pretrained model's Hugging Face name, or its folder", "type": Input}
+_SHORTLIST = 100
 _CODECS = ("utf-8-sig", "cp1252", "utf-16")
-_FINDING: options.Options = {
-    "n": {**options.COUNT, "help": "how many senses (default: as many as are clearly different)"},
-    "encoder": ENCODER,
+_FINDING: Options = {
+    "n": {**COUNT, "help": "how many senses (default: as many as are clearly different)"},
+    "encoder": _ENCODER,
     "groups": {"metavar": "COLUMN", "help": "the column whose documents are one witness (default: the model's)"},
     "level": {"type": float, "help": "the chance that an interval holds the true share (default: 0.9)"},
-    "max_uses": {**options.COUNT, "help": "measure shares on this many uses (default: 10000; with an encoder, 600)"},
+    "max_uses": {**COUNT, "help": "measure shares on this many uses (default: 10000; with an encoder, 600)"},
 }
 
 
@@ -36,20 +37,25 @@ def _name(text: str) -> tuple[str, str]:
     return old, new.strip()
 
 
-_SEEDS, _FILE = options.EXCLUSIVE | {"nargs": "+"}, {"type": options.Input, "metavar": "FILE"}
-_OTHERS: options.Options = {
+_SEEDS, _FILE = EXCLUSIVE | {"nargs": "+"}, {"type": Input, "metavar": "FILE"}
+_OTHERS: Options = {
     "WORD": {"help": "a word, or a phrase in quotes"},
     "seeds": {**_SEEDS, "type": _seed, "metavar": "NAME=WORDS", "help": "such as clothing=wear,soldier"},
-    "labelled": {**options.EXCLUSIVE, **_FILE, "help": "a table with columns 'use' and 'sense'"},
-    "to_check": {**options.COUNT, "help": "write only so many random uses, with a column 'checked'"},
+    "labelled": {**EXCLUSIVE, **_FILE, "help": "a table with columns 'use' and 'sense'"},
+    "to_check": {**COUNT, "help": "write only so many random uses, with a column 'checked'"},
     "checked": {**_FILE, "help": "that table, filled in: corrects the senses"},
     "names": {"type": _name, "nargs": "+", "metavar": "OLD=NEW", "help": "such as 1=rail 2=other 3=other"},
     "by": {"nargs": "+", "metavar": "COLUMN", "help": "also give the shares by these kept columns"},
-    **options.output("write every use, with its sense, to this CSV file", required=False),
+    **output("write every use, with its sense, to this CSV file", required=False),
 }
+_SCORING: Options = {
+    "encoder": {**_ENCODER, "help": f"{_ENCODER['help']} (default: pierluigic/xl-lexeme, a download of about 2 GB)"},
+    "max_uses": {**COUNT, "help": "encode this many uses of each word (default: 200)"},
+}
+_TOPN = {"topn": {**COUNT, "help": f"how many of the most changed words (default: {_SHORTLIST})"}}
 
 
-@options.command("MODEL", _FINDING, _OTHERS, "plot", "json", reading.corpus("the texts", required=True))
+@command("MODEL", _FINDING, _OTHERS, "plot", "json", reading.corpus("the texts", required=True))
 def senses(arguments: Namespace) -> None:
     """Divide a word's uses into senses, and show their shares over time and their first uses."""
     if arguments.to_check is not None and not arguments.output:
@@ -60,7 +66,7 @@ def senses(arguments: Namespace) -> None:
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
     corpus = reading.corpus_of(model, arguments, arguments.by or ())
-    senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **options.given(arguments, _FINDING))
+    senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **given(arguments, _FINDING))
     if arguments.checked or arguments.names:
         senses = senses.corrected(checked, dict(arguments.names or ()))
     by = {"shares_by": senses.shares_by(arguments.by)} if arguments.by else {}
@@ -140,3 +146,14 @@ def _read_uses(path: str, needed: str, optional: str) -> "pd.DataFrame":
             table.append([int(number), *texts[1:]])
     uses = pd.DataFrame(table, columns=keep, dtype=object).astype({"use": "int64"})
     return uses.replace({"probability": {",": "."}}, regex=True)
+
+
+@command("MODEL", _TOPN, "words", "start", "end", "json", _SCORING, reading.corpus("the texts", required=True))
+def rescore(arguments: Namespace) -> None:
+    """Rank the most changed words again, by a pretrained contextual encoder."""
+    if arguments.words and arguments.topn is not None:
+        raise ValueError("give --words or --topn, not both")
+    model, span = tv.load(arguments.model), given(arguments, ["start", "end"])
+    words = arguments.words or model.most_changed(_SHORTLIST if arguments.topn is None else arguments.topn, **span)
+    corpus = reading.corpus_of(model, arguments)
+    printing.print_table(tv.rescore(model, corpus, words, **span, **given(arguments, _SCORING)), arguments.json)

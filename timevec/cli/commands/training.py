@@ -1,4 +1,4 @@
-"""The command ``train``."""
+"""The commands that make a model, or add texts to one."""
 
 from argparse import Namespace
 from contextlib import nullcontext
@@ -8,6 +8,8 @@ from typing import Any
 import timevec as tv
 from timevec.cli import printing, reading
 from timevec.cli.options import COUNT, FLAG, Options, Output, command, given, grouped, output
+
+_SHOWN = 10
 
 
 def _number_or_name(text: str) -> float | str:
@@ -43,6 +45,12 @@ _RUNNING: Options = {
     "quiet": {**FLAG, "help": "show no progress"},
     "scheduler": {"metavar": "ADDRESS", "help": "spread the work over this Dask cluster"},
 }
+_EARLIER = "the texts that the model has seen; repeat it for those of each earlier update"
+_UPDATING: Options = {
+    "corpus": reading.corpus(_EARLIER, required=True)["corpus"] | {"action": "append"},
+    "quiet": {**FLAG, "help": "show no progress and no findings"},
+    **reading.texts("reading (default: as the model's texts were read)", "the model's"),
+}
 
 
 @command(output("where to save the model"), reading.texts(), _RUNNING, grouped("training", _TRAINING))
@@ -69,8 +77,6 @@ def _client_of(address: str) -> Any:
 
 
 def _train(arguments: Namespace, client: Any) -> None:
-    from timevec.support import array_file
-
     parameters, how = given(arguments, _TRAINING), given(arguments, reading.READING)
     parameters["progress"] = not arguments.quiet
     if not arguments.thesis:
@@ -82,10 +88,7 @@ def _train(arguments: Namespace, client: Any) -> None:
         defaults |= cluster
         if not arguments.thesis and parameters.get("solver") != "online":  # whose texts can still be read there
             parameters |= cluster
-    if arguments.period is not None and array_file.kind_of(arguments.input[0]):
-        corpus = reading.read_corpus(arguments.input, how, defaults).with_period(arguments.period)
-    else:
-        corpus = reading.read_corpus(arguments.input, how | given(arguments, ["period"]), defaults)
+    corpus = reading.read_corpus(arguments.input, how | given(arguments, ["period"]), defaults)
     for line in [] if arguments.quiet else str(corpus).split("\n"):
         printing.tell(line)
     if arguments.save_corpus:
@@ -104,3 +107,53 @@ def _train(arguments: Namespace, client: Any) -> None:
     if not arguments.quiet:
         printing.tell(f"Saved {arguments.output}")
         printing.print_facts(model.summary())
+
+
+@command("MODEL", output("where to save the new model"), "workers", _UPDATING)
+def update(arguments: Namespace) -> None:
+    """Add later texts to a model, keeping its space."""
+    from timevec.vectors.temporal_vectors import require_updatable
+
+    model = tv.load(arguments.model)
+    require_updatable(model)
+    later, *earlier = (_read(model, inputs, arguments) for inputs in (arguments.input, *arguments.corpus))
+    earlier_text = tv.Corpus.concat(earlier) if len(earlier) > 1 else earlier[0]
+    newer = model.update(later, earlier=earlier_text, workers=arguments.workers, progress=not arguments.quiet)
+    newer.save(arguments.output)
+    if not arguments.quiet:
+        printing.tell(f"Saved {arguments.output}")
+        printing.print_facts(_news(model, newer))
+
+
+def _read(model: "tv.TemporalVectors", inputs: list[str], arguments: Namespace) -> "tv.Corpus":
+    """Read the new texts, or earlier ones. A saved corpus is taken as it is."""
+    from timevec.vectors.dating import rules_of
+
+    is_new, rules = inputs is arguments.input, rules_of(model)
+    how = given(arguments, [*reading.READING, "period"]) if is_new or not reading.is_saved(inputs) else {}
+    # As the model's texts were read, in Python or by a command; but the old and the new have their own years.
+    names = ["period", "time_format", "layer"]
+    if model.parameters.get("rules") and rules.tokenizer is not None:
+        names += ["tokenizer", "phrases", "sentence_per_line"]
+    defaults = {name: getattr(rules, name) for name in names} | model.parameters.get("reading", {})
+    (defaults if is_new else how).pop("years", None)
+    columns = map(model.parameters.get, ("groups", "control"))
+    return reading.read_corpus(inputs, how, defaults | {"progress": not arguments.quiet}, columns)
+
+
+def _news(model: "tv.TemporalVectors", newer: "tv.TemporalVectors") -> dict[str, str]:
+    from timevec.time.periods import abridged
+
+    def first(words: list[str]) -> str:
+        return f"{len(words):,}: {', '.join(words[:_SHOWN])}{', ...' * (len(words) > _SHOWN)}" if words else "none"
+
+    n_earlier, arrivals = len(model.periods), newer.new_words()
+    arrivals = arrivals[~arrivals.index.isin(model.new_words().index)].sort_values("count", ascending=False)
+    was_found = model.verdicts().isin(["changed", "slight"]).reindex(newer.words, fill_value=False)
+    changed = newer.change_scores()[(newer.verdicts() == "changed") & ~was_found].sort_values(ascending=False)
+    return {
+        "periods added": abridged(newer.timeline.descriptions[n_earlier:]) or "none",
+        "words added": f"{len(newer.words) - len(model.words):,}",
+        "words that arrive": first(list(arrivals.index)),
+        "changes newly found": first(list(changed.index)),
+    }

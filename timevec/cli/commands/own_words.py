@@ -1,20 +1,30 @@
-"""The commands that read a model's texts again, to put a question of one's own."""
+"""The commands that put a question of one's own to some texts, with a model of them or without."""
 
+import re
 from argparse import Namespace
 from typing import Any
 
 import timevec as tv
 from timevec.cli import reading
-from timevec.cli.commands.texts import BETWEEN, QUERY, TABLE
-from timevec.cli.options import COUNT, Options, command, given
-from timevec.cli.printing import show, tell
+from timevec.cli.options import COUNT, Options, command, given, output
+from timevec.cli.printing import show, tell, write_csv
+from timevec.support import checks
 
+
+def _query(text: str) -> list[str]:
+    """Return the members of a query as it was typed. A comma within a number parts nothing."""
+    return [member.strip() for member in re.split(r"(?<!\d),|,(?!\d)", text) if member.strip()] or [text]
+
+
+_QUERY = {"type": _query, "help": 'a word, a "phrase" or a "pattern*"; join several as one,two to count them as one'}
+_TABLE = output("write the whole table to this CSV file", required=False)
+_BETWEEN = {"nargs": "+", "metavar": "VALUE", "help": "only these values of --by; one is set against the rest"}
 _SHOWN = 20
 _ASKING: Options = {
     "groups": {"metavar": "COLUMN", "help": "its documents with one value are one witness (default: the model's)"},
     "control": {"metavar": "COLUMN", "help": "hold the mix of this column's values still (default: the model's)"},
     **reading.period("as for the model"),
-    **TABLE,
+    **_TABLE,
     **reading.corpus("the texts", required=True),
 }
 _SPAN: Options = {
@@ -23,7 +33,7 @@ _SPAN: Options = {
 }
 _COMPARING: Options = {
     "by": {"metavar": "COLUMN", "help": "compare the values of this column, within each period"},
-    "between": {**BETWEEN, "help": f"two spans such as 1990-2000 2002-01..2012-06; or {BETWEEN['help']}"},
+    "between": {**_BETWEEN, "help": f"two spans such as 1990-2000 2002-01..2012-06; or {_BETWEEN['help']}"},
     "at": {"metavar": "TIME", "help": "compare the texts before this time with those from then on"},
     "min_count": {**COUNT, "help": "the uses that a word needs on each side (default: 10)"},
 }
@@ -33,12 +43,32 @@ _TRACKING: Options = {
     "towards": {"nargs": "+", "metavar": "WORD", "help": "the words at the upper end of the axis"},
     "away": {"nargs": "+", "metavar": "WORD", "help": "those at its lower end"},
     "by": {"metavar": "COLUMN", "help": "a line for each of its values, and their gap"},
-    "between": BETWEEN,
+    "between": _BETWEEN,
     "level": {"type": float, "help": "how often a band should hold the true value (default: 0.9)"},
+}
+_COUNTING: Options = {
+    "window": {**COUNT, "help": "words on each side (default: 5)"},
+    "side": {"choices": ["left", "right"], "help": "only the words before it, or only those after it"},
+    "min_count": {**COUNT, "help": "list a collocate where it is counted this often (default: 1)"},
+    "topn": {**COUNT, "default": 10, "help": "how many to print for each period (default: 10)"},
+}
+_SHARING: Options = {
+    "words": {**_QUERY, "nargs": "+", "required": True, "metavar": "QUERY"},
+    "groups": {"metavar": "COLUMN", "help": "its documents with one value are one witness (default: guessed)"},
+    "by": {"metavar": "COLUMN", "help": "shares for each of its values"},
+    "between": _BETWEEN,
+    "level": {"type": float, "help": "how often an interval should hold the true share (default: 0.9)"},
+}
+_CHOOSING: Options = {
+    "start": {"metavar": "TIME", "help": "only the uses from this time on"},
+    "end": {"metavar": "TIME", "help": "only those up to this time, which is included"},
+    "sample": {**COUNT, "help": "only this many, drawn at random"},
+    "seed": {**COUNT, "help": "which sample to draw (default: 1)"},
+    "window": {**COUNT, "help": "words of the sentence on each side, at most (default: 40)"},
 }
 
 
-@command("MODEL", {"QUERY": QUERY | {"nargs": "+"}}, _SPAN, "json", "plot", _ASKING)
+@command("MODEL", {"QUERY": _QUERY | {"nargs": "+"}}, _SPAN, "json", "plot", _ASKING)
 def examine(arguments: Namespace) -> None:
     """Test words of your own choosing for a change, corrected over those alone."""
     model, corpus, chosen = _read(arguments, *_SPAN)
@@ -49,8 +79,6 @@ def examine(arguments: Namespace) -> None:
 @command("MODEL", _COMPARING, "workers", "topn", "words", "max_q", "json", "plot", _ASKING)
 def compare(arguments: Namespace) -> None:
     """List the words that two groups, or two times, use differently."""
-    from timevec.support import checks
-
     if (arguments.by is None and arguments.between is None) == (arguments.at is None):
         raise ValueError("say what to compare: either --by a column, --at a date, or --between two spans of time")
     topn = None if arguments.topn is None else checks.whole_number("topn", arguments.topn, 1)
@@ -86,7 +114,31 @@ def _read(arguments: Namespace, *names: str) -> tuple["tv.TemporalVectors", "tv.
     model, chosen = tv.load(arguments.model), given(arguments, ["by", "groups", "control"])
     columns = {name: model.parameters.get(name) for name in ("groups", "control")} | chosen
     # By the length of the model's periods, since their spans would leave out earlier and later texts.
-    corpus = reading.corpus_of(model, arguments, columns.values(), arguments.period or rules_of(model).period)
-    if arguments.period is not None:  # a saved corpus has its own
-        corpus = corpus.with_period(arguments.period)
+    corpus = reading.corpus_of(model, arguments, columns.values(), rules_of(model).period)
     return model, corpus, {name: column or False for name, column in chosen.items()} | given(arguments, names)
+
+
+@command(reading.texts(), {"QUERY": _QUERY}, _COUNTING, "json", _TABLE, "plot")
+def collocates(arguments: Namespace) -> None:
+    """List the words that stand near a word in each period, with counts and logDice."""
+    topn = checks.whole_number("topn", arguments.topn, 1)
+    table = tv.collocates(_texts(arguments), arguments.query, **given(arguments, _COUNTING.keys() - {"topn"}))
+    show(table, table.groupby("period").head(topn), lambda: tv.plot.collocates(table), arguments)
+
+
+@command(reading.texts(), _SHARING, "json", _TABLE, "plot")
+def shares(arguments: Namespace) -> None:
+    """Follow rival forms as shares of their uses, with intervals."""
+    table = tv.shares(_texts(arguments), arguments.words, **given(arguments, _SHARING.keys() - {"words"}))
+    show(table, table, lambda: tv.plot.shares(table), arguments)
+
+
+@command(reading.texts(), {"QUERY": _QUERY}, _CHOOSING, output("a CSV file (default: standard output)", required=False))
+def concordance(arguments: Namespace) -> None:
+    """Write every use of a word or a phrase, with its context and its source, as CSV."""
+    write_csv(_texts(arguments).concordance(arguments.query, **given(arguments, _CHOOSING)), arguments.output)
+
+
+def _texts(arguments: Namespace) -> "tv.Corpus":
+    chosen, columns = given(arguments, [*reading.READING, "period"]), given(arguments, ["groups", "by"]).values()
+    return reading.read_corpus(arguments.input, chosen, {}, columns)
