@@ -1,5 +1,7 @@
 """Cell sums of made-up uses, whose mean and dependence are known."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from timevec.stats import constancy
@@ -20,10 +22,16 @@ def cells_of(periods, folds, *, n_words=1, strata=None, means=0, habits=0.0, sca
     return CellSums.of(vectors, np.ones(len(vectors)), np.repeat(np.arange(n_words), n_uses), *labels)[0]
 
 
+def residuals_of(cells):
+    residuals = replace(cells, sums=cells.sums.copy())
+    residuals.make_residual()
+    return residuals
+
+
 def trends_of(cells):
     series = Series.of(cells)
     return constancy.trends_of(series, series.time_bins(16))
 
 
 def scores_of(cells):
-    return constancy.scores_of(cells.residuals(), trends_of(cells))
+    return constancy.scores_of(residuals_of(cells), trends_of(cells))

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from made_up_cells import WIDTH, cells_of, scores_of, trends_of
+from made_up_cells import WIDTH, cells_of, residuals_of, scores_of, trends_of
 from scipy import stats
 
 from timevec.stats import constancy
@@ -84,7 +84,7 @@ def test_slow_changes_are_found_as_well_as_sudden_ones(course):
 def test_a_lasting_change_does_not_show_in_the_negative_control():
     periods = AUTHORS // 5
     cells = cells_of(periods, AUTHORS, n_words=300, means=0.03 * periods[:, None])
-    residuals = cells.residuals()
+    residuals = residuals_of(cells)
     control = constancy.scores_of(residuals, constancy.control_trend(residuals, trends_of(cells)))
     assert np.median(scores_of(cells)) > 3 and np.median(control) < 0.1
 
@@ -98,7 +98,7 @@ def test_a_change_keeps_its_size_when_strata_that_follow_time_are_taken_out():
     periods, strata = AUTHORS // 20, AUTHORS % 20 < 4 + 12 * (AUTHORS // 20)
     means = np.eye(WIDTH)[0] * periods[:, None] + np.eye(WIDTH)[1] * strata[:, None]
     cells = cells_of(periods, AUTHORS, strata=strata, means=means, scales=0.01)
-    before, after = constancy.without_strata(cells.residuals(), trends_of(cells)).means(Series.of(cells).of_cell)
+    before, after = constancy.without_strata(residuals_of(cells), trends_of(cells)).means(Series.of(cells).of_cell)
     np.testing.assert_allclose(after - before, np.eye(WIDTH)[0], atol=0.02)
 
 

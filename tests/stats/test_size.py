@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from made_up_cells import WIDTH, cells_of, scores_of
+from made_up_cells import WIDTH, cells_of, residuals_of, scores_of
 
 from timevec.stats.cells import Entries, Series
 from timevec.stats.dating import date_changes
@@ -12,7 +12,7 @@ from timevec.stats.size import sizes_of
 
 
 def described(cells):
-    series, centred = Series.of(cells), cells.residuals()
+    series, centred = Series.of(cells), residuals_of(cells)
     means = centred.means(series.of_cell)
     return series, means, series.noise(centred, centred.squares, means)
 
@@ -21,7 +21,7 @@ def likeness_of(cells, split):
     series, _, noise = described(cells)
     means = cells.means(cells.owners)
     profiles = Profiles.of(
-        np.arange(cells.n_words), cells.residuals(), means, 1 + 0 * means[0], series, series.time_bins(4), 4, noise
+        np.arange(cells.n_words), residuals_of(cells), means, 1 + 0 * means[0], series, series.time_bins(4), 4, noise
     )
     return profiles.likeness(profiles.starts < split, profiles.starts >= split)
 

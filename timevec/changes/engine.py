@@ -17,7 +17,6 @@ from timevec.contexts.weighing import WeighedUses, weigh_uses
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, find_each
 from timevec.stats import EVIDENT, constancy
-from timevec.stats._rows import add_rows
 from timevec.stats.cells import FEWEST_USES, CellSums, Doubles, Floats, Labels, Places, Series, summed
 from timevec.stats.dating import Dates, date_changes
 from timevec.stats.empirical_null import EmpiricalNull
@@ -46,8 +45,8 @@ _PILOT_USES = 128  # of each of the commonest words, which show a large change
 _PILOT_SCORE = 4.0  # about the most that chance gives at a word's best date
 _UNTRUSTED_SIZE, _LEAST_TRUST = 0.4, 0.05
 _DATING_FREEDOM = 0.4  # of the directions; with all, noise along the change itself cuts a drift into steps
-_BATCH_USES, _USES_FOR_A_WORD = 2**14, 8  # a batch stays in the processor's cache; a word costs as much as some uses
-_BATCHES_IN_A_TASK = 16
+_BATCH_USES, _USES_FOR_A_WORD = 2**15, 8  # smaller batches lose time in Python; a word costs as much as some uses
+_BATCHES_IN_A_TASK = 8
 
 
 class Background(NamedTuple):
@@ -70,7 +69,8 @@ class Batch:
     vectors: Floats  # (uses, width)
     held_back: Floats  # (entries of `series`, width): see `ContextEncoder.encode`
     cell_of_use: Places
-    cells: CellSums  # less the fixed effects
+    cells: CellSums  # less the fixed effects, and their word's mean in their stratum
+    word_means: Floats
     background: Background
     topic_width: int
     split: int | None = None
@@ -81,10 +81,6 @@ class Batch:
         return Series.of(self.centred)
 
     @cached_property
-    def _residuals(self) -> CellSums:
-        return self.cells.residuals()
-
-    @cached_property
     def _trends(self) -> Doubles:
         series = Series.of(self.cells)
         bins = series.time_bins(TIME_BINS) if self.split is None else (series.periods >= self.split).astype(np.intp)
@@ -93,7 +89,7 @@ class Batch:
     @cached_property
     def scores(self) -> Doubles:
         """Each word's test of constancy, as a standard normal score."""
-        return constancy.scores_of(self._residuals, self._trends)
+        return constancy.scores_of(self.cells, self._trends)
 
     def likely(self, fdr: float) -> Places:
         """The words that may prove to have evidence of a change. The empirical null can only take that away."""
@@ -101,17 +97,12 @@ class Batch:
 
     def control_scores(self) -> Doubles:
         """The same test in the negative control."""
-        return constancy.scores_of(self._residuals, constancy.control_trend(self._residuals, self._trends))
+        return constancy.scores_of(self.cells, constancy.control_trend(self.cells, self._trends))
 
     @cached_property
     def centred(self) -> CellSums:
         """The cells less their word's mean, as they would be with an even mix of strata."""
-        return constancy.without_strata(self._residuals, self._trends)
-
-    @cached_property
-    def word_means(self) -> Floats:
-        """Each word's mean context."""
-        return self.cells.means(self.cells.owners)
+        return constancy.without_strata(self.cells, self._trends)
 
     @cached_property
     def departures(self) -> Floats:
@@ -231,9 +222,9 @@ class Engine:
         weighed, background = weigh_uses(uses, owners, owners[-1] + 1, self.design), self.background
         vectors, held_back = self.encoder.encode(weighed, background.trust, self.design.periods[weighed.pieces])
         cells, cell_of_use = weighed.cells(vectors, self.design)
-        styles = _styles(cells, background.eras)
-        add_rows(cells.sums, np.arange(len(styles)), background.fixed_effects, styles, -cells.weights)
-        return Batch(weighed, vectors, held_back, cell_of_use, cells, background, self.encoder.topic_width, split)
+        cells.subtract(background.fixed_effects, _styles(cells, background.eras))
+        means, topic_width = cells.make_residual(), self.encoder.topic_width
+        return Batch(weighed, vectors, held_back, cell_of_use, cells, means, background, topic_width, split)
 
     def map(
         self,
@@ -303,7 +294,7 @@ class Engine:
         eras, effects = self.background[:2]
 
         def add_up(_: Places, batch: Batch) -> tuple[np.ndarray, ...]:
-            cells, series = batch.cells.residuals(), batch.series
+            cells, series = batch.cells, batch.series
             between = series.totals(series.weights * np.vecdot(batch.departures, batch.departures))
             ratios = between / np.maximum(np.diff(series.starts) - 1, 1) / batch.noise
             says = (1 / np.maximum(ratios / _ORDINARY_VARIANCE, 1))[cells.owners]

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from libc.string cimport memcpy
-
 from timevec._sgd_inner cimport variant
 
 
@@ -13,14 +11,10 @@ def add_rows(
     const float[:, ::1] vectors,
     const Py_ssize_t[::1] sources,
     const double[::1] weights,
-    const float[:, ::1] start=None,
 ):
     cdef Py_ssize_t index
-    cdef bint copies = start is not None
     with nogil:
         for index in range(sources.shape[0]):
-            if copies:
-                memcpy(&out[targets[index], 0], &start[index, 0], out.shape[1] * sizeof(float))
             variant.add_scaled(&out[targets[index], 0], &vectors[sources[index], 0], weights[index], out.shape[1])
 
 

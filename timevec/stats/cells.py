@@ -1,6 +1,6 @@
 """The data of every statistic: the context vectors of some words, summed by period, fold of witnesses and stratum."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -110,15 +110,15 @@ class CellSums:
         totals = np.bincount(groups, self.weights)
         return summed(self.sums, groups, len(totals), 1 / totals[groups])
 
-    def shifted(self, offsets: Floats, sources: Places, sign: int = 1) -> Self:
-        """Return these cells with ``sign * offsets[sources]`` added to the vector of each of their uses."""
-        sums = np.empty_like(self.sums)
-        add_rows(sums, np.arange(len(sums)), offsets, sources, sign * self.weights, self.sums)
-        return replace(self, sums=sums)
+    def subtract(self, offsets: Floats, sources: Places) -> None:
+        """Take ``offsets[sources]`` from the vector of each cell's uses, in place, before anything is asked of them."""
+        add_rows(self.sums, np.arange(len(self.sums)), offsets, sources, -self.weights)
 
-    def residuals(self) -> Self:
-        """Return these cells less their word's mean in their stratum."""
-        return self.shifted(self.means(self.word_strata), self.word_strata, -1)
+    def make_residual(self) -> Floats:
+        """Take from each cell its word's mean in its stratum. Return each word's mean over all strata."""
+        means = self.means(self.owners)
+        self.subtract(self.means(self.word_strata) if self.strata.any() else means, self.word_strata)
+        return means
 
     def centred(self, values: Doubles) -> Doubles:
         """Return ``values`` (cells, columns) less their weighted mean in each word and stratum."""

@@ -114,7 +114,8 @@ def without_strata(residuals: CellSums, trends: Doubles) -> CellSums:
     slopes = np.linalg.solve(moments + ridge[..., None] * np.eye(n_trends), crossed).astype(np.float32)
     members = grouped(strata)[0]
     offsets = np.einsum("st,stv->sv", between[members].astype(np.float32), slopes[owners[members]])
-    return residuals.shifted(np.ascontiguousarray(offsets), strata)
+    residuals.subtract(np.ascontiguousarray(-offsets), strata)
+    return residuals
 
 
 def q_values(p_values: Doubles) -> Doubles:
