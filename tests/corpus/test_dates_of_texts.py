@@ -209,6 +209,8 @@ def test_an_export_is_not_one_text_of_the_day_of_its_download(name):
         "%0 Journal Article\n%X Grain.\n%D 1993\n",
         "@article{a1993,\n abstract = {Grain.},\n year = {1993}\n}\n",
         "<html><body><div>1 of 2 DOCUMENTS</div><p>January 11, 1993</p><p>Grain.</p>",
+        pytest.param("Contents\n" + "1. Mills\n" * 500 + "Document 1 of 500\nGrain.\n", id="long contents"),
+        "Documents (500)\n1. Mills\nClient/Matter: -None-\n",
     ],
 )
 def test_other_exports(tmp_path, content):
@@ -225,6 +227,8 @@ def test_other_exports(tmp_path, content):
         "<html><main><time itemprop='datePublished' datetime='1993-05-04'>May</time><p>Grain",
         "<html><div class='left date' title='1993-05-04 10:15:00'>10:15</div><div>Grain</div>",
         "12/03/1993, 10:15 - Ann: Grain\n12/03/2024, 10:15 - Ann: Tar\n",
+        "Chat with Ann\n12/03/1993, 10:15 - Ann: Grain\n12/03/2024, 10:15 - Ann: Tar\n",
+        pytest.param("Date: 4 May 2024\n" + "Tar.\n" * 300_000 + "Date: 4 May 1993\nGrain.", id="far down"),
         "<html><article><time datetime='1993-05-04'>May</time><p>Grain</article>",
         "<DOC id='NEWS_19930504.1'><TEXT>Grain</TEXT></DOC>\n<DOC id='NEWS_20100504.1'><TEXT>Tar</TEXT></DOC>",
     ],
@@ -246,6 +250,22 @@ def test_records_with_their_text_under_two_names(tmp_path):
     with pytest.warns(UserWarning, match="no words: 1"):
         read(tmp_path, feed)
     assert said(Corpus.from_folder(tmp_path, text="content | //summary")) == {1850: ["a b"], 1950: ["c"]}
+
+
+@pytest.mark.parametrize(
+    ("feed", "entry"),
+    [
+        (
+            "<rss><channel><description>News</description><pubDate>2024</pubDate>{}</channel></rss>",
+            "<item><description>{}</description><pubDate>{}</pubDate></item>",
+        ),
+        ("<feed>{}</feed>", "<entry><summary>{}</summary><published>{}</published><updated>2024</updated></entry>"),
+        ("<all>{}</all>", "<nitf><body>{}</body><head><pubdata date.publication='{}0101T000000'/></head></nitf>"),
+    ],
+)
+def test_a_feed_is_only_its_entries(tmp_path, feed, entry):
+    content = feed.format(entry.format("a", 1850) + entry.format("b", 1950))
+    assert said(read(tmp_path, content)) == {1850: ["a"], 1950: ["b"]}
 
 
 def test_a_calendar_is_no_text(tmp_path):

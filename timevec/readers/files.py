@@ -210,7 +210,8 @@ def read_pieces(path: Source, codec: str) -> Iterator[str]:
 
 
 def pieces_of(file: IO[str], codec: str) -> Iterator[str]:
-    """Yield an open file in pieces that end at line ends."""
+    """Yield an open file from its start, in pieces that end at line ends."""
+    file.seek(0)
     while piece := file.read(PIECE):
         refuse_binary(piece, codec)
         yield piece + file.readline(_LONGEST_LINE)

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, groupby
 from operator import itemgetter
 from typing import IO, Any, NamedTuple
@@ -156,7 +157,7 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
         return head, vertical.read_vertical(file, layout, options)
     if suffix == ".js":
         raise NotText(NOT_READ[suffix])
-    pieces = iter([head]) if is_whole else files.pieces_of(file, options.codec)  # a small file is decoded only once
+    read = (lambda: [head]) if is_whole else partial(files.pieces_of, file, options.codec)  # to decode only once
     if opening and (suffix in MARKUP or opening[0] == "<"):
         from timevec.readers.formats import web, xml_files
 
@@ -167,10 +168,10 @@ def _read(file: IO[str], suffix: str, options: Options) -> tuple[str, Parts]:
             return head, xml_files.read_xml(binary, options)
         # A tag that is not closed so soon may only look like one, unless it has attributes or others follow.
         if tag and (f"</{tag[1]}>" in text or (len(text) > _HEAD // 5 and ("=" in (tag[2] or "") or "</" in text))):
-            return head, xml_files.read_tagged(pieces, options)
+            return head, xml_files.read_tagged(read(), options)
     plain.refuse_exports(head)
     if not options.has_tokenizer:
         vertical.refuse_other_separators(opening)
     if options.layer == "lemma" and opening:
         raise ValueError(NO_LEMMAS)
-    return head, plain.read_plain(pieces, head)
+    return head, plain.read_plain(read, head)

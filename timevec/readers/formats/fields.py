@@ -12,7 +12,7 @@ from timevec.time.times import is_undated, parse_time
 ORIGINAL = re.compile(r"(date|year)?(written|composed|composition|first(publi\w+|edition)|orig(inal)?(date|year))")
 _DATE_NAMES = """
     date datefrom year when pubdate pubyear publicationdate publicationyear datepublished published publishedtime issued
-    dateissued datetime datecreated creationdate createdat datum jahr decade
+    dateissued datetime datecreated creationdate createdat datepublication dateofpublication datum jahr decade
 """
 _ORDER = {name: place for place, name in enumerate(_DATE_NAMES.split())}  # the likeliest to be exact first
 _YEAR = re.compile(r"(?<!\d)(?:1\d|20)\d\d(?!\d)")

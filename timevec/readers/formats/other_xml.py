@@ -16,7 +16,7 @@ from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, local_n
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
 
-_BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", "description", "abstract")
+_BODIES = "text fulltext body encoded content contents bodytext description abstract summary".split()  # noqa: SIM905
 _LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
     language""".split()  # noqa: SIM905
 _LONGEST_LABEL = 200  # characters
@@ -65,11 +65,12 @@ class OtherXml(Markup):
     def _bodies(self, tree: Tree) -> list[Node] | None:
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
         by_name, sizes = defaultdict(list), self._sizes
+        outside = {tree.root, tree.root.find("channel/description")}  # a feed's own would be dated by its download
         for node in tree.named(lambda name: plain_name(name) in (*_BODIES, "word", "form")):
             name, value = plain_name(node.name), node.element.get(node.attribute or "_")
             if value is not None and (name in ("word", "form") or (name == "text" and " " not in value)):
                 sizes["words"] += len(value)
-            elif name in _BODIES and (name != "content" if node.attribute else node.element is not tree.root):
+            elif name in _BODIES and (name != "content" if node.attribute else node.element not in outside):
                 by_name[name].append(node)
                 sizes[name] += _size(node.element) if value is None else len(value)
         body = max(_BODIES, key=sizes.__getitem__)

@@ -1,7 +1,7 @@
 """Plain text, less what its publishers wrap it in: Project Gutenberg's licence, and COHA's marks."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from timevec.readers.formats.records import NotText, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
@@ -21,22 +21,24 @@ _COHA_START = re.compile(r"\s*(?:@@\d+|##\d{4,})\s")
 _COHA_GAP = re.compile(r"@(?: @)+")
 _COHA_MARK = re.compile(r"<[pPh]>|@![A-Z][\w-]*")
 
-# What marks the records of the usual databases.
-_EXPORT = re.compile(
+# What marks the records of the usual databases: labels at the start, or headings after a cover of any length.
+_LABEL = re.compile(
     r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |%0 [A-Z]|RT Journal Article"
-    r"|\d+ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|(?:L(?:ENGTH|ength):|WC)\s+[\d,]+ words|Publication info: "
-    r"|[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n)"
+    r"|WC\s+[\d,]+ words|Publication info: |[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n)"
+)
+_HEADING = re.compile(
+    r"\n[ \t]*+(?:\d++ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|L(?:ENGTH|ength):\s+[\d,]+ words|Client/Matter:)"
 )
 _DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published) ?[:=][^\n]{0,30}?(\d{4})\b")
 _LOG_LINE = re.compile(  # of a chat or a log
     r"\n\W{0,2}(?:\d\d?[-/.]\d\d?[-/.](?=\d{4}\b|\d\d,? \d\d?:\d\d)|(?=\d{4}-\d\d-\d\d))(\d{4}|\d\d)"
 )
-_FIRST_RECORD = 3000  # characters
+_FIRST_RECORD, _TITLE = 3000, 300  # characters
 
 
 def refuse_exports(head: str) -> None:
     """Refuse many records in one file. They would be one text, dated by the download, with their labels as words."""
-    if _EXPORT.search("\n" + head[:_FIRST_RECORD]):
+    if _LABEL.search("\n" + head[:_FIRST_RECORD]) or _HEADING.search("\n" + head):
         raise NotText("a database's export of records with their own dates (export CSV or Excel, for from_table)")
 
 
@@ -64,15 +66,16 @@ def without_gutenberg(parts: Iterable[tuple[Record, str]]) -> Iterator[tuple[Rec
             yield record, piece[at:]
 
 
-def read_plain(pieces: Iterable[str], head: str) -> Parts:
+def read_plain(read: Callable[[], Iterable[str]], head: str) -> Parts:
     """Yield a text file as one document. Lines that state dates show if it is many, or is dated by its download."""
     if _COHA_START.match(head) or ("@" in head and "@ @ @ @ @ @ @ @ @ @" in head):
-        return _read_coha(pieces)
+        return _read_coha(read())
     start, is_book = "\n" + head[:_FIRST_RECORD], _GUTENBERG.search(head, 0, 2000)
-    lines = _LOG_LINE if _LOG_LINE.match(start) else _DATE_LINE if _DATE_LINE.search(start) else None
-    years = dict.fromkeys(lines.findall(f"\n{head}")) if lines and not is_book else {}
+    is_log = _LOG_LINE.match(start) or (_LOG_LINE.search(start, 0, _TITLE) and len(_LOG_LINE.findall(start)) > 1)
+    lines = None if is_book else _LOG_LINE if is_log else _DATE_LINE if _DATE_LINE.search(start) else None
+    years = dict.fromkeys(year for piece in read() for year in lines.findall(f"\n{piece}")) if lines else {}
     record = Record(rivals=tuple(("", f"20{year}"[-4:]) for year in years))
-    parts = ((record, piece) for piece in pieces)
+    parts = ((record, piece) for piece in read())
     return ((record, without_markup(piece)) for _, piece in (without_gutenberg(parts) if is_book else parts))
 
 
