@@ -21,7 +21,7 @@ from tasks import TASKS, Data
 import timevec as tv
 from timevec.corpus.finding import find_each
 from timevec.evaluate.planted_scores import spearman
-from timevec.word_senses.shares import wilson
+from timevec.own_words.proportions import wilson
 
 PAIRS = 40
 MERGED_USES = np.array([[180, 80], [20, 120]])  # of the first and the second word, before and after the date

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import timevec as tv
+from timevec.own_words.proportions import measure
 from timevec.word_senses.dividing import Contexts, divide
 from timevec.word_senses.mixture import Mixture
-from timevec.word_senses.shares import measure, rising_sense
+from timevec.word_senses.rising import rising_sense
 from timevec.word_senses.time_prior import is_isolated, posterior
 
 OFFICE_SHARES = [0, 0.1, 0.5, 0.8]

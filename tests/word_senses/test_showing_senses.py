@@ -146,3 +146,13 @@ def test_examples_show_a_column_title_that_has_most_of_the_uses(sense_texts, mod
     assert after.loc[1, "share"] == pytest.approx(95 / 103)
     assert after["sentence"].is_unique
     assert after["sentence"].isin(titles).sum() == min(len(set(titles)), 3)
+
+
+def test_a_list_of_words_has_a_date_and_a_rising_sense(command):
+    found = json.loads(command("senses my.model mouse,oat --corpus my.corpus --json").out)
+    assert found["rising"] == 2 and sum(row["uses"] for row in found["shares"] if row["sense"] == 2) == 510
+
+
+def test_a_list_has_senses_where_it_cannot_be_dated(sense_corpus, model_of):
+    senses = tv.senses(model_of(sense_corpus, control="genre"), sense_corpus, ["mouse", "oat"], groups="writer")
+    assert len(senses.labels) == 2 and senses.rising is None

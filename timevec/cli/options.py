@@ -1,5 +1,6 @@
 """How a command states its options, and those that commands share. One left out is None: the library's default."""
 
+import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
@@ -27,9 +28,16 @@ class Command(NamedTuple):
     options: Options
 
 
+def _query(text: str) -> list[str]:
+    """Return the members of a query as it was typed. A comma within a number parts nothing."""
+    return [member.strip() for member in re.split(r"(?<!\d),|,(?!\d)", text) if member.strip()] or [text]
+
+
+QUERY = {"type": _query, "help": 'a word, a "phrase" or a "pattern*"; join several as one,two to count them as one'}
 _SHARED: Options = {
     "MODEL": {"type": Input, "help": "a file made by timevec train"},
     "WORD": {},
+    "QUERY": QUERY,
     "start": {"metavar": "TIME", "help": "compare this time ..."},
     "end": {"metavar": "TIME", "help": "... with this one (default: each word's largest change, anywhere)"},
     "topn": {**COUNT, "help": "how many words"},

@@ -10,8 +10,8 @@ from timevec.contexts import find_design
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Uses, outermost
 from timevec.corpus.queries import Queries, look_up, named
+from timevec.own_words.proportions import limit_links, measure
 from timevec.support import checks
-from timevec.word_senses.shares import limit_links, measure
 
 
 def shares(

@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from timevec.corpus import Corpus
-from timevec.corpus.finding import draw
 from timevec.corpus.queries import Query, members_of
-from timevec.own_words.examining import examine
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, result_of
@@ -55,20 +53,8 @@ def examples(
     still = held_still(model, model.rows(name)) if name in model else {}
     finder = SenseFinder(model, corpus, periods=chosen_periods(model, [name], start, end))
     topn = checks.whole_number("topn", topn, 1)
-    chosen = typical.choose(finder.features.space, drawn_sides(finder, word, start, end), topn)
+    sides = [typical.Side.drawn(uses, finder.features) for uses in sides_of(finder, word, start, end)[0]]
+    chosen = typical.choose(finder.features.space, sides, topn)
     table = typical.as_table(corpus, chosen, pd.Index(["before", "after"], name="side"), finder.period_labels)
     table.attrs["held_still"] = still
     return table
-
-
-def drawn_sides(finder: SenseFinder, word: Query, start: Any = None, end: Any = None) -> list[typical.Side]:
-    """Draw some uses of ``word`` from before its change, and some from after it."""
-    model, uses, name, sides, when = finder.model, finder.uses_of(word), "/".join(members_of(word)), [], -1
-    if name not in model and start is None and end is None:
-        date = examine(model, finder.corpus, [word])["when"].iloc[0]
-        when = -1 if pd.isna(date) else model.timeline.index(date)
-    for is_on_side in sides_of(model, name, finder.periods_of(uses), start, end, when)[:2]:
-        numbers, chances = draw(uses.copies[is_on_side], typical.USES_TO_CHOOSE_FROM)
-        own = uses[np.flatnonzero(is_on_side)[numbers]]
-        sides.append(typical.Side(own, finder.features(own), own.copies / chances))
-    return sides

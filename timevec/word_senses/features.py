@@ -15,7 +15,6 @@ from timevec.support.threads import one_blas_thread
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
 from timevec.vectors.measured import usual_vectors
-from timevec.word_senses.labels import Vocabulary
 
 _BESIDE = 0.7  # the weight of the words right beside a use; at 1, grammar divides the uses more often than meaning does
 _UNKNOWN_SHARE = 0.01  # of the tokens; with fewer outside the vocabulary, it is not worth finding them stand-ins
@@ -34,7 +33,7 @@ class UseFeatures:
         self._widened.rows = self.space.rows.copy()
         self._untried = self.space.rows < 0
         self._has_gaps = corpus.word_counts[self._untried].sum() > _UNKNOWN_SHARE * corpus.word_counts.sum()
-        self._model, self.vocabulary = model, Vocabulary(model.words, model.word_counts)
+        self.model = model
         # Eras follow the model's periods, so that a corpus that is cut more finely gives the same vectors.
         firsts = np.unique(periods_in_model(corpus, model, []), return_index=True)[1]
         edges = np.unique(corpus.sentence_starts[corpus.document_starts[corpus.period_starts[[*firsts, -1]]]])
@@ -75,7 +74,7 @@ class UseFeatures:
                 for size in range(min(len(word) - 1, _LONGEST_WORD), _SHORTEST_STEM - 1, -1)
                 for part in [word[:size]] * (size >= len(word) - _LONGEST_ENDING) + [word[-size:]]
             )
-            self._widened.rows[token] = next((self._model.row(part) for part in parts if part in self._model), -1)
+            self._widened.rows[token] = next((self.model.row(part) for part in parts if part in self.model), -1)
 
     def _style(self, corpus: Corpus, start: int, end: int) -> Floats:
         """The mean vector of the uses of all words between two positions, common words counting for less."""

@@ -1,5 +1,6 @@
 """`senses`, and the set-up that it can share between words."""
 
+import warnings
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from timevec.contexts.pretrained import AnyEncoder, encoder_of
 from timevec.corpus import Corpus
 from timevec.corpus.finding import Positions, Uses, find_each
 from timevec.corpus.queries import Query, look_up, members_of, named
+from timevec.own_words.examining import examine
+from timevec.own_words.proportions import limit_links
 from timevec.support import checks
 from timevec.time.matching import periods_in_model
 from timevec.vectors import Model, result_of
@@ -18,7 +21,6 @@ from timevec.word_senses.features import UseFeatures
 from timevec.word_senses.labelling import Labelling
 from timevec.word_senses.result import Senses
 from timevec.word_senses.seeds import AnySeeds, Seeds
-from timevec.word_senses.shares import limit_links
 
 _MOST_SENSES, _MOST_USES, _MOST_ENCODED = 30, 10_000, 600
 
@@ -115,10 +117,7 @@ class SenseFinder:
         defined = None if seeds is None else Seeds(seeds, self.model, self.features.space, uses)
         if defined is not None and n not in (None, len(defined.names)):
             raise ValueError(f"seeds defines {len(defined.names)} senses, so leave n out; got n={n}")
-        design, tokens = self._design, self.corpus.tokens[uses.positions]
-        row = self.features.space.rows[tokens[0]] if np.all(uses.lengths == 1) and not np.ptp(tokens) else -1
-        when, kinds = -1 if row < 0 else int(self.model.changes.when[row]), self.model.changes.columns.get("kind")
-        kind = None if kinds is None or row < 0 or pd.isna(kinds[row]) else str(kinds[row])
+        design, (when, kind) = self._design, self.change_of(members, uses)
         function = None if encoder is None else encoder_of(encoder)
         found = Labelling(self.features, uses, self.periods_of(uses), when, most, n, defined, function)
         sampled = uses[found.sample.numbers]
@@ -141,6 +140,21 @@ class SenseFinder:
                 self.model.row(word)
             raise ValueError(f"the corpus never uses {word!r}; give the corpus that the model was trained on")
         return uses
+
+    def change_of(self, query: Query, uses: Uses) -> tuple[int, str | None]:
+        """Return the period into which a query with these ``uses`` changed, or -1, and the kind of that change."""
+        tokens, changes = self.corpus.tokens[uses.positions], self.model.changes
+        if np.all(uses.lengths == 1) and not np.ptp(tokens) and (word := self.corpus.words[tokens[0]]) in self.model:
+            row = self.model.row(word)
+            when, kind = changes.when[row], changes.columns["kind"][row] if "kind" in changes.columns else None
+        else:
+            try:
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    date, kind = examine(self.model, self.corpus, [query])[["when", "kind"]].astype(object).iloc[0]
+            except ValueError:  # too few periods, or not the model's columns: senses and sentences need neither
+                return -1, None
+            when = -1 if pd.isna(date) else self.model.timeline.index(date)
+        return int(when), None if pd.isna(kind) else str(kind)
 
     @cached_property
     def period_labels(self) -> pd.Index:

@@ -52,7 +52,7 @@ class Labelling:
         encoder: Encoder | None,
     ) -> None:
         self.uses, self.periods, self.when, self._features, self._seeds = uses, periods, when, features, seeds
-        self.space, self.vocabulary = features.space, features.vocabulary
+        self.space, self.words, self._counts = features.space, features.model.words, features.model.word_counts
         self.labels = np.full(len(uses), -1) if seeds is None else seeds.labels
         self.sample = samples.spread_over_time(uses.copies, periods, most, self.labels >= 0)
         places = self.sample.numbers
@@ -88,15 +88,10 @@ class Labelling:
     def __getstate__(self) -> dict[str, Any]:
         """Label every use, so that a pickle needs no word vectors, and no sentences but the word's own."""
         self.of(np.arange(len(self.uses)))
-        (corpus, uses), (words, counts) = excerpt(self.space.corpus, self.uses), self.vocabulary
-        space = ContextEncoder(corpus, words, np.ones((len(words), 1), np.float32), counts)
-        return vars(self) | {
-            "numbers": self.numbers,
-            "uses": uses,
-            "space": space,
-            "_features": None,
-            "_classify": None,
-        }
+        corpus, uses = excerpt(self.space.corpus, self.uses)
+        space = ContextEncoder(corpus, self.words, np.ones((len(self.words), 1), np.float32), self._counts)
+        dropped = {"_features": None, "_classify": None}
+        return vars(self) | dropped | {"numbers": self.numbers, "uses": uses, "space": space}
 
     @cached_property
     def numbers(self) -> Positions:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from timevec.corpus.finding import Positions
-from timevec.word_senses.shares import Shares, wilson
+from timevec.own_words.proportions import Shares, wilson
 
 _UNSEEN_ERROR = 0.5  # squared error that is added to a sample's, since one with no errors does not prove there are none
 _BORROWED = 1.0  # a group's own errors are pooled with this much variance's worth of all groups'

@@ -62,9 +62,8 @@ def rescore(
     finder = SenseFinder(model, corpus, words, periods=chosen_periods(model, words, start, end))
     function, sides, whens = encoder_of(encoder), [], []
     for word in words:
-        uses = finder.uses_of(word)
-        before, after, when = sides_of(model, word, finder.periods_of(uses), start, end)
-        sides += [_sample(uses[side], most // 2) for side in (before, after)]
+        own, when = sides_of(finder, word, start, end)
+        sides += [_sample(uses, most // 2) for uses in own]
         whens.append(model.periods[when])
     sizes = np.array([len(side) for side in sides], np.int64)
     vectors = encode(

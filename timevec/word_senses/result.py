@@ -11,14 +11,16 @@ import pandas as pd
 
 from timevec.corpus import Corpus, concordance
 from timevec.corpus.quoting import quote
+from timevec.own_words.proportions import Shares, measure
 from timevec.support import checks
 from timevec.support.cautions import warn
 from timevec.support.text import printable, table_cell
 from timevec.time.periods import Timeline
-from timevec.word_senses import checking, samples, shares, typical
+from timevec.word_senses import checking, samples, typical
 from timevec.word_senses.labelling import Labelling
 from timevec.word_senses.labels import telling_words
 from timevec.word_senses.rectifying import CheckedSample
+from timevec.word_senses.rising import rising_sense
 from timevec.word_senses.time_prior import is_isolated
 
 _SURE = 0.95  # the probability from which a use may be called the first of its sense
@@ -71,17 +73,17 @@ class Senses:
         found, (places, weights), self._checks = self._found, self._found.sample, checks
         self._memberships, distinct = self._of(places), samples.without_reprints(found.wording)
         self._chances = checking.chances_of_drawn(self._waits, self._rates, checks.senses[places] >= 0)
-        words = telling_words(found.vocabulary, found.space, found.uses[places[distinct]], self._memberships[distinct])
+        words = telling_words(found.words, found.space, found.uses[places[distinct]], self._memberships[distinct])
         self.labels = pd.Series(words, pd.Index(checks.names, name="sense", tupleize_cols=False), name="label")
         measured = self._shares_in(found.periods, len(self._periods))
         self.shares, self.low, self.high = (pd.DataFrame(own, self._periods, self.labels.index) for own in measured)
         totals = self.counts.to_numpy() @ np.nan_to_num(measured.value)
         self._overall = pd.Series(totals / totals.sum(), self.labels.index)
-        rising = shares.rising_sense(measured.value, weights, found.periods[places], found.when)
+        rising = rising_sense(measured.value, weights, found.periods[places], found.when)
         self.rising = None if rising is None else checks.names[rising]
         self.kind = "subject" if self._kind == "sense" and rising is None else self._kind
 
-    def _shares_in(self, groups: np.ndarray, n_groups: int) -> shares.Shares:
+    def _shares_in(self, groups: np.ndarray, n_groups: int) -> Shares:
         """Measure the shares in some groups, given each use's, or -1."""
         found, (numbers, weights) = self._found, self._found.sample
         groups = groups[numbers]
@@ -93,9 +95,7 @@ class Senses:
         apart = (groups + 1) * (len(self.labels) + 1) + self._checks.senses[numbers] + 1
         kept, weights = samples.merged_reprints(found.wording, weights, apart)
         kept, weights = kept[groups[kept] >= 0], weights[groups[kept] >= 0]
-        return shares.measure(
-            self._memberships[kept], weights, groups[kept], self._witnesses[kept], n_groups, self.level
-        )
+        return measure(self._memberships[kept], weights, groups[kept], self._witnesses[kept], n_groups, self.level)
 
     @cached_property
     def uses(self) -> pd.DataFrame:
@@ -302,7 +302,7 @@ def first_places(
     return firsts, sure
 
 
-def pooled_shares(senses: Senses, stretches: np.ndarray) -> shares.Shares:
+def pooled_shares(senses: Senses, stretches: np.ndarray) -> Shares:
     """Return, for each period, the shares in its whole stretch. ``stretches`` numbers each period's stretch."""
     pooled = senses._shares_in(stretches[senses._found.periods], stretches.max() + 1)
-    return shares.Shares(*(values[stretches] for values in pooled))
+    return Shares(*(values[stretches] for values in pooled))

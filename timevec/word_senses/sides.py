@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from timevec.corpus.finding import Positions
+from timevec.corpus.finding import Uses
+from timevec.corpus.queries import Query, members_of
 from timevec.vectors import TemporalVectors
 from timevec.vectors.parts import end_periods
+from timevec.word_senses.finder import SenseFinder
 
 
 def chosen_periods(model: TemporalVectors, words: list[str], start: Any, end: Any) -> list[int] | None:
@@ -20,18 +22,16 @@ def chosen_periods(model: TemporalVectors, words: list[str], start: Any, end: An
     ]
 
 
-def sides_of(
-    model: TemporalVectors, word: str, periods: Positions, start: Any, end: Any, when: int = -1
-) -> tuple[np.ndarray, np.ndarray, int]:
-    """Return which uses, given their ``periods``, are before and which after; and the first period after.
+def sides_of(finder: SenseFinder, query: Query, start: Any = None, end: Any = None) -> tuple[list[Uses], int]:
+    """Return the uses before and those after, and the first period after.
 
-    A word that held still is cut between the earlier and the later half of the periods that use it. ``when`` is
-    the date of a query that is no word of the model.
+    A word that held still is cut between the earlier and the later half of the periods that use it.
     """
-    if chosen := chosen_periods(model, [word], start, end):
-        return periods == chosen[0], periods == chosen[1], chosen[1]
-    when = int(model.changes.when[model.row(word)]) if word in model else when
-    if when < 0:
+    uses = finder.uses_of(query)
+    periods = finder.periods_of(uses)
+    if chosen := chosen_periods(finder.model, ["/".join(members_of(query))], start, end):
+        return [uses[periods == period] for period in chosen], chosen[1]
+    if (when := finder.change_of(query, uses)[0]) < 0:
         used = np.unique(periods)
         when = int(used[len(used) // 2])
-    return periods < when, periods >= when, when
+    return [uses[periods < when], uses[periods >= when]], when

@@ -1,18 +1,19 @@
 """Chooses the uses to quote for a sense, or for one side of a change."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from timevec.contexts import ContextEncoder
 from timevec.corpus import Corpus
-from timevec.corpus.finding import Uses
+from timevec.corpus.finding import Uses, draw
 from timevec.corpus.quoting import quote
 from timevec.stats.cells import Floats
 from timevec.support.text import table_cell
 from timevec.support.threads import one_blas_thread
 from timevec.vectors import cosine
+from timevec.word_senses.features import UseFeatures
 from timevec.word_senses.samples import set_phrases
 
 USES_TO_CHOOSE_FROM = 1000
@@ -32,6 +33,12 @@ class Side(NamedTuple):
     uses: Uses
     vectors: Floats
     weights: np.ndarray
+
+    @classmethod
+    def drawn(cls, uses: Uses, features: UseFeatures) -> Self:
+        """Draw as many of the ``uses`` as are needed to tell what is typical."""
+        numbers, chances = draw(uses.copies, USES_TO_CHOOSE_FROM)
+        return cls(uses[numbers], features(uses[numbers]), uses.copies[numbers] / chances)
 
 
 class Chosen(NamedTuple):

@@ -1,22 +1,14 @@
 """The commands that put a question of one's own to some texts, with a model of them or without."""
 
-import re
 from argparse import Namespace
 from typing import Any
 
 import timevec as tv
 from timevec.cli import reading
-from timevec.cli.options import COUNT, Options, command, given, output
+from timevec.cli.options import COUNT, QUERY, Options, command, given, output
 from timevec.cli.printing import show, tell, write_csv
 from timevec.support import checks
 
-
-def _query(text: str) -> list[str]:
-    """Return the members of a query as it was typed. A comma within a number parts nothing."""
-    return [member.strip() for member in re.split(r"(?<!\d),|,(?!\d)", text) if member.strip()] or [text]
-
-
-_QUERY = {"type": _query, "help": 'a word, a "phrase" or a "pattern*"; join several as one,two to count them as one'}
 _TABLE = output("write the whole table to this CSV file", required=False)
 _BETWEEN = {"nargs": "+", "metavar": "VALUE", "help": "only these values of --by; one is set against the rest"}
 _SHOWN = 20
@@ -53,7 +45,7 @@ _COUNTING: Options = {
     "topn": {**COUNT, "default": 10, "help": "how many to print for each period (default: 10)"},
 }
 _SHARING: Options = {
-    "words": {**_QUERY, "nargs": "+", "required": True, "metavar": "QUERY"},
+    "words": {**QUERY, "nargs": "+", "required": True, "metavar": "QUERY"},
     "groups": {"metavar": "COLUMN", "help": "its documents with one value are one witness (default: guessed)"},
     "by": {"metavar": "COLUMN", "help": "shares for each of its values"},
     "between": _BETWEEN,
@@ -68,7 +60,7 @@ _CHOOSING: Options = {
 }
 
 
-@command("MODEL", {"QUERY": _QUERY | {"nargs": "+"}}, _SPAN, "json", "plot", _ASKING)
+@command("MODEL", {"QUERY": QUERY | {"nargs": "+"}}, _SPAN, "json", "plot", _ASKING)
 def examine(arguments: Namespace) -> None:
     """Test words of your own choosing for a change, corrected over those alone."""
     model, corpus, chosen = _read(arguments, *_SPAN)
@@ -118,7 +110,7 @@ def _read(arguments: Namespace, *names: str) -> tuple["tv.TemporalVectors", "tv.
     return model, corpus, {name: column or False for name, column in chosen.items()} | given(arguments, names)
 
 
-@command(reading.texts(), {"QUERY": _QUERY}, _COUNTING, "json", _TABLE, "plot")
+@command(reading.texts(), "QUERY", _COUNTING, "json", _TABLE, "plot")
 def collocates(arguments: Namespace) -> None:
     """List the words that stand near a word in each period, with counts and logDice."""
     topn = checks.whole_number("topn", arguments.topn, 1)
@@ -133,7 +125,7 @@ def shares(arguments: Namespace) -> None:
     show(table, table, lambda: tv.plot.shares(table), arguments)
 
 
-@command(reading.texts(), {"QUERY": _QUERY}, _CHOOSING, output("a CSV file (default: standard output)", required=False))
+@command(reading.texts(), "QUERY", _CHOOSING, output("a CSV file (default: standard output)", required=False))
 def concordance(arguments: Namespace) -> None:
     """Write every use of a word or a phrase, with its context and its source, as CSV."""
     write_csv(_texts(arguments).concordance(arguments.query, **given(arguments, _CHOOSING)), arguments.output)

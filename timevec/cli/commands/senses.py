@@ -39,7 +39,6 @@ def _name(text: str) -> tuple[str, str]:
 
 _SEEDS, _FILE = EXCLUSIVE | {"nargs": "+"}, {"type": Input, "metavar": "FILE"}
 _OTHERS: Options = {
-    "WORD": {"help": "a word, or a phrase in quotes"},
     "seeds": {**_SEEDS, "type": _seed, "metavar": "NAME=WORDS", "help": "such as clothing=wear,soldier"},
     "labelled": {**EXCLUSIVE, **_FILE, "help": "a table with columns 'use' and 'sense'"},
     "to_check": {**COUNT, "help": "write only so many random uses, with a column 'checked'"},
@@ -55,7 +54,7 @@ _SCORING: Options = {
 _TOPN = {"topn": {**COUNT, "help": f"how many of the most changed words (default: {_SHORTLIST})"}}
 
 
-@command("MODEL", _FINDING, _OTHERS, "plot", "json", reading.corpus("the texts", required=True))
+@command("MODEL", "QUERY", _FINDING, _OTHERS, "plot", "json", reading.corpus("the texts", required=True))
 def senses(arguments: Namespace) -> None:
     """Divide a word's uses into senses, and show their shares over time and their first uses."""
     if arguments.to_check is not None and not arguments.output:
@@ -66,7 +65,7 @@ def senses(arguments: Namespace) -> None:
     for name, words in arguments.seeds or ():
         seeds = (seeds or {}) | {name: [*(seeds or {}).get(name, ()), *words]}
     corpus = reading.corpus_of(model, arguments, arguments.by or ())
-    senses = tv.senses(model, corpus, arguments.word, seeds=seeds, **given(arguments, _FINDING))
+    senses = tv.senses(model, corpus, arguments.query, seeds=seeds, **given(arguments, _FINDING))
     if arguments.checked or arguments.names:
         senses = senses.corrected(checked, dict(arguments.names or ()))
     by = {"shares_by": senses.shares_by(arguments.by)} if arguments.by else {}

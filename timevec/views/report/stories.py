@@ -1,6 +1,5 @@
 """What the texts say of a word's change. All of it is measured across the one date, so that it tells one story."""
 
-import warnings
 from functools import cache
 from typing import Any
 
@@ -12,11 +11,11 @@ from timevec.corpus.finding import Uses
 from timevec.corpus.quoting import quote
 from timevec.own_words.collocation import falling_and_rising, pairs_of
 from timevec.support import checks
+from timevec.support.cautions import warn
 from timevec.time.matching import periods_in_model
 from timevec.vectors import TemporalVectors
 from timevec.vectors.parts import Words, listed
 from timevec.views import highlights
-from timevec.views.examples import drawn_sides
 from timevec.views.report.vocabulary import numbers
 from timevec.word_senses import SenseFinder, Senses
 from timevec.word_senses.labels import telling_words
@@ -55,10 +54,9 @@ class Stories:
         self._source = cache(self._source_of)
         self._periods, self._tokens = periods_in_model(corpus, model), {word: i for i, word in enumerate(corpus.words)}
         if unused := [word for word in words if word not in self._tokens]:
-            warnings.warn(
+            warn(
                 f"the corpus never uses {len(unused):,} of the words, such as {unused[0]!r}, so they have no examples; "
-                "read it as it was read for training",
-                stacklevel=5,
+                "read it as it was read for training"
             )
 
     def of(self, word: str) -> dict[str, Any]:
@@ -66,10 +64,9 @@ class Stories:
         if word not in self._tokens:
             return {}
         finder, corpus = self._finder, self._corpus
-        uses, senses, sides = finder.uses_of(word), finder.senses(word), drawn_sides(finder, word)
-        *is_on_side, split = sides_of(finder.model, word, finder.periods_of(uses), None, None)
+        uses, senses, (halves, split) = finder.uses_of(word), finder.senses(word), sides_of(finder, word)
+        sides, sizes = [Side.drawn(own, finder.features) for own in halves], [int(own.copies.sum()) for own in halves]
         pairs, is_late = pairs_of(corpus, uses, _NEAR), self._periods >= split
-        sizes = [int(uses.copies[own].sum()) for own in is_on_side]
         rates = np.array([
             np.bincount(pairs.tokens, pairs.counts * own[pairs.periods], len(corpus.words)) / max(size, 1)
             for own, size in zip((~is_late, is_late), sizes, strict=True)
@@ -93,7 +90,7 @@ class Stories:
         """Return the telling words of each side; if several documents put some near the word, only those."""
         model, space, found = self._finder.model, self._finder.features.space, []
         memberships = np.repeat(np.eye(2), [len(side.uses) for side in sides], axis=0)
-        labels = telling_words(model, space, Uses.joined([side.uses for side in sides]), memberships)
+        labels = telling_words(model.words, space, Uses.joined([side.uses for side in sides]), memberships)
         for label, (uses, _, _), is_own in zip(labels, sides, is_telling, strict=True):
             near, tokens = uses.tokens_at(_NEAR), self._tokens
             words = [word for word in label.split(", ") if word in tokens and is_own[tokens[word]]]
