@@ -228,7 +228,6 @@ def test_ids_of_format_1_are_shared_if_they_repeat(ids, codes, tmp_path):
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(4, 8), st.integers(1, 2)), min_size=1))
 def test_the_repeated_share_is_that_of_plain_counting(monkeypatch, rows):
     monkeypatch.setattr(spool, "CHUNK", 3)
-    monkeypatch.setattr(summary, "_SENTENCES_SORTED_AT_ONCE", 2)
     corpus = Corpus((1, [word] * size, None, count) for word, size, count in rows)
     long = [(word, size) for word, size, count in rows for _ in range(count) if size >= 6]
     copied = sum(size for _, size in long) - sum(size for _, size in set(long))

@@ -247,12 +247,11 @@ def _read_parts(reader: Reader, whole: Builder, new_builder: Callable[[Skipped],
     results = runner.map(partial(_encode, new_builder, runner.folder), parts)
     with progress_bar("Reading", "parts", results, total=len(parts), delay=5) as progress:
         for piece, totals, dating, skipped, tally in progress:
-            piece.periods, piece.first_position = whole.dating.absorb(dating), reader.n_positions
+            piece.periods, piece.first_position = whole.dating.absorb(dating), reader.tally["read"]["rows"]
             assembly.add(piece)
             whole.totals.absorb(totals)
             whole.totals.refuse_unspaced(is_end=False)
-            reader.skipped.absorb(skipped)
-            reader.absorb(tally)
+            reader.absorb(skipped, tally)
     whole.totals.refuse_unspaced(is_end=True)
     reader.conclude()
 

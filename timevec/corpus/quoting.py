@@ -9,7 +9,7 @@ import numpy as np
 
 from timevec.corpus.alignment import LETTER, Span, token_spans
 from timevec.corpus.finding import Uses
-from timevec.support.text import table_spelling
+from timevec.support.text import word_spelling
 
 WINDOW = 40
 """Words quoted on each side of a use, at most: enough for nearly every sentence."""
@@ -99,4 +99,4 @@ def _cut(text: str, start: int, end: int, window: int) -> Quote:
     left = " ".join(lefts[max(len(lefts) - window, 0) :]) + " " * (bool(lefts) and before[-1].isspace())
     right = " " * (bool(rights) and after[0].isspace()) + " ".join(rights[:window])
     is_cut = len(lefts) > window or start > reach, len(rights) > window or end + reach < len(text)
-    return Quote(table_spelling(left), table_spelling(" ".join(text[start:end].split())), table_spelling(right), is_cut)
+    return Quote(word_spelling(left), word_spelling(" ".join(text[start:end].split())), word_spelling(right), is_cut)

@@ -130,21 +130,14 @@ def common_rules(parts: Sequence[Rules | None]) -> Rules | None:
                     " which would look like change; read them again with the same tokenizer="
                 )
             is_sure = False
-    if len({rules.fingerprint for rules in known} - {None}) > 1:
+    is_different = len({rules.fingerprint for rules in known} - {None}) > 1
+    if is_different or not is_sure:
         warn(
-            "the corpora were split by different functions, so there is no telling whether they have the same words"
-            " for the same text; if not, that will look like change. Read them with the same tokenizer="
+            f"there is no telling whether the corpora{', which were split by different functions,' * is_different} have"
+            " the same words for the same text; if not, that will look like change. Read them with the same tokenizer="
         )
-    elif not is_sure:
-        warn(
-            "there is no telling whether the corpora were split into words in the same way; if they were not, the"
-            " difference will look like change"
-        )
-    mixed: dict[str, Any] = {
-        name: None
-        for name in ("sentence_per_line", "period", "time_format")
-        if any(getattr(rules, name) != getattr(first, name) for rules in known)
-    }
+    optional = ("sentence_per_line", "period", "time_format")
+    mixed: dict[str, Any] = {name: None for name in optional if len({getattr(rules, name) for rules in known}) > 1}
     return replace(first, **mixed) if len(known) == len(parts) else None
 
 

@@ -23,7 +23,7 @@ _MOST_GROUPS_NAMED = 4
 _LARGE_SHARE, _MUCH_LESS = 0.75, 0.5
 # "Thank you very much, sir" is said again by people who never heard it; a longer sentence is mostly copied.
 _SHORTEST_COPY = 6
-_SENTENCES_SORTED_AT_ONCE = 1 << 19
+_LONGEST_COPY = 2**20 - 1  # a sentence's length takes the place of the lowest bits of its hash
 
 
 def summary(corpus: Contents) -> "pd.DataFrame":
@@ -116,23 +116,14 @@ def _dominant_groups(corpus: Contents, labels: Labels) -> Iterator[tuple[str, fl
 
 def repeated_share(corpus: Contents) -> float:
     """Return the share of the tokens that are in the second or a later use of a sentence that is not short."""
-    n_sentences = len(corpus.sentence_starts) - 1
-    n_buckets = n_sentences // _SENTENCES_SORTED_AT_ONCE + 1
-    hashes, lengths, buckets, repeated = Spool(np.int64), Spool(np.int64), Spool(np.int32), 0
-    for chunk in spool.chunks(n_sentences):
+    keys, repeated = Spool(np.uint64), 0
+    for chunk in spool.chunks(len(corpus.sentence_starts) - 1):
         starts = corpus.sentence_starts[chunk.start : chunk.stop + 1]
-        sizes = np.diff(starts)
-        is_long = sizes >= _SHORTEST_COPY
-        weights = 1 if corpus.sentence_counts is None else corpus.sentence_counts[chunk]
-        repeated += int((sizes * weights)[is_long].sum())
-        # Copies inside the chunk go at once, so that no bucket fills up with one sentence.
-        keys, firsts = np.unique(_streams.hash_sentences(corpus.tokens, starts)[is_long], return_index=True)
-        hashes.append(keys.view(np.int64))
-        lengths.append(sizes[is_long][firsts])
-        buckets.append((keys >> 32) * n_buckets >> 32)
-    bucket_of = buckets.finish()
-    keys, edges = _streams.group(bucket_of, n_buckets, hashes.finish())
-    sizes, _ = _streams.group(bucket_of, n_buckets, lengths.finish())
-    for first, after in pairwise(edges):
-        repeated -= int(sizes[first:after][np.unique(keys[first:after], return_index=True)[1]].sum())
+        sizes = np.where(np.diff(starts) < _SHORTEST_COPY, 0, np.diff(starts).clip(max=_LONGEST_COPY))
+        repeated += int(sizes.sum() if corpus.sentence_counts is None else sizes @ corpus.sentence_counts[chunk])
+        keys.append(_streams.hash_sentences(corpus.tokens, starts) * (_LONGEST_COPY + 1) + sizes.astype(np.uint64))
+    (ordered := keys.finish()).sort()  # in its file
+    for chunk in spool.chunks(len(ordered)):
+        is_first = np.diff(ordered[chunk], prepend=ordered[chunk.start - 1] if chunk.start else np.uint64(0)) > 0
+        repeated -= int((ordered[chunk][is_first] & _LONGEST_COPY).sum())
     return repeated / int(corpus.counts.sum())

@@ -50,11 +50,6 @@ class Reader(ABC):
     def conclude(self) -> None:
         """Refuse, or warn of, what the tally shows."""
 
-    @property
-    def n_positions(self) -> int:
-        """How many positions, the default ids of rows, the absorbed parts have used."""
-        return self.tally["read"]["rows"]
-
     def parts(self) -> list[Self]:
         """Return readers of consecutive runs of whole files, which any machine can open."""
         files, here, parts = list(map(file_of, self.sources)), Path.cwd(), []
@@ -78,8 +73,9 @@ class Reader(ABC):
         vars(part := copy(self)).update(own, first=first, skipped=Skipped(), tally=Tally(Counter))
         return part
 
-    def absorb(self, tally: Tally) -> None:
-        """Take in the tally of the next part."""
+    def absorb(self, skipped: Skipped, tally: Tally) -> None:
+        """Take in what the next part left out and noticed."""
+        self.skipped.absorb(skipped)
         for kind, counts in tally.items():
             self.tally[kind].update(counts)
 

@@ -40,19 +40,14 @@ def printable_errors() -> Iterator[None]:
         raise
 
 
-def table_spelling(text: str) -> str:
-    """Spell out what pandas would print raw or cannot store. It escapes tabs and line ends itself."""
+def word_spelling(text: str) -> str:
+    """Spell out what pandas would print raw or cannot store, as a vocabulary does. pandas escapes line ends itself."""
     return text if text.isprintable() else "\r".join(map(spell_out_codes, text.split("\r")))
 
 
 def table_cell(value: Any) -> Any:
-    """Return the `table_spelling` of text, and any other value as it is."""
-    return table_spelling(value) if isinstance(value, str) else value
-
-
-def word_spelling(word: str) -> str:
-    """Return ``word`` as a vocabulary holds it, which is fit for any table."""
-    return table_spelling(word)
+    """Return the `word_spelling` of text, and any other value as it is."""
+    return word_spelling(value) if isinstance(value, str) else value
 
 
 def word_spellings(words: Iterable[str]) -> list[str]:
@@ -61,7 +56,7 @@ def word_spellings(words: Iterable[str]) -> list[str]:
     with suppress(TypeError):
         if "".join(words).isprintable():
             return words
-    return [word_spelling(word) if isinstance(word, str) else word for word in words]
+    return list(map(table_cell, words))
 
 
 def spelt_apart(words: list[str], spellings: list[str]) -> list[str]:
