@@ -1,6 +1,7 @@
 """The size, date and kind of changes that were written into a made-up corpus."""
 
 import warnings
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -168,6 +169,13 @@ def test_two_times_are_compared_on_the_same_scale(model, table):
     assert within["whole"] < 0.05
     assert model.change_scores(2002, 2003)["blip"] > 0.8 > 0.2 > across["blip"]
     assert model.change_scores(2003, 2004)["drift"] < across["drift"]
+
+
+def test_between_two_times_only_a_word_with_evidence_has_a_date(model):
+    for span in combinations(model.periods, 2):
+        table = model.most_changed(None, *span)
+        assert table["when"][table["verdict"].isin(["steady", "unclear"])].isna().all()
+        assert table["when"][table["kind"].notna()].notna().all()
 
 
 def test_each_verdict_follows_from_the_row(model, table):

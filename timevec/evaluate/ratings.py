@@ -9,8 +9,10 @@ import pandas as pd
 
 from timevec.evaluate.planted_scores import pearson, spearman
 from timevec.support import checks, saving
+from timevec.support.cautions import warn
 from timevec.support.saving import FilePath
-from timevec.vectors import Model, result_of
+from timevec.time.periods import abridged
+from timevec.vectors import Model
 
 Scores: TypeAlias = Model | pd.Series | Mapping[str, float]
 
@@ -76,7 +78,7 @@ def write_semeval_answers(
     Parameters
     ----------
     scores : model, Series or mapping
-        As in `score_ratings`. Every target needs a score.
+        As in `score_ratings`. Every target needs a score, but one that a model has too few uses to test gets 0.
     targets : list of str
     folder : path
         The task's scorer expects it to be called ``answer``.
@@ -92,6 +94,12 @@ def write_semeval_answers(
     if not language.isidentifier():
         raise ValueError(f"language must be one word, such as 'english', got {language!r}")
     graded = _scores_of(scores, targets)
+    verdicts = None
+    if isinstance(scores, Model) and not np.isnan(scores.changes.q_value).all():
+        verdicts = looked_up(scores.verdicts(), graded.index)
+    if verdicts is not None and (is_thin := graded.isna() & verdicts.notna()).any():
+        warn(f"{abridged(list(map(repr, graded.index[is_thin])))}: too few uses on one side to test, so answered 0")
+        graded[is_thin] = 0
     if graded.isna().any():
         raise ValueError(
             f"every target needs a score, but {', '.join(map(repr, graded.index[graded.isna()]))} have none; "
@@ -99,10 +107,8 @@ def write_semeval_answers(
         )
     if threshold is not None:
         has_changed = graded > checks.number("threshold", threshold, -np.inf)
-    elif isinstance(scores, Model) and not np.isnan(result_of(scores).changes.q_value).all():
-        has_changed = looked_up(result_of(scores).verdicts(), graded.index) == "changed"
     else:
-        has_changed = graded > graded.mean()
+        has_changed = graded > graded.mean() if verdicts is None else verdicts == "changed"
     paths = [Path(folder, task, f"{language}.txt") for task in ("task1", "task2")]
     for path in filter(Path.exists, paths):  # if one is the task's truth, so is the other
         saving.check_destination(path)

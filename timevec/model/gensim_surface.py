@@ -72,7 +72,7 @@ def refuse_update(update: bool) -> None:
     if update:
         raise NotImplementedError(
             "update=True is not supported, as a trained model is never changed; "
-            "model.update(later) returns a model with later periods and their new words added"
+            "model.update(later, earlier=corpus) returns a model with later periods and their new words added"
         )
 
 

@@ -60,7 +60,7 @@ def _require_no_repeat(model: Parts, earlier: Corpus, later: Corpus) -> None:
 
 
 def _require_same_text(model: Parts, earlier: Corpus) -> None:
-    remedy = "give all the text that the model has seen, that of any updates too; Corpus.concat joins it"
+    remedy = "give all the text that the model has seen, that of any updates too: use Corpus.concat, or repeat --corpus"
     if earlier.timeline != model.timeline:
         raise ValueError(
             f"earlier has the periods {abridged(earlier.timeline.descriptions)}, and the model "

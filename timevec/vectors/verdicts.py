@@ -48,7 +48,7 @@ def verdicts(model: Parts, words: Words | None = None) -> pd.Series:
     Returns
     -------
     Series by word
-        Missing for a method that has no test.
+        "changed", "slight", "possible", "steady" or "unclear"; missing for a method that has no test.
     """
     rows = np.arange(len(model.words)) if words is None else model.rows(words)
     return pd.Series(_of_all_words(model)[rows], word_index(model, rows), name="verdict")
