@@ -234,10 +234,8 @@ def test_each_use_is_predicted_as_by_a_ridge_regression_without_it():
     directions = vectors - vectors.mean(axis=0)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     others = directions[1:]
-    weights = np.linalg.solve(others.T @ others + 0.05 * 40 * np.eye(8), others.T @ targets[1:])
-    assert Mixture(vectors, np.zeros(40, int)).linear[:, 0] @ targets == pytest.approx(
-        directions[0] @ weights, abs=1e-4
-    )
+    weights = np.linalg.solve(others.T @ others + 0.05 * 40 * np.eye(8), others.T @ (targets - targets.mean())[1:])
+    assert Mixture(vectors, np.zeros(40, int)).held_out(targets)[0] == pytest.approx(directions[0] @ weights, abs=1e-4)
 
 
 def test_a_word_outside_the_vocabulary_borrows_the_vector_of_its_stem_or_last_part(sense_model):

@@ -123,7 +123,7 @@ def _changes(mixture: Mixture, contexts: Contexts, second: np.ndarray, bins: Pos
     apart = _distinctness([contexts.vectors, contexts.topics], second[None]).item()
     # Taking out an era's style moves the uses that never had it, so the change must also show with it left in.
     for vectors in contexts.vectors, contexts.vectors + contexts.styles:
-        scores = predict(second, (mixture if vectors is mixture.vectors else Mixture(vectors, mixture.periods)).linear)
+        scores = (mixture if vectors is mixture.vectors else Mixture(vectors, mixture.periods)).held_out(second)
         # The split was helped by the dates, so they are tested on what contexts alone say of it, by the G statistic.
         foretold, freedom = scores >= np.sort(scores)[-second.sum()], len(sizes) - 1
         nats = _entropy(foretold.mean()) * len(second)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from timevec.corpus.finding import Positions
 from timevec.stats.cells import Floats
@@ -23,29 +24,32 @@ _DOUBT = 1e-3  # the least likelihood. No context rules a sense out: errors have
 
 
 class Mixture:
-    """The uses that senses are learnt from: their ``vectors`` and ``periods``.
-
-    ``linear`` and ``votes``, of shape (uses, uses), say how much each row counts in predicting each column's sense: by
-    a ridge regression without that use, and by its nearest uses as well.
-    """
+    """The uses that senses are learnt from: their ``vectors`` and ``periods``."""
 
     def __init__(self, vectors: Floats, periods: Positions) -> None:
         self.vectors, self.periods, self.time = vectors, periods, TimePrior(periods)
         self.directions = own = cosine.unit(vectors - vectors.mean(axis=0))
-        ridge = _RIDGE * len(own) * np.eye(own.shape[1], dtype=np.float32)
-        self._slopes = own @ np.linalg.inv(own.T @ own + ridge)
-        self.linear = self._slopes @ own.T
-        self.linear /= 1 - self.linear.diagonal()
-        np.fill_diagonal(self.linear, 0)
+        # With the directions whitened by this factor, the hat matrix of a ridge regression is their inner products.
+        self._factor = np.linalg.cholesky(own.T @ own + _RIDGE * len(own) * np.eye(own.shape[1], dtype=np.float32))
+        self._white = solve_triangular(self._factor, own.T, lower=True, check_finite=False).T
+        self._leverages = np.vecdot(self._white, self._white)
+
+    def held_out(self, values: np.ndarray) -> Floats:
+        """Predict how far each use's ``values`` are from their mean, by a ridge regression without that use."""
+        values = _centred(values)
+        return (values @ self._white @ self._white.T - values * self._leverages) / (1 - self._leverages)
 
     @cached_property
     def votes(self) -> Floats:
-        """See the class."""
+        """How much each row's use counts in predicting each column's: as in `held_out`, and more if they are near."""
         links, count = self.directions @ self.directions.T, min(_NEIGHBORS, len(self.directions))
         np.fill_diagonal(links, 0)
         links *= links >= np.maximum(np.partition(links, -count)[:, -count, None], 0)
         links = links + links.T
-        return self.linear + links * (_NEIGHBORS_WEIGHT / np.maximum(links.sum(axis=0), 1e-12))
+        links *= _NEIGHBORS_WEIGHT / np.maximum(links.sum(axis=0), 1e-12)
+        links += self._white @ self._white.T / (1 - self._leverages)
+        np.fill_diagonal(links, 0)
+        return links
 
     def refine(self, memberships: np.ndarray, rounds: int, evidence: np.ndarray | float = 1) -> np.ndarray:
         """Improve ``memberships``. ``evidence`` holds likelihoods from outside."""
@@ -63,14 +67,18 @@ class Mixture:
 
     def classifier(self, memberships: np.ndarray) -> Callable[[Floats], np.ndarray]:
         """Return what gives the `likelihoods` of other uses from their vectors, by the regression alone."""
-        slopes, known = predict(memberships[1:], self._slopes), predict(memberships[1:], self.linear)
-        mean = self.vectors.mean(axis=0)
+        slopes = solve_triangular(self._factor.T, predict(memberships[1:], self._white).T, check_finite=False).T
+        known, mean = self.held_out(memberships[1:]), self.vectors.mean(axis=0)
         return lambda vectors: _likelihoods(slopes @ cosine.unit(vectors - mean).T, known, memberships, _TRUST)
 
 
 def predict(values: np.ndarray, votes: Floats) -> Floats:
     """Return how far above or below their mean the other uses put each use's ``values``."""
-    return np.tensordot((values - values.mean(axis=-1, keepdims=True)).astype(np.float32), votes, 1)
+    return np.tensordot(_centred(values), votes, 1)
+
+
+def _centred(values: np.ndarray) -> Floats:
+    return (values - values.mean(axis=-1, keepdims=True)).astype(np.float32, copy=False)
 
 
 def _likelihoods(scores: Floats, known: Floats, memberships: np.ndarray, trust: float = 1) -> np.ndarray:
@@ -78,6 +86,10 @@ def _likelihoods(scores: Floats, known: Floats, memberships: np.ndarray, trust: 
     known, sizes = known.astype(float), memberships.sum(axis=-1, dtype=float)[..., None, :]
     means = known @ memberships.swapaxes(-1, -2) / sizes
     spread = (known @ known.swapaxes(-1, -2) - (means * sizes) @ means.swapaxes(-1, -2)) / known.shape[-1]
-    slopes = trust * np.linalg.solve(spread + 1e-9 * np.eye(spread.shape[-1]), means)
-    logs = slopes.swapaxes(-1, -2) @ scores - (means * slopes).sum(axis=-2)[..., None] / 2
+    if len(spread.T) == 1:  # two senses, as in every split, need no solver
+        slopes = trust * means / (spread + 1e-9)
+        logs = slopes.swapaxes(-1, -2) * (scores - means.swapaxes(-1, -2) / 2)
+    else:
+        slopes = trust * np.linalg.solve(spread + 1e-9 * np.eye(spread.shape[-1]), means)
+        logs = slopes.swapaxes(-1, -2) @ scores - (means * slopes).sum(axis=-2)[..., None] / 2
     return np.exp(logs - logs.max(axis=-2, keepdims=True), dtype=np.float32) + _DOUBT

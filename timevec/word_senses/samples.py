@@ -8,6 +8,8 @@ from timevec.contexts import ContextEncoder
 from timevec.corpus.finding import Positions, Uses, draw
 
 _WORDING_REACH = 4
+_HASH_FACTORS = np.uint64(0x9E3779B97F4A7C15) ** np.arange(2 * _WORDING_REACH, dtype=np.uint64)[::-1]
+_PHRASE_ENDS = [1, 2, 0, 1, 2], [1, 2, 1, 2, 3]  # among the two words before a use and the two after it
 _CONTENT_WORD_WEIGHT = 0.5
 _SET_PHRASE_SHARE, _SET_PHRASE_USES = 0.05, 10  # a wording this common is a way of using the word, not a reprint
 
@@ -38,10 +40,8 @@ def spread_over_time(copies: np.ndarray, periods: Positions, size: int, wanted: 
 
 def wordings(uses: Uses) -> Positions:
     """Number the uses so that those with the same four words on each side share a number."""
-    keys = np.zeros(len(uses), np.uint64)
-    for column in uses.tokens_at(np.r_[-_WORDING_REACH:0, uses.length : uses.length + _WORDING_REACH]).T:
-        keys = keys * np.uint64(0x9E3779B97F4A7C15) + column.astype(np.uint64)
-    return np.unique(keys, return_inverse=True)[1]
+    tokens = uses.tokens_at(np.r_[-_WORDING_REACH:0, uses.length : uses.length + _WORDING_REACH])
+    return np.unique(tokens.astype(np.uint64) @ _HASH_FACTORS, return_inverse=True)[1]
 
 
 def without_reprints(wording: Positions) -> Positions:
@@ -74,11 +74,9 @@ def set_phrases(space: ContextEncoder, uses: Uses, weights: np.ndarray) -> tuple
     rows = space.rows[tokens]
     is_telling = (tokens >= 0) & ((rows < 0) | (space.weights[rows] > _CONTENT_WORD_WEIGHT))
     is_telling[:, [0, 3]] |= (tokens[:, [0, 3]] >= 0) & (uses.tokens_at([-3, uses.length + 2]) < 0)
-    wording, phrases = wordings(uses), []
-    for turn, places in enumerate(([1], [2], [0, 1], [1, 2], [2, 3])):
-        own = tokens[:, places]
-        is_phrase = is_telling[:, places].any(axis=1) | ((own[:, 0] < 0) != (own[:, -1] < 0))
-        keys = np.unique(own[:, 0] * 2**32 + own[:, -1], return_inverse=True)[1]
-        phrases.append(np.where(is_phrase, keys, len(uses) + np.arange(len(uses))) + (2 * turn + 1) * len(uses))
-    numbers = np.column_stack([wording, *phrases])
+    first, last = (tokens[:, places] + 1 for places in _PHRASE_ENDS)
+    is_phrase = is_telling[:, _PHRASE_ENDS].any(axis=1) | ((first == 0) != (last == 0))
+    keys = np.where(is_phrase, first * (len(space.rows) + 1) + last, -1 - np.arange(len(uses))[:, None])
+    phrases = np.unique(keys * keys.shape[1] + np.arange(keys.shape[1]), return_inverse=True)[1]
+    numbers = np.column_stack([wordings(uses), len(uses) + phrases])
     return numbers, np.bincount(numbers.ravel(), np.repeat(weights, numbers.shape[1]))[numbers] / weights.sum()

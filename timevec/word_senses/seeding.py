@@ -71,7 +71,7 @@ def _held_to_parts(mixture: Mixture, refitted: np.ndarray, parts: np.ndarray, is
     foretell each other better than the parts foretell them.
     """
     known, sizes = is_labelled.any(axis=0), is_labelled.sum(axis=1, keepdims=True)
-    leanings = (is_labelled / sizes - (is_labelled / sizes).mean(axis=0)) @ mixture.linear
+    leanings = mixture.held_out(is_labelled / sizes - (is_labelled / sizes).mean(axis=0))
     names = (is_labelled @ parts.T + _LIKENESS * _means(leanings / max(leanings.std(), 1e-12), parts)).argmax(axis=0)
     own, labels = mixture.directions[known], is_labelled[:, known]
     held_out = (labels @ own @ own.T - labels * (own**2).sum(axis=1)) / np.maximum(sizes - labels, 1)
