@@ -268,6 +268,19 @@ def test_a_feed_is_only_its_entries(tmp_path, feed, entry):
     assert said(read(tmp_path, content)) == {1850: ["a"], 1950: ["b"]}
 
 
+@pytest.mark.parametrize("about", ["summary", "description", "abstract"])
+def test_a_summary_does_not_replace_a_short_text(tmp_path, about):
+    content = (
+        f"<letter><date>1850</date><{about}>mills</{about}><transcription>{'grain ' * 20}</transcription></letter>"
+    )
+    assert " ".join(said(read(tmp_path, content))[1850]).count("grain") == 20
+
+
+@pytest.mark.parametrize("line", ["Client/Matter: Mills", "Length: 200 words is too many.", "Document 3 of 12"])
+def test_a_line_like_an_exports_does_not_make_one(tmp_path, line):
+    assert read(tmp_path, "Grain.\n" * 500 + f"{line}\nTar.", "1993.txt").periods == [1993]
+
+
 def test_a_calendar_is_no_text(tmp_path):
     with pytest.raises(ValueError, match="a calendar"):
         read(tmp_path, "BEGIN:VCALENDAR\nDTSTART:19930504\nEND:VCALENDAR\n", "2024.ics")

@@ -50,6 +50,7 @@ def read(tmp_path, content, name="a.xml", **options):
         ("<p><app><rdg>x</rdg><rdgGrp><rdg>y</rdg><lem>one</lem></rdgGrp></app></p>", "one"),
         ("<p>a b<gap unit='char'/>c<gap unit='char'/> <hi>d</hi><gap unit='chars'/>, e</p>", "a e"),
         ("<p>o<gap reason='illegible'/>d g<gap reason='damage'/> a<gap reason='damage' unit='word'/>b</p>", "o·d a b"),
+        ("<p>a<gap reason='damage' extent='2 leaves'/>b<gap reason='illegible' unit='sentence'/>c</p>", "a b c"),
         ("<p><w><w>up</w><w>on</w></w><w>it</w></p>", "upon it"),
         ("<table><row><cell>a</cell><cell>b</cell></row></table>", "a b"),
         ("<u><seg><s><w>One</w><w>two</w><pc>.</pc></s></seg><vocal><desc>Laughter</desc></vocal></u>", "one two"),

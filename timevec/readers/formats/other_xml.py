@@ -16,10 +16,11 @@ from timevec.readers.formats.nodes import Element, Node, Tree, by_xpath, local_n
 from timevec.readers.formats.records import NotText, Options, Parts, Record
 from timevec.readers.formats.stray_markup import without_markup
 
-_BODIES = "text fulltext body encoded content contents bodytext description abstract summary".split()  # noqa: SIM905
+_SUMMARIES = ("description", "abstract", "summary")  # the text itself, or only about it
+_BODIES = ("text", "fulltext", "body", "encoded", "content", "contents", "bodytext", *_SUMMARIES)
 _LABELS = """meta metadata header info front bibl teiheader docinfo articlemeta id author url link source genre category
     language""".split()  # noqa: SIM905
-_LONGEST_LABEL = 200  # characters
+_LONGEST_LABEL, _LONGEST_TITLE = 200, 60  # characters
 
 RULES = roles(INLINE="a b i u em strong span hi emph sub sup sc italic bold", BLOCK="p s", WORD="token tok word")
 RULES |= {name: web.RULES[name] for name in ("br", "script")}
@@ -66,6 +67,7 @@ class OtherXml(Markup):
         """Return the nodes of the name that has most text; None if there is none, or a longer text lies beside them."""
         by_name, sizes = defaultdict(list), self._sizes
         outside = {tree.root, tree.root.find("channel/description")}  # a feed's own would be dated by its download
+        outside |= set() if local_name(tree.root.tag) == "feed" else set(tree.root.iter("{*}summary"))
         for node in tree.named(lambda name: plain_name(name) in (*_BODIES, "word", "form")):
             name, value = plain_name(node.name), node.element.get(node.attribute or "_")
             if value is not None and (name in ("word", "form") or (name == "text" and " " not in value)):
@@ -82,7 +84,8 @@ class OtherXml(Markup):
             known = {inner for one in (*others, *(node.element for node in by_name[body])) for inner in one.iter("*")}
             for element in set(tree.root.iter("*")) - known:
                 self._beside[element.tag] += len(f"{element.text or ''}{element.tail or ''}".strip())
-        if not sizes[body] or max(self._beside.values(), default=0) > max(sizes[body], _LONGEST_LABEL):
+        most_beside = max(sizes[body], _LONGEST_TITLE if body in _SUMMARIES else _LONGEST_LABEL)
+        if not sizes[body] or max(self._beside.values(), default=0) > most_beside:
             body = ""
         if self._has_text and body != self._body:
             raise ValueError(f"only some of its records have their text in <{body or self._body}>; name it with text=")

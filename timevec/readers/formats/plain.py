@@ -24,10 +24,12 @@ _COHA_MARK = re.compile(r"<[pPh]>|@![A-Z][\w-]*")
 # What marks the records of the usual databases: labels at the start, or headings after a cover of any length.
 _LABEL = re.compile(
     r"\n[ \t]*(?:(?:PMID|TY  |DP  |PY  )- |(?:PY|YR|%D) \d{4}\s*\n|PT [A-Z]\n[AB]\w |%0 [A-Z]|RT Journal Article"
-    r"|WC\s+[\d,]+ words|Publication info: |[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n)"
+    r"|WC\s+[\d,]+ words|Publication info: |[\d,]+ words\s+\d\d? \w+ \d{4}\b|EXPORT DATE:|PMID: \d|@\w+\{[^,\n]+,\n"
+    r"|Document \d+ of \d+\n)"
 )
 _HEADING = re.compile(
-    r"\n[ \t]*+(?:\d++ of \d+ DOCUMENTS?\b|Document \d+ of \d+\n|L(?:ENGTH|ength):\s+[\d,]+ words|Client/Matter:)"
+    r"\n[ \t]*+(?:\d++ of \d+ DOCUMENTS?\b|Document 1 of \d+\n|L(?:ENGTH|ength):\s+[\d,]+ words(?! \w)"
+    r"|Client/Matter:\s+-None-)"
 )
 _DATE_LINE = re.compile(r"\n[ \t]*(?i:(?:load-|publication )?(?:date|year)|datum|published) ?[:=][^\n]{0,30}?(\d{4})\b")
 _LOG_LINE = re.compile(  # of a chat or a log

@@ -31,7 +31,7 @@ _ABOUT_OTHERS = re.compile(
     r"|encodingdesc|availability|relateditem|series)\b"
 )
 _DIGITAL = re.compile(r":digitalsource/(?!bibl)|date:(access|digit|electronic)")
-_OF_LETTERS = re.compile(".*(letter|char)|(?!.*(word|line|page|span|para)).*(illegible|damage)")  # a gap's attributes
+_OF_LETTERS = re.compile(".*(letter|char)|(?!.*(unit|extent|quantity)).*(illegible|damage)")  # a gap's attributes
 _LIFE = re.compile(r"(?<!\d)\d{4} ?[-–] ?(\d{4})")
 _POSTHUMOUS_YEARS = 10
 _FIRST_DIGITAL_EDITION = 1970  # an earlier date of release must be that of the work
@@ -84,7 +84,7 @@ RULES: dict[str, Rule] = roles(
     "g": lambda element: Role.JOIN if element.get("ref", "").startswith("char:EOL") else Role.INLINE,
     "pc": lambda element: Role.JOIN if element.get("force") == "weak" else Role.INLINE,
     "ref": lambda element: Role.SKIP if "note" in _kind(element) else Role.INLINE,
-    "gap": lambda element: Role.LOST_LETTERS if _OF_LETTERS.match(str(element.values())) else Role.OMISSION,
+    "gap": lambda element: Role.LOST_LETTERS if _OF_LETTERS.match(str(element.items())) else Role.OMISSION,
     **dict.fromkeys(
         ["div", *(f"div{level}" for level in range(8))],
         lambda element: Role.OMISSION if _kind(element).replace(" ", "_") in _NOT_THE_WORK else Role.BLOCK,
