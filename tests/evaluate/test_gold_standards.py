@@ -120,14 +120,15 @@ def test_a_models_yes_or_no_is_its_verdict_whichever_targets_are_listed(tmp_path
     assert answers([np.nan] * 4, words) == [0, 1, 0, 0]  # above the mean
 
 
-def test_a_target_too_rare_to_test_is_answered_with_no_and_a_warning(tmp_path):
+@pytest.mark.parametrize("threshold", [None, -1])
+def test_a_target_too_rare_to_test_is_answered_with_no_and_a_warning(tmp_path, threshold):
     counts, vectors = np.array([[9, 2], [9, 9]]), paths.still(np.eye(2, dtype=np.float32), 2)
     changes = Changes(np.array([0.3, np.nan]), np.array([1, -1]), np.array([0.01, np.nan]))
     model = TemporalVectors(
         ["large", "rare"], Timeline.from_keys([1, 2]), counts, counts.sum(1), vectors, None, changes
     )
     with pytest.warns(UserWarning, match="'rare': too few uses"):
-        evaluate.write_semeval_answers(model, ["large", "rare"], tmp_path, "english")
+        evaluate.write_semeval_answers(model, ["large", "rare"], tmp_path, "english", threshold=threshold)
     assert (tmp_path / "task1" / "english.txt").read_text() == "large\t1\nrare\t0\n"
     with pytest.raises(ValueError, match="'absent' have none"):
         evaluate.write_semeval_answers(model, ["large", "absent"], tmp_path, "english")

@@ -156,3 +156,13 @@ def test_a_list_of_words_has_a_date_and_a_rising_sense(command):
 def test_a_list_has_senses_where_it_cannot_be_dated(sense_corpus, model_of):
     senses = tv.senses(model_of(sense_corpus, control="genre"), sense_corpus, ["mouse", "oat"], groups="writer")
     assert len(senses.labels) == 2 and senses.rising is None
+
+
+def test_a_list_is_dated_with_the_groups_that_are_given(sense_corpus, model_of):
+    assert (
+        tv.senses(model_of(sense_corpus, groups="author"), sense_corpus, ["mouse", "oat"], groups="writer").rising == 2
+    )
+
+
+def test_the_command_spells_a_missing_column_as_its_option(command):
+    assert "--keep 'author'" in command("senses my.model mouse --corpus my.corpus --groups author", status=1).err

@@ -91,6 +91,7 @@ def _complain(kind: str, message: object, arguments: Namespace) -> None:
     line = " ".join(str(message).split())
     for name in vars(arguments):
         option, start = spelling(name), r"(?<![^ (])"
+        line = re.sub(rf"{start}{name}=\[('[^']*')]", rf"{option} \1", line)
         line = re.sub(rf"{start}{name}=(?!True)(?=[\w'\"(\[])", f"{option} ", line)
         # Without "=", only a name with an underscore or at the head of a rule is surely not an ordinary word.
         bare = rf"{start}{name}(?=[ ,;)]|$)" if "_" in name else rf"^{name}(?= must )"

@@ -94,10 +94,10 @@ def write_semeval_answers(
     if not language.isidentifier():
         raise ValueError(f"language must be one word, such as 'english', got {language!r}")
     graded = _scores_of(scores, targets)
-    verdicts = None
+    verdicts, is_scored = None, graded.notna()
     if isinstance(scores, Model) and not np.isnan(scores.changes.q_value).all():
         verdicts = looked_up(scores.verdicts(), graded.index)
-    if verdicts is not None and (is_thin := graded.isna() & verdicts.notna()).any():
+    if verdicts is not None and (is_thin := ~is_scored & verdicts.notna()).any():
         warn(f"{abridged(list(map(repr, graded.index[is_thin])))}: too few uses on one side to test, so answered 0")
         graded[is_thin] = 0
     if graded.isna().any():
@@ -106,7 +106,7 @@ def write_semeval_answers(
             "lower min_count, or fill them in"
         )
     if threshold is not None:
-        has_changed = graded > checks.number("threshold", threshold, -np.inf)
+        has_changed = (graded > checks.number("threshold", threshold, -np.inf)) & is_scored
     else:
         has_changed = graded > graded.mean() if verdicts is None else verdicts == "changed"
     paths = [Path(folder, task, f"{language}.txt") for task in ("task1", "task2")]

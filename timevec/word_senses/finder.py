@@ -150,9 +150,10 @@ class SenseFinder:
         else:
             try:
                 with warnings.catch_warnings(action="ignore", category=UserWarning):
-                    date, kind = examine(self.model, self.corpus, [query])[["when", "kind"]].astype(object).iloc[0]
+                    table = examine(self.model, self.corpus, [query], groups=self._groups)
             except ValueError:  # too few periods, or not the model's columns: senses and sentences need neither
                 return -1, None
+            date, kind = table[["when", "kind"]].astype(object).iloc[0]
             when = -1 if pd.isna(date) else self.model.timeline.index(date)
         return int(when), None if pd.isna(kind) else str(kind)
 
