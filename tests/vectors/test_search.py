@@ -48,7 +48,7 @@ def test_searches_match_the_dense_cosines(shape, sparse_paths, monkeypatch):
         assert set(when) <= set(periods)
         for period in periods:
             attested = np.flatnonzero(model.counts[period] >= min_count)
-            vectors = cosine.unit(search.vectors_of(model, period, attested, min_count))
+            vectors = search.directions_of(model, period, attested, min_count)
             np.testing.assert_allclose(vectors, directions[period, attested], atol=1e-5)
             rows = attested[model.word_counts[attested] >= min_total]
             expected = directions[period] @ directions[period, row]
@@ -72,7 +72,7 @@ def test_distances_match_those_of_the_dense_vectors(shape, sparse_paths):
     for first, last in (0, 8), (0, 1), (2, 6), (3, 4):
         is_attested = (model.counts[[first, last]] >= 2).all(axis=0)
         expected = np.where(is_attested, cosine.distance(vectors[first], vectors[last]), np.nan)
-        found = model.change_scores(2000 + first, 2000 + last, min_count=2).to_numpy()
+        found = search.distances(model, first, last, is_attested, 2)
         np.testing.assert_allclose(found, expected, atol=1e-5)
         assert not found[is_attested & (vectors[first] == vectors[last]).all(axis=1)].any()
 

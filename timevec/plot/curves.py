@@ -1,5 +1,7 @@
 """Curves over a time axis that can be told apart, with or without bands."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -13,7 +15,12 @@ LINE_STYLES = ("-", "--", ":")
 MOST_CURVES = len(style.COLORS) * len(LINE_STYLES)
 _MOST_MARKERS = 25
 
-Bands = tuple[pd.DataFrame, pd.DataFrame]  # the low and the high ends, in tables of the same shape as the curves'
+
+class Bands(NamedTuple):
+    """The ends of the bands around some curves, in tables of the same shape as theirs."""
+
+    low: pd.DataFrame
+    high: pd.DataFrame
 
 
 def draw_curves(
@@ -37,12 +44,12 @@ def draw_curves(
         look: dict = {"color": style.COLORS[color], "linestyle": LINE_STYLES[lap], "marker": style.MARKERS[color]}
         (lines[name],) = ax.plot(times, values, **look, markersize=4, markevery=_marked(values), label=str(name))
         if bands is not None:
-            low, high = (broken(end[name]) for end in bands)
+            low, high = broken(bands.low[name]), broken(bands.high[name])
             ax.fill_between(times, low, high, color=style.COLORS[color], alpha=0.16, linewidth=0)
             alone = _is_alone(low) & ~np.isnan(low)
             ax.vlines(times[alone], low[alone], high[alone], color=style.COLORS[color], alpha=0.3, linewidth=4)
     if bands is not None:
-        _keep_curves_in_view(ax, table.to_numpy(float), (bands[1] - bands[0]).to_numpy(float))
+        _keep_curves_in_view(ax, table.to_numpy(float), (bands.high - bands.low).to_numpy(float))
     ax.grid(axis="y", color="#e8e8e8", linewidth=0.6)
     ax.set_axisbelow(True)
     # In the order in which the curves end, the legend can be read without telling colours apart.

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from timevec.own_words.collocation import Pairs, falling_and_rising
 from timevec.plot import style
-from timevec.plot.curves import MOST_CURVES, draw_curves
+from timevec.plot.curves import MOST_CURVES, Bands, draw_curves
 from timevec.plot.sense_shares import draw_shares
 from timevec.support import checks
 from timevec.time.periods import Timeline
@@ -32,7 +32,7 @@ def track(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         rows.pivot(index="place", columns="line", values=column).reindex(index=range(len(timeline)), columns=names)
         for column in ("value", "low", "high")
     )
-    ax, entries = draw_curves(ax, timeline, values, styles, (low, high))
+    ax, entries = draw_curves(ax, timeline, values, styles, Bands(low, high))
     limits = ax.get_ylim()
     ax.axhline(0, color=style.GREY, linewidth=0.6, zorder=1)
     ax.set_ylim(limits)

@@ -59,7 +59,7 @@ def similarity(
         from timevec.changes.tracking import towards_each
 
         table, lows, highs = towards_each(model, corpus, word, others, level, min_count)
-        bands = lows, highs
+        bands = Bands(lows, highs)
     ax = _curves(model, table, ax, word, min_count, styles, bands)
     low, high = ax.get_ylim()
     ax.set_ylim(min(low, high - _NARROWEST_RANGE), high)

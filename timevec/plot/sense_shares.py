@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from timevec.plot import style
-from timevec.plot.curves import LINE_STYLES, draw_curves
+from timevec.plot.curves import LINE_STYLES, Bands, draw_curves
 from timevec.time.periods import Timeline
 from timevec.views import highlights
 
@@ -55,7 +55,7 @@ def draw_shares(
     styles = {
         name: at % len(LINE_STYLES) * len(style.COLORS) + _TURNS[at % len(_TURNS)] for at, name in enumerate(names)
     }
-    draw_curves(ax, timeline, share, styles, (low, high))
+    draw_curves(ax, timeline, share, styles, Bands(low, high))
     style.crop_time(ax, timeline, counts > 0)
     is_thin, lines = np.insert(counts < _FEW_USES, highlights.breaks(timeline), False), ax.lines[-len(names) :]
     for line in lines:

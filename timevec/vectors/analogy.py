@@ -90,7 +90,7 @@ def analogy_scores(
         scores = cosines[None]
     else:
         rows = np.flatnonzero(model.counts[target] >= min_count)
-        scores = directions @ cosine.unit(search.vectors_of(model, target, rows, min_count)).T
+        scores = directions @ search.directions_of(model, target, rows, min_count).T
     famous, vectors = _heydays_in(model, target)
     is_candidate = model.counts[target, famous] >= min_count
     scores[:, rows.searchsorted(famous[is_candidate])] = directions @ vectors[is_candidate].T

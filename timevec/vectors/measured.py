@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from timevec.stats._rows import add_rows
 from timevec.stats.profiles import Profiles
 from timevec.vectors import cosine
 from timevec.vectors.parts import ATTESTED_USES, Parts, judged, once_per_model, or_default
@@ -55,6 +56,11 @@ def steps_of(model: Parts) -> tuple[np.ndarray, ...]:
 def usual_vectors(model: Parts) -> np.ndarray:
     """Return each word's mean vector over all its uses. For the default solver, that is its vector in the base."""
     paths, counts = model.word_vectors, model.counts[:, model.word_vectors.moves]
-    shares, vectors = (counts / np.maximum(counts.sum(axis=0), 1)).astype(np.float32), paths.base.copy()
-    vectors[paths.moves] = sum(share[:, None] * matrix for share, matrix in zip(shares, paths.sweep(), strict=True))
+    later = np.cumsum(counts[::-1], axis=0)[::-1] / np.maximum(counts.sum(axis=0), 1)
+    deltas, periods = paths.spread(np.arange(len(paths.word)))
+    reached = np.bincount(
+        deltas, later[periods, np.flatnonzero(paths.moves).searchsorted(paths.word[deltas])], len(paths.word)
+    )
+    vectors, everyone = paths.base.copy(), np.arange(len(paths.word))
+    add_rows(vectors, paths.word.astype(np.intp), paths.vectors, everyone, reached / (paths.last - paths.first + 1))
     return vectors

@@ -6,10 +6,19 @@ import numpy as np
 import pandas as pd
 
 from timevec.support import checks
-from timevec.vectors import cosine, parts, search
+from timevec.vectors import cosine, search
 from timevec.vectors.changes import best_splits
 from timevec.vectors.measured import min_count_for
-from timevec.vectors.parts import Parts, Words, judged, period_index, require_attested, word_index
+from timevec.vectors.parts import (
+    Parts,
+    Words,
+    end_periods,
+    judged,
+    period_index,
+    require_attested,
+    vocabulary_index,
+    word_index,
+)
 from timevec.vectors.verdicts import noting_stillness
 
 _NEIGHBORHOOD_FACTOR = 5
@@ -48,7 +57,7 @@ def neighbors_over_time(
     ranks = search.ranks(periods)
     levels = [period_index(model), pd.RangeIndex(1, ranks.max(initial=-1) + 2)]
     index = pd.MultiIndex(levels, [periods, ranks], names=["period", "rank"], verify_integrity=False)
-    words = parts.vocabulary_index(model).array.take(rows)
+    words = vocabulary_index(model).array.take(rows)
     table = pd.DataFrame({"word": words, "similarity": near.astype(float)}, index, copy=False)
     return noting_stillness(table, model, [row])
 
@@ -157,7 +166,7 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
             f"{model.words[row]!r} is used {min_count} times or more in fewer than two periods, "
             "so it has no before and after; lower min_count, or train with longer periods"
         )
-    ends = parts.end_periods(model, start, end, attested)
+    ends = end_periods(model, start, end, attested)
     for period in ends:
         require_attested(model, row, period, min_count)
     is_chosen = start is None and end is None and model.word_vectors.moves[row]
@@ -177,4 +186,6 @@ def _sides(model: Parts, row: int, start: Any, end: Any, min_count: int | None) 
 def _min_total(model: Parts, min_count: int, min_total: int | None) -> int:
     if min_total is not None:
         return checks.whole_number("min_total", min_total, 0)
-    return min(_RELIABLE_USES, int(np.sort(model.word_counts)[-_FEWEST_CANDIDATES:][0])) if min_count else 0
+    if not min_count or np.count_nonzero(model.word_counts >= _RELIABLE_USES) >= _FEWEST_CANDIDATES:
+        return _RELIABLE_USES if min_count else 0
+    return min(_RELIABLE_USES, int(np.sort(model.word_counts)[-_FEWEST_CANDIDATES:][0]))

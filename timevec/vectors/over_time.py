@@ -123,18 +123,20 @@ def _sizes_by_period(model: Parts, topn: int, min_count: int | None) -> list[tup
 def _angles_by_period(model: Parts, topn: int, min_count: int | None) -> list[tuple]:
     """As angles, the steps of a drift add up to one sudden change of that size; ten cosine distances give a tenth."""
     min_count, records = or_default(min_count), []
-    last_seen_at, seen = np.zeros(model.word_vectors.base.shape, np.float32), np.zeros(len(model.words), bool)
+    last_seen_at = np.zeros(model.word_vectors.base.shape, np.float32)
+    moved_since, seen = model.word_vectors.moves.copy(), np.zeros(len(model.words), bool)
     for period, is_judged in enumerate(judged(model)):
         attested = (model.counts[period] >= min_count) & is_judged
-        rows = np.flatnonzero(model.word_vectors.moves & attested)
-        directions = cosine.unit(search.vectors_of(model, period, rows, min_count))
-        chords = last_seen_at.take(rows, axis=0) - directions
+        moved_since |= search.may_move(model, period - 1, period)
+        rows = np.flatnonzero(moved_since & attested)
+        directions, chords = search.directions_of(model, period, rows, min_count), last_seen_at.take(rows, axis=0)
+        chords -= directions
         change = np.degrees(2 * np.arcsin(np.minimum(np.sqrt(np.vecdot(chords, chords)) / 2, 1))) * seen[rows]
         n_compared = np.count_nonzero(attested & seen)
         top_words = [model.words[rows[i]] for i in cosine.largest(change, topn) if change[i] > 0]
         mean = change.sum(dtype=float) / n_compared if n_compared else np.nan
         records.append((mean, np.count_nonzero(change), top_words))
-        last_seen_at[rows] = directions
+        last_seen_at[rows], moved_since[rows] = directions, False
         seen |= attested
     return records
 

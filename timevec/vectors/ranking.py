@@ -8,9 +8,22 @@ import pandas as pd
 
 from timevec.support import checks
 from timevec.support.cautions import warn
-from timevec.vectors import cosine, measured, parts, search
+from timevec.vectors import cosine, measured, search
 from timevec.vectors.changes import KINDS, Changes, Column, best_splits, lasting_changes
-from timevec.vectors.parts import ATTESTED_USES, Parts, Words, how_many, once_per_model, or_default, period_column
+from timevec.vectors.parts import (
+    ATTESTED_USES,
+    Parts,
+    Words,
+    end_periods,
+    how_many,
+    judged,
+    listed,
+    once_per_model,
+    or_default,
+    period_column,
+    vocabulary_index,
+    word_index,
+)
 from timevec.vectors.verdicts import verdicts_of
 
 Span = tuple[int, int] | None
@@ -44,7 +57,7 @@ def change_scores(model: Parts, start: Any = None, end: Any = None, *, min_count
         Other models give the cosine distance between the word's vectors.
     """
     score = _changes_between(model, start, end, min_count)[1].score
-    return pd.Series(score, index=parts.vocabulary_index(model).view(), name="change", dtype=float)
+    return pd.Series(score, index=vocabulary_index(model).view(), name="change", dtype=float)
 
 
 def most_changed(
@@ -133,12 +146,10 @@ def _changes_between(model: Parts, start: Any, end: Any, min_count: int | None) 
     if start is None and end is None:
         is_known = (changes.from_paths and fewest == ATTESTED_USES) or (profiles is not None and min_count is None)
         return None, changes if is_known else _lasting_changes(model, fewest)
-    span = parts.end_periods(model, start, end, parts.judged(model))
+    span = end_periods(model, start, end, judged(model))
     attested = (model.counts[span[0]] >= fewest) & (model.counts[span[1]] >= fewest)
     if profiles is None:
-        rows, score = np.flatnonzero(attested & model.word_vectors.moves), np.where(attested, np.float32(0), np.nan)
-        score[rows] = cosine.distance(*(search.vectors_of(model, period, rows, fewest) for period in span))
-        return span, replace(changes, score=score)
+        return span, replace(changes, score=search.distances(model, *span, attested, fewest))
     if min_count is None:
         attested |= _is_described(changes, span) & (changes.q_value <= model.fdr)
     from timevec.vectors.spans import sizes_between  # with SciPy, which the plain rankings need not wait for
@@ -177,7 +188,7 @@ def _scored_rows(
         remedy = f"; the smallest is {smallest:.2g}" if smallest <= 1 else "; no change was tested there"
         filters.append((f"a q_value of at most {max_q:g}", q_value <= max_q, remedy))
     if kinds is not None:
-        for kind in (kinds := parts.listed(kinds)):
+        for kind in (kinds := listed(kinds)):
             checks.one_of("each of kinds", kind, KINDS)
         if "kind" not in changes.columns:
             raise ValueError(
@@ -187,7 +198,7 @@ def _scored_rows(
         is_of_kind = pd.Series(changes.columns["kind"]).isin(kinds).to_numpy() & _is_described(changes, span)
         filters.append((f"a change of the kinds {kinds}", is_of_kind, "; leave kinds out to see the others"))
     for step, (wanted, is_kept, remedy) in enumerate(filters):
-        kept = rows[is_kept[rows]]
+        kept = rows[is_kept[rows]] if step or words is not None else np.flatnonzero(is_kept)
         if len(rows) and not len(kept):
             several = f"none of the {len(rows):,} {'remaining ' * (step > 0)}words has"
             subject = several if len(rows) > 1 else f"{model.words[rows[0]]!r} does not have"
@@ -224,11 +235,11 @@ def ranked_table(model: Parts, rows: np.ndarray, changes: Changes, span: Span, m
         attested = model.attested(rows[undated], or_default(min_count))
         attested[: span[0]] = attested[span[1] + 1 :] = False
         when[undated] = best_splits(model.word_vectors, rows[undated], attested)[0]
-    table = {"change": score.astype(float), "when": when, "q_value": q_value}
-    table |= {"count_before": before, "count_after": after, **columns}
-    table |= {name: period_column(model)[own] for name, own in table.items() if name.split("_")[0] == "when"}
+    table = {"change": score.astype(float), "when": period_column(model)[when], "q_value": q_value}
+    table |= {"count_before": before, "count_after": after}
+    table |= {name: period_column(model)[own] if name.startswith("when_") else own for name, own in columns.items()}
     table |= {name: table.pop(name, np.full(len(rows), np.nan)).astype(float) for name in ("p_value", *_INTERVAL)}
-    return pd.DataFrame(table | {"verdict": verdicts_of(known, model.fdr)}, parts.word_index(model, rows), copy=False)
+    return pd.DataFrame(table | {"verdict": verdicts_of(known, model.fdr)}, word_index(model, rows), copy=False)
 
 
 @once_per_model

@@ -29,6 +29,13 @@ def vectors_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> n
     return matrix.take(attested.searchsorted(rows), axis=0)
 
 
+def directions_of(model: Parts, period: int, rows: np.ndarray, min_count: int) -> np.ndarray:
+    """Return `vectors_of`, scaled to length one."""
+    vectors = vectors_of(model, period, rows, min_count)
+    vectors *= 1 / cosine.lengths(vectors)[:, None]
+    return vectors
+
+
 def cosines(
     model: Parts, periods: Sequence[int], directions: np.ndarray, min_count: int, min_total: int = 0
 ) -> list[Scored]:
@@ -78,6 +85,22 @@ def ranks(periods: np.ndarray) -> np.ndarray:
     return np.arange(len(periods)) - periods.searchsorted(periods)
 
 
+def distances(model: Parts, first: int, last: int, is_attested: np.ndarray, min_count: int) -> np.ndarray:
+    """Return each word's cosine distance from one period to a later one; NaN unless it ``is_attested`` in both."""
+    rows, found = np.flatnonzero(may_move(model, first, last) & is_attested), np.zeros(len(model.words), np.float32)
+    chords = directions_of(model, last, rows, min_count)
+    chords -= directions_of(model, first, rows, min_count)
+    found[rows] = np.vecdot(chords, chords) / 2
+    return np.where(is_attested, found, np.nan)
+
+
+def may_move(model: Parts, first: int, last: int) -> np.ndarray:
+    """Return whether each word's vector may differ between one period and a later one."""
+    paths, moves = model.word_vectors, np.zeros(len(model.words), bool)
+    moves[paths.word[(paths.first <= last) & (paths.last > first)] if model.sparse_paths else paths.moves] = True
+    return moves
+
+
 def _is_candidate(model: Parts, periods: int | slice, min_count: int, min_total: int) -> np.ndarray:
     return (model.counts[periods] >= min_count) & (model.word_counts >= min_total)
 
@@ -105,8 +128,10 @@ def _cosines_over_time(model: Parts, row: int, min_count: int, min_total: int) -
     axes = np.vstack([paths.base[row], paths.vectors[own]])
     progress_of_own = paths.progress(own[:, None], np.arange(paths.n_periods))
     weights = np.insert(progress_of_own, 0, 1, axis=0) / lengths_and_means(model)[0][:, row]
-    table = _products(paths.base[: len(scales)], axes).T @ weights
-    moved = _products(paths.vectors[: len(progress)], axes).T @ weights
+    table, moved = (
+        np.dot(_products(vectors, axes).T, weights)
+        for vectors in (paths.base[: len(scales)], paths.vectors[: len(progress)])
+    )
     moved *= progress
     add_rows(table, paths.word[deltas].astype(np.intp), moved, deltas, np.ones(len(deltas)))
     table *= scales

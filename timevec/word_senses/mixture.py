@@ -86,10 +86,6 @@ def _likelihoods(scores: Floats, known: Floats, memberships: np.ndarray, trust: 
     known, sizes = known.astype(float), memberships.sum(axis=-1, dtype=float)[..., None, :]
     means = known @ memberships.swapaxes(-1, -2) / sizes
     spread = (known @ known.swapaxes(-1, -2) - (means * sizes) @ means.swapaxes(-1, -2)) / known.shape[-1]
-    if len(spread.T) == 1:  # two senses, as in every split, need no solver
-        slopes = trust * means / (spread + 1e-9)
-        logs = slopes.swapaxes(-1, -2) * (scores - means.swapaxes(-1, -2) / 2)
-    else:
-        slopes = trust * np.linalg.solve(spread + 1e-9 * np.eye(spread.shape[-1]), means)
-        logs = slopes.swapaxes(-1, -2) @ scores - (means * slopes).sum(axis=-2)[..., None] / 2
+    slopes = trust * np.linalg.solve(spread + 1e-9 * np.eye(spread.shape[-1]), means)
+    logs = slopes.swapaxes(-1, -2) @ scores - (means * slopes).sum(axis=-2)[..., None] / 2
     return np.exp(logs - logs.max(axis=-2, keepdims=True), dtype=np.float32) + _DOUBT
