@@ -75,6 +75,7 @@ def pairs_of(corpus: Corpus, uses: Uses, offsets: list[int]) -> Pairs:
     for own in (uses[start : start + step] for start in range(0, len(uses), step)):
         rows, columns = np.nonzero((tokens := own.tokens_at(offsets)) >= 0)
         pairs += csr_array((own.copies[rows], (own.periods[rows], tokens[rows, columns])), pairs.shape)
+    pairs.sort_indices()  # a sum's may be in any order, and the totals below are matched by position
     cells, n_uses = pairs.tocoo(), np.bincount(uses.periods, uses.copies, len(corpus.periods))
     # Indexing the counts would scan a whole row for each cell.
     totals = n_uses[cells.row] + (corpus.counts * (pairs > 0)).sorted_indices().data
